@@ -1,0 +1,38 @@
+import { Command, CommanderError } from "commander";
+import { ENGINE_VERSION } from "../room/version.ts";
+import { printError } from "./output.ts";
+
+/** In the order of `--help`. Each is the file of that name under `commands/`. */
+const COMMANDS = [
+  ...["init", "dev", "record", "sessions", "log", "room", "export"],
+  ...["verify", "why", "extract", "shrink", "check", "mcp"],
+  ...["import", "download", "keep", "unkeep", "delete", "retention", "publish", "token", "deploy"],
+];
+
+const WRONG_USAGE = 2;
+
+const program = new Command("tickreel")
+  .description(
+    "Multiplayer game rooms that record every session, replay it exactly, and export it as Parquet.",
+  )
+  .version(ENGINE_VERSION)
+  .showHelpAfterError("Add --help to see the usage and an example.")
+  .exitOverride();
+
+// Loading only the command that was asked for keeps the start quick.
+const asked = COMMANDS.filter((name) => name === process.argv[2]);
+for (const name of asked.length > 0 ? asked : COMMANDS) {
+  const { register }: { register(program: Command): void } = await import(`./commands/${name}.ts`);
+  register(program);
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
+  } else {
+    printError(error, process.argv.includes("--json"));
+    process.exitCode = 1;
+  }
+}

@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { tunableValueSchema } from "./description.ts";
+import { failureSchema, tickSchema } from "./entry.ts";
+
+const inputSchema = z.looseObject({ type: z.string() });
+
+/** What a player pressed: its type, and every field that the type declares. */
+export type Input = z.infer<typeof inputSchema>;
+
+const entityPatchSchema = z.looseObject({
+  id: z.int32(),
+  def: z.string().optional(),
+  owner: z.string().nullable().optional(),
+});
+
+/** With `def`, an entity that replaces any other of that id. Without, only the fields that changed. */
+export type EntityPatch = z.infer<typeof entityPatchSchema>;
+
+const tick = tickSchema;
+const player = z.string();
+const bot = z.literal(true).optional();
+
+export const cueSchema = z.discriminatedUnion("type", [
+  z.object({ tick, type: z.literal("join"), player, name: z.string(), bot }),
+  z.object({ tick, type: z.literal("leave"), player }),
+  z.object({ tick, type: z.literal("input"), player, input: inputSchema, bot }),
+  z.object({ tick, type: z.literal("tune"), name: z.string(), value: tunableValueSchema }),
+  // Bots, visibility rules and `save` do not run in a replay, so their faults are recorded as cues.
+  z.object({ tick, type: z.literal("fault"), failure: failureSchema }),
+  // An observed game reports its state instead of its inputs. `gone` applies before `set`.
+  z.object({ tick, type: z.literal("patch"), set: z.array(entityPatchSchema), gone: z.array(z.int32()) }),
+]);
+
+/** Anything that enters a simulation from outside. Cues and a keyframe decide all that follows. */
+export type Cue = z.infer<typeof cueSchema>;
+export type InputCue = Extract<Cue, { type: "input" }>;

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { MAX_TICK_RATE } from "../limits.ts";
+
+const fieldSchema = z.object({
+  type: z.enum(["number", "int", "bigint", "boolean", "string", "vec2", "vec3", "json"]),
+  default: z.unknown(),
+  min: z
+    .custom<number | bigint>((bound) => typeof bound === "number" || typeof bound === "bigint")
+    .optional(),
+  max: z
+    .custom<number | bigint>((bound) => typeof bound === "number" || typeof bound === "bigint")
+    .optional(),
+  maxLength: z.int().optional(),
+  visible: z.enum(["all", "owner", "none"]).optional(),
+  smooth: z.boolean().optional(),
+});
+
+const fieldsSchema = z.record(z.string(), fieldSchema);
+
+/** Unlike `z.number()`, this admits NaN and the infinities. */
+export const tunableValueSchema = z.custom<number | boolean | string>(
+  (value) => ["number", "boolean", "string"].includes(typeof value),
+  "expected a number, a boolean or a string",
+);
+
+export const descriptionSchema = z.object({
+  name: z.string(),
+  tickRate: z.number().positive().max(MAX_TICK_RATE),
+  keyframeSeconds: z.number().positive(),
+  maxPlayers: z.int().positive(),
+  reconnectSeconds: z.number().nonnegative(),
+  entities: z.record(z.string(), fieldsSchema),
+  globals: fieldsSchema,
+  inputs: z.record(z.string(), fieldsSchema),
+  tunables: z.record(z.string(), tunableValueSchema),
+  systems: z.array(z.string()),
+  invariants: z.array(z.string()),
+  hasBot: z.boolean(),
+});
+
+/** Everything that a game declares, without its code. */
+export type Description = z.infer<typeof descriptionSchema>;
+export type FieldDescription = z.infer<typeof fieldSchema>;
+export type FieldDescriptions = Record<string, FieldDescription>;
+export type FieldType = FieldDescription["type"];
+export type TunableValue = z.infer<typeof tunableValueSchema>;

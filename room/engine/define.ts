@@ -1,0 +1,30 @@
+import type { TunableValue } from "../abi/description.ts";
+import type { Fields } from "./field.ts";
+import type { Game, Hooks, Resource, Settings } from "./game.ts";
+
+type None = Record<never, never>;
+
+/** A tunable declared as `4` may later hold any number. */
+type Widened<T> = {
+  [Name in keyof T]: T[Name] extends number ? number : T[Name] extends string ? string : boolean;
+};
+
+/** Declares a game. Its types are inferred from `entities`, `globals`, `tunables`, `inputs` and `resources`. */
+export function defineGame<
+  E extends Record<string, Fields>,
+  G extends Fields = None,
+  T extends Record<string, TunableValue> = None,
+  I extends Record<string, Fields> = None,
+  R extends Record<string, unknown> = None,
+>(
+  game: Settings & {
+    entities: E;
+    globals?: G;
+    tunables?: T;
+    inputs?: I;
+    resources?: { [Name in keyof R]: Resource<R[Name]> };
+  } & NoInfer<Hooks<{ entities: E; globals: G; tunables: Widened<T>; inputs: I; resources: R }>>,
+): Game<{ entities: E; globals: G; tunables: Widened<T>; inputs: I; resources: R }> {
+  // The declared tunables are values of their own widened types.
+  return game as typeof game & { tunables?: Widened<T> };
+}

@@ -1,0 +1,83 @@
+import { base64 } from "@scure/base";
+import { TickreelError } from "./errors.ts";
+import { MAX_JSON_DEPTH } from "./limits.ts";
+
+/*
+ * JSON that loses nothing. What JSON lacks is written as a string that starts with "$":
+ * "$NaN", "$Infinity", "$-Infinity", "$-0", "$n:<bigint>" and "$b:<base64 bytes>".
+ * A real string that starts with "$" gets a second one. Any JSON tool can pass the result on unharmed.
+ */
+
+/** Room for the segment or message around the deepest value that a field may hold. */
+const MAX_DEPTH = MAX_JSON_DEPTH + 16;
+
+/** The usual spelling of a number that JSON lacks, or the number itself. */
+export function spellNumber(value: number): number | string {
+  if (!Number.isFinite(value)) return String(value);
+  return Object.is(value, -0) ? "-0" : value;
+}
+
+/** The number that `spellNumber` wrote as this text, if it is one of those four. */
+export function readSpelledNumber(text: string): number | undefined {
+  return /^(NaN|-?Infinity|-0)$/.test(text) ? Number(text) : undefined;
+}
+
+/** Applies `leaf` to everything but arrays and plain objects. Parts with no change are shared, not copied. */
+function mapLeaves(value: unknown, leaf: (value: unknown) => unknown, depth: number): unknown {
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return leaf(value);
+  if (depth > MAX_DEPTH) throw new TickreelError("too-large", `JSON is nested over ${MAX_DEPTH} levels deep`);
+  // Arrays and objects are both read and written by key.
+  const parts = value as Record<string | number, unknown>;
+  let copy: typeof parts | undefined;
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const mapped = mapLeaves(parts[key], leaf, depth + 1);
+    if (Object.is(mapped, parts[key])) continue;
+    copy ??= (Array.isArray(value) ? [...value] : { ...value }) as typeof parts;
+    copy[key] = mapped;
+  }
+  return copy ?? value;
+}
+
+function packLeaf(value: unknown): unknown {
+  if (typeof value === "number") {
+    const spelled = spellNumber(value);
+    return typeof spelled === "string" ? `$${spelled}` : value;
+  }
+  if (typeof value === "string") return value.startsWith("$") ? `$${value}` : value;
+  if (typeof value === "bigint") return `$n:${value}`;
+  return value instanceof Uint8Array ? `$b:${base64.encode(value)}` : value;
+}
+
+function unpackLeaf(value: unknown): unknown {
+  if (typeof value !== "string" || !value.startsWith("$")) return value;
+  if (value.startsWith("$n:")) return BigInt(value.slice(3));
+  if (value.startsWith("$b:")) return base64.decode(value.slice(3));
+  return value.startsWith("$$") ? value.slice(1) : (readSpelledNumber(value.slice(1)) ?? value);
+}
+
+/** Plain data as values that `JSON.stringify` keeps exactly. */
+export function pack(value: unknown): unknown {
+  return mapLeaves(value, packLeaf, 0);
+}
+
+/** The reverse of `pack`, for what `JSON.parse` gave. */
+export function unpack(value: unknown): unknown {
+  return mapLeaves(value, unpackLeaf, 0);
+}
+
+export function stringifyExact(value: unknown): string {
+  return JSON.stringify(pack(value));
+}
+
+export function parseExact(text: string): unknown {
+  return unpack(JSON.parse(text));
+}
+
+/** Data as JSON answers write it, for people and SQL: `"NaN"`, `"-0"`, and bigints as decimal strings. */
+export function toAnswer(value: unknown): unknown {
+  const spell = (leaf: unknown): unknown => {
+    if (typeof leaf === "number") return spellNumber(leaf);
+    return typeof leaf === "bigint" ? String(leaf) : leaf;
+  };
+  return mapLeaves(value, spell, 0);
+}

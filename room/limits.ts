@@ -1,0 +1,23 @@
+export const KB = 1024;
+export const MB = 1024 * KB;
+
+/** Living entities in one world. */
+export const MAX_ENTITIES = 20_000;
+/** Nesting of a `json` field's value. */
+export const MAX_JSON_DEPTH = 64;
+export const MAX_TICK_RATE = 240;
+/** The last tick that a table's 32-bit `tick` column can hold. */
+export const MAX_TICK = 2 ** 31 - 1;
+
+/** Characters of a log entry's facts, as JSON text. */
+export const MAX_FACTS_LENGTH = 2048;
+/** Entries that a game may log in one tick. */
+export const MAX_ENTRIES_PER_TICK = 1000;
+
+/** A segment as JSON text, before gzip. */
+export const MAX_SEGMENT_BYTES = 16 * MB;
+export const MAX_SEGMENTS = 1_000_000;
+/** A build as JSON text, with its wasm and assets in base64. */
+export const MAX_BUILD_BYTES = 24 * MB;
+export const MAX_TRACK_SEGMENT_BYTES = 2 * MB;
+export const MAX_TRACK_BYTES_PER_SESSION = 512 * MB;

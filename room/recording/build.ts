@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { descriptionSchema } from "../abi/description.ts";
+import { ABI_VERSION } from "../abi/simulation.ts";
+import { messageOf, TickreelError } from "../errors.ts";
+import { pack, unpack } from "../exact-json.ts";
+import { hashBytes } from "../hash.ts";
+import { MAX_BUILD_BYTES, MB } from "../limits.ts";
+import { parseAs, refuseNewerFormat } from "../parse.ts";
+
+export const BUILD_FORMAT = "tickreel-build/1";
+
+export const buildManifestSchema = z.object({
+  abi: z.int().positive(),
+  engine: z.string(),
+  compatibilityDate: z.iso.date(),
+  git: z.object({ commit: z.string(), dirty: z.boolean() }).nullable(),
+  description: descriptionSchema,
+});
+
+const contentsSchema = z.object({
+  format: z.literal(BUILD_FORMAT),
+  /** Exact JSON, since defaults may be NaN or bigints. The rest is plain JSON. */
+  manifest: z.preprocess(unpack, buildManifestSchema),
+  /** The game and the engine: a JavaScript expression whose value is a `LoadGame`. */
+  code: z.string(),
+  /** In base64, by the names that `code` asks for. */
+  wasm: z.record(z.string(), z.string()),
+  /** A JavaScript expression whose value is the default export of `view.ts`. */
+  view: z.string().nullable(),
+  /** In base64, by path under `assets/`. */
+  assets: z.record(z.string(), z.string()),
+});
+
+/** What is known of a build without loading its code. */
+export type BuildInfo = z.infer<typeof buildManifestSchema> & { hash: string };
+
+export type BuildContents = z.infer<typeof contentsSchema>;
+
+/** A game bundled with the engine. */
+export interface Build extends Omit<BuildContents, "format" | "manifest"> {
+  info: BuildInfo;
+  /** One line of JSON, as it is stored and sent. The build's hash is the SHA-256 of these bytes. */
+  bytes: Uint8Array<ArrayBuffer>;
+}
+
+/** Writes and names a new build. */
+export function encodeBuild({ manifest, ...files }: Omit<BuildContents, "format">): Promise<Build> {
+  const json = JSON.stringify({ format: BUILD_FORMAT, manifest: pack(manifest), ...files });
+  return decodeBuild(new TextEncoder().encode(json));
+}
+
+/** Reads a build. The caller compares `info.hash` with the hash that it expected. */
+export async function decodeBuild(bytes: Uint8Array<ArrayBuffer>): Promise<Build> {
+  if (bytes.length > MAX_BUILD_BYTES) {
+    throw new TickreelError(
+      "too-large",
+      `the build is ${(bytes.length / MB).toFixed(1)} MB, over the limit of ${MAX_BUILD_BYTES / MB} MB; host large assets elsewhere`,
+    );
+  }
+  let json: { format?: unknown } | null;
+  try {
+    json = JSON.parse(new TextDecoder().decode(bytes));
+  } catch (cause) {
+    throw new TickreelError("invalid-build", `the build is not JSON: ${messageOf(cause)}`, { cause });
+  }
+  refuseNewerFormat(json?.format, BUILD_FORMAT);
+  const { manifest, code, wasm, view, assets } = parseAs(contentsSchema, json, "invalid-build", "the build");
+  refuseNewerFormat(`abi/${manifest.abi}`, `abi/${ABI_VERSION}`);
+  return { info: { ...manifest, hash: await hashBytes(bytes) }, bytes, code, wasm, view, assets };
+}

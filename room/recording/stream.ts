@@ -1,0 +1,82 @@
+import type { Segment, SegmentHeader } from "./segment.ts";
+import type { TrackCut, TrackSegment } from "./track.ts";
+
+/** Where one segment stands in its session. */
+export type SegmentRef = Pick<SegmentHeader, "seq" | "startTick" | "endTick" | "keyframe" | "final">;
+
+/** What every segment of a session says alike. */
+export type SessionHeader = Omit<SegmentHeader, keyof SegmentRef | "format">;
+
+/** A session's segments, wherever they are kept. Reading one does not read the rest. */
+export interface Stream {
+  game: string;
+  header: SessionHeader;
+  /** The segments that arrived, by `seq`. */
+  index: SegmentRef[];
+  /** Resolves to nothing when the stored bytes are damaged. Rejects when they could not be reached. */
+  segment(seq: number): Promise<Segment | undefined>;
+  tracks(): AsyncIterable<TrackSegment>;
+  trackCuts: TrackCut[];
+}
+
+/** Both ends are included. */
+export interface TickRange {
+  fromTick: number;
+  toTick: number;
+}
+
+/** Segments that follow one another without a break, from a keyframe. */
+export interface Stretch extends TickRange {
+  segments: SegmentRef[];
+}
+
+export interface Coverage {
+  stretches: Stretch[];
+  /** The ticks that cannot be replayed: from a missing segment to just before the next keyframe. */
+  gaps: TickRange[];
+  /** Every segment from the first to the final one is here. */
+  complete: boolean;
+}
+
+/** Which ticks of a session can be replayed. */
+export function coverageOf({
+  index,
+  header,
+}: {
+  index: SegmentRef[];
+  header: { firstTick?: number };
+}): Coverage {
+  const stretches: Stretch[] = [];
+  const gaps: TickRange[] = [];
+  let nextTick = header.firstTick ?? 0;
+  let lastTick = -1;
+  for (const segment of index) {
+    lastTick = Math.max(lastTick, segment.endTick);
+    const stretch = stretches.at(-1);
+    if (stretch?.toTick === segment.startTick) {
+      stretch.segments.push(segment);
+      stretch.toTick = segment.endTick;
+    } else if (segment.keyframe && (!stretch || segment.startTick > stretch.toTick)) {
+      // Segment 0 is the start, wherever that is.
+      if (segment.seq > 0 && segment.startTick > nextTick) {
+        gaps.push({ fromTick: nextTick, toTick: segment.startTick - 1 });
+      }
+      stretches.push({ fromTick: segment.startTick, toTick: segment.endTick, segments: [segment] });
+    } else continue;
+    nextTick = segment.endTick + 1;
+  }
+  if (lastTick >= nextTick) gaps.push({ fromTick: nextTick, toTick: lastTick });
+  const last = index.at(-1);
+  const complete = last?.final === true && last.seq === index.length - 1 && gaps.length === 0;
+  return { stretches, gaps, complete };
+}
+
+/** The segments that can be read, in order, one at a time. With a range, only those that touch it. */
+export async function* readSegments(stream: Stream, range: Partial<TickRange> = {}): AsyncGenerator<Segment> {
+  const { fromTick = 0, toTick = Number.POSITIVE_INFINITY } = range;
+  for (const { seq, startTick, endTick } of stream.index) {
+    if (endTick < fromTick || startTick > toTick) continue;
+    const segment = await stream.segment(seq);
+    if (segment) yield segment;
+  }
+}

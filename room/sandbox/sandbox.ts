@@ -1,0 +1,22 @@
+import type { Simulation } from "../abi/simulation.ts";
+import type { Snapshot } from "../abi/snapshot.ts";
+import type { BuildInfo } from "../recording/build.ts";
+
+export type SimulationMethod = Exclude<keyof Simulation, "world">;
+
+/**
+ * A simulation somewhere else. Calls run in the order they were made, so they need not wait for each other.
+ * Any of them may reject with `simulation-lost`.
+ */
+export type RemoteSimulation = {
+  [Method in SimulationMethod]: (
+    ...args: Parameters<Simulation[Method]>
+  ) => Promise<ReturnType<Simulation[Method]>>;
+} & { close(): Promise<void> };
+
+/** A build, loaded where it can do no harm. Replay, tables, queries and rooms are written against this. */
+export interface Sandbox {
+  info: BuildInfo;
+  create(seed: number): Promise<RemoteSimulation>;
+  restore(snapshot: Snapshot): Promise<RemoteSimulation>;
+}
