@@ -1,0 +1,12 @@
+import type { LoadedGame } from "../abi/simulation.ts";
+import type { BuildInfo } from "../recording/build.ts";
+import { portSandbox, serveGame } from "./port.ts";
+import type { Sandbox } from "./sandbox.ts";
+
+/** A game in this very process. It isolates nothing, so it is only for code that the caller trusts. */
+export function localSandbox(game: LoadedGame, info: BuildInfo): Sandbox {
+  return portSandbox(
+    serveGame(() => game),
+    info,
+  );
+}

@@ -1,0 +1,107 @@
+import type { LoadedGame, Simulation } from "../abi/simulation.ts";
+import type { Snapshot } from "../abi/snapshot.ts";
+import { type ErrorCode, TickreelError } from "../errors.ts";
+import { randomName } from "../names.ts";
+import type { BuildInfo } from "../recording/build.ts";
+import { errorFromBuild } from "./build-error.ts";
+import type { RemoteSimulation, Sandbox, SimulationMethod } from "./sandbox.ts";
+
+type Opening = { method: "create"; seed: number } | { method: "restore"; snapshot: Snapshot };
+
+/** One call into a sandbox. The caller names the simulation, so that a guest that restarts cannot reuse a name. */
+export type PortRequest = { simulation: string } & (
+  | Opening
+  | { method: SimulationMethod; args: unknown[] }
+  | { method: "close" }
+);
+
+/** Errors travel as data, since no transport keeps their class or `code`. */
+export type PortReply = { value: unknown } | { error: { code: ErrorCode; message: string } };
+
+/** Carries a request to `serveGame` and its reply back. Both survive structured cloning. */
+export type Port = (request: PortRequest) => PortReply | Promise<PortReply>;
+
+interface Held {
+  simulation: Simulation;
+  usedAt: number;
+}
+
+/**
+ * The guest's end of a port. `load` runs at the first call, so that its error is a reply like any other.
+ * Simulations unused for `idleMs` are dropped when another opens: their callers may have died.
+ */
+export function serveGame(load: () => LoadedGame, idleMs = Infinity): (request: PortRequest) => PortReply {
+  const held = new Map<string, Held>();
+  let game: LoadedGame | undefined;
+
+  function open(name: string, opening: Opening): void {
+    for (const [other, { usedAt }] of held) if (Date.now() - usedAt > idleMs) held.delete(other);
+    game ??= load();
+    const simulation =
+      opening.method === "create" ? game.create(opening.seed) : game.restore(opening.snapshot);
+    held.set(name, { simulation, usedAt: Date.now() });
+  }
+
+  function answer(request: PortRequest): unknown {
+    if (request.method === "create" || request.method === "restore") return open(request.simulation, request);
+    if (request.method === "close") return void held.delete(request.simulation);
+    const found = held.get(request.simulation);
+    if (!found) throw new TickreelError("simulation-lost", "the sandbox no longer holds this simulation");
+    found.usedAt = Date.now();
+    return Reflect.apply(found.simulation[request.method], found.simulation, request.args);
+  }
+
+  return (request) => {
+    try {
+      return { value: answer(request) };
+    } catch (thrown) {
+      const { code, message } = errorFromBuild(thrown);
+      return { error: { code, message } };
+    }
+  };
+}
+
+async function openSimulation(port: Port, opening: Opening): Promise<RemoteSimulation> {
+  const simulation = randomName();
+  let previous: Promise<unknown> = Promise.resolve();
+
+  // A port need not keep order, so each call waits for the one before.
+  function send<T>(request: PortRequest): Promise<T> {
+    const result = previous.then(async () => {
+      const reply = await port(request);
+      if ("error" in reply) throw new TickreelError(reply.error.code, reply.error.message);
+      // The guest ran the method whose result is a T.
+      return reply.value as T;
+    });
+    previous = result.catch(() => {});
+    return result;
+  }
+
+  const forward =
+    (method: SimulationMethod) =>
+    <T>(...args: unknown[]): Promise<T> =>
+      send({ simulation, method, args });
+
+  await send({ simulation, ...opening });
+  return {
+    play: forward("play"),
+    run: forward("run"),
+    trace: forward("trace"),
+    snapshot: forward("snapshot"),
+    checksum: forward("checksum"),
+    collect: forward("collect"),
+    columns: forward("columns"),
+    visibleTo: forward("visibleTo"),
+    // A guest that cannot be reached holds nothing, and an error here would hide the one that came first.
+    close: () => send<void>({ simulation, method: "close" }).catch(() => {}),
+  };
+}
+
+/** The host's end of a port. */
+export function portSandbox(port: Port, info: BuildInfo): Sandbox {
+  return {
+    info,
+    create: (seed) => openSimulation(port, { method: "create", seed }),
+    restore: (snapshot) => openSimulation(port, { method: "restore", snapshot }),
+  };
+}
