@@ -1,0 +1,11 @@
+export const TABLES = ["state", "inputs", "events", "perf"] as const;
+
+export type TableName = (typeof TABLES)[number];
+
+/** Each table's name under `/sessions/:id/`. */
+export const TABLE_FILES: Record<TableName, string> = {
+  state: "export.parquet",
+  inputs: "inputs.parquet",
+  events: "events.parquet",
+  perf: "perf.parquet",
+};

@@ -1,0 +1,31 @@
+import { z } from "zod";
+
+const ticksSchema = z.array(z.object({ tick: z.int() }));
+
+export const reportSchema = z.object({
+  session: z.string(),
+  tickRate: z.number(),
+  /** Of the table that carries this report. */
+  rows: z.int(),
+  columns: z.int(),
+  /** The accepted inputs of the exported ticks. */
+  inputs: z.int(),
+  /** The session is complete, and every exported tick was replayed and matched the recording. */
+  faithful: z.boolean(),
+  gaps: z.array(z.object({ fromTick: z.int(), toTick: z.int() })),
+  divergences: ticksSchema,
+  reanchors: ticksSchema,
+  /** Recorded cues that the replaying code cannot apply. */
+  unsupported: z.int(),
+  recordedBuild: z.string(),
+  replayBuild: z.string(),
+  recordedEngine: z.string(),
+  replayEngine: z.string(),
+  schemaChanged: z.boolean(),
+});
+
+/** What a table holds, and how far it can be trusted. */
+export type Report = z.infer<typeof reportSchema>;
+
+/** The key of the report in a Parquet file's metadata. */
+export const REPORT_KEY = "tickreel";
