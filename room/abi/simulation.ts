@@ -22,6 +22,8 @@ export interface LoadedGame {
   create(seed: number): Simulation;
   /** Fields that the snapshot lacks take their defaults. Kinds and fields that no longer fit are dropped. */
   restore(snapshot: Snapshot): Simulation;
+  /** Runs `setup` on a world of its own, and says who changed what at tick 0. */
+  traceSetup(seed: number): Stage[];
 }
 
 /** One world, with its own copy of the game's module scope. */

@@ -1,4 +1,4 @@
-import type { Simulation } from "../abi/simulation.ts";
+import type { Simulation, Stage } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import type { BuildInfo } from "../recording/build.ts";
 
@@ -19,4 +19,5 @@ export interface Sandbox {
   info: BuildInfo;
   create(seed: number): Promise<RemoteSimulation>;
   restore(snapshot: Snapshot): Promise<RemoteSimulation>;
+  traceSetup(seed: number): Promise<Stage[]>;
 }

@@ -1,0 +1,17 @@
+import type { Build } from "./build.ts";
+import type { Segment } from "./segment.ts";
+
+/** One segment on its way to a sink, with all that a sink needs to begin a session from it. */
+export interface Delivery {
+  game: string;
+  segment: Segment;
+  /** The build that recorded it. An observed session has none. */
+  build?: Build;
+  /** Why a rolling window was saved. It goes into the recording's manifest. */
+  reason?: string;
+}
+
+/** Where segments go. They arrive one at a time, in order; a write that rejects may be tried again. */
+export interface Sink {
+  write(delivery: Delivery): Promise<void>;
+}
