@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { descriptionSchema } from "../abi/description.ts";
+import { unpack } from "../exact-json.ts";
+import { retentionSchema, usageSchema } from "./retention.ts";
+
+export const hashSchema = z.string().regex(/^[0-9a-f]{64}$/, "expected a build's hash: 64 hex digits");
+
+export const gameItemSchema = z.object({
+  game: z.string(),
+  /** The current build's hash. Null for a game that has sessions but was never published here. */
+  build: z.string().nullable(),
+  usage: usageSchema,
+  retention: retentionSchema,
+});
+
+export type GameItem = z.infer<typeof gameItemSchema>;
+
+/** `GET /games`. */
+export const gameListSchema = z.object({ games: z.array(gameItemSchema) });
+
+/** The body of `PUT /games/:game`. */
+export const publishRequestSchema = z.object({ build: hashSchema });
+
+/** The answer to `PUT /games/:game`. */
+export const publishAnswerSchema = z.object({ game: z.string(), build: hashSchema });
+
+/** The answer to `PUT /builds/:hash`, whose body is the build's bytes. */
+export const buildAnswerSchema = z.object({ stored: z.literal(true), build: hashSchema });
+
+/** `POST /games/:game/token`. */
+export const ingestTokenSchema = z.object({ game: z.string(), token: z.string() });
+
+export const buildViewSchema = z.object({
+  /** Sent as exact JSON. */
+  description: z.preprocess(unpack, descriptionSchema),
+  view: z.string().nullable(),
+  assets: z.record(z.string(), z.string()),
+});
+
+/** `GET /builds/:hash/view`: all that a player's browser gets of a build. */
+export type BuildView = z.infer<typeof buildViewSchema>;
+
+/** Among the static assets, but never served. Each build is beside it, as `<hash>.json`. */
+export const EXAMPLES_INDEX = "examples/index.json";
+
+/** The contents of `EXAMPLES_INDEX`: the games that a platform publishes by itself. */
+export const examplesSchema = z.array(z.object({ game: z.string(), build: hashSchema }));
