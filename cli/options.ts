@@ -1,0 +1,58 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { MAX_TICK } from "../room/limits.ts";
+
+/** The flags that choose a platform. */
+export interface PlatformOptions {
+  url?: string;
+  state?: string;
+}
+
+export interface JsonOption {
+  json?: boolean;
+}
+
+/** A parser for whole numbers from `min` to `max`. Like every parser here, it makes a wrong value exit with 2. */
+export function integer(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    const value = Number(text);
+    if (/^-?\d+$/.test(text) && value >= min && value <= max) return value;
+    const bounds = max === Number.MAX_SAFE_INTEGER ? `of at least ${min}` : `from ${min} to ${max}`;
+    throw new InvalidArgumentError(`Expected a whole number ${bounds}.`);
+  };
+}
+
+export const parseTick = integer(0, MAX_TICK);
+
+function parseUrl(text: string): string {
+  // An empty TICKREEL_URL is an unset one.
+  if (text === "") return text;
+  if (/^https?:\/\//i.test(text) && URL.canParse(text)) return new URL(text).origin;
+  throw new InvalidArgumentError("Expected an address that starts with http:// or https://.");
+}
+
+export function stateOption(): Option {
+  return new Option("--state <dir>", "the local platform's folder (default: the nearest .wrangler/state)").env(
+    "TICKREEL_STATE",
+  );
+}
+
+/** Adds `--url` and `--state`. */
+export function withPlatform(command: Command): Command {
+  const url = new Option("--url <url>", "a platform other than the local one; set TICKREEL_TOKEN for it");
+  return command.addOption(url.env("TICKREEL_URL").argParser(parseUrl)).addOption(stateOption());
+}
+
+/** Adds the `[source]` argument, and the flags that say where to look for it. */
+export function withSource(command: Command): Command {
+  return withPlatform(command.argument("[source]", 'a session\'s id, "last" or a .tickreel file', "last"));
+}
+
+export function withJson(command: Command): Command {
+  return command.option("--json", "print one JSON value");
+}
+
+/** Ends `--help` with examples, each given without the leading "tickreel". */
+export function withExamples(command: Command, ...examples: string[]): Command {
+  const lines = examples.map((example) => `  tickreel ${example}`);
+  return command.addHelpText("after", `\n${examples.length > 1 ? "Examples" : "Example"}:\n${lines.join("\n")}`);
+}

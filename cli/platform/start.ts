@@ -1,0 +1,104 @@
+import { readdir } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { Miniflare, MiniflareCoreError, type WorkerOptions } from "miniflare";
+import { TickreelError } from "../../room/errors.ts";
+import { warn } from "../output.ts";
+import { PACKAGE_ROOT } from "../package-root.ts";
+import { ownerTokenOf } from "./state.ts";
+import { readWranglerConfig } from "./wrangler-config.ts";
+
+export interface PlatformSettings {
+  /** The folder that holds R2, D1 and the rooms' storage. */
+  state: string;
+  /** A free one by default. */
+  port?: number;
+  /** The owner's token; by default the state folder's own. Null configures none. */
+  token?: string | null;
+  /** Whose rules apply. The default is "local". */
+  access?: "local" | "lan" | "deployed";
+  /** Listen on every interface, not only on loopback. */
+  lan?: boolean;
+  /** Gets each line that the Worker or a game prints. They go to stderr by default. */
+  onLog?(line: string): void;
+}
+
+export interface StartedPlatform {
+  url: string;
+  token: string;
+  /** The runtime itself, for a look at its bindings. */
+  miniflare: Miniflare;
+  /** Ends the runtime with SIGKILL, as a crash would. */
+  close(): Promise<void>;
+}
+
+/** The Worker as `wrangler dev` would run it, under the same names, so that both read one state folder. */
+async function workerOptions(): Promise<WorkerOptions> {
+  const { name, assets, queues, ...config } = await readWranglerConfig();
+  const [database] = config.d1_databases;
+  const [bucket] = config.r2_buckets;
+  const [rooms] = config.durable_objects.bindings;
+  const main = join(PACKAGE_ROOT, config.main);
+  const modulesRoot = dirname(main);
+  const wasm = (await readdir(modulesRoot)).filter((file) => file.endsWith(".wasm"));
+  return {
+    name,
+    compatibilityDate: config.compatibility_date,
+    compatibilityFlags: config.compatibility_flags,
+    modulesRoot,
+    modules: [
+      { type: "ESModule", path: main },
+      ...wasm.map((file) => ({ type: "CompiledWasm" as const, path: join(modulesRoot, file) })),
+    ],
+    assets: {
+      binding: assets.binding,
+      directory: join(PACKAGE_ROOT, assets.directory),
+      routerConfig: { has_user_worker: true, invoke_user_worker_ahead_of_assets: true },
+      assetConfig: { html_handling: assets.html_handling },
+    },
+    d1Databases: { [database.binding]: database.database_id },
+    r2Buckets: { [bucket.binding]: bucket.bucket_name },
+    durableObjects: { [rooms.name]: { className: rooms.class_name, useSQLite: true } },
+    workerLoaders: { [config.worker_loaders[0].binding]: {} },
+    queueProducers: { [queues.producers[0].binding]: queues.producers[0].queue },
+    queueConsumers: Object.fromEntries(
+      queues.consumers.map((consumer) => [
+        consumer.queue,
+        {
+          maxBatchSize: consumer.max_batch_size,
+          maxBatchTimeout: consumer.max_batch_timeout,
+          maxRetries: consumer.max_retries,
+          deadLetterQueue: consumer.dead_letter_queue,
+        },
+      ]),
+    ),
+  };
+}
+
+/** Runs the built Worker in workerd, on local R2, D1 and queues. */
+export async function startPlatform(settings: PlatformSettings): Promise<StartedPlatform> {
+  const { state, port = 0, access = "local", lan = false, onLog = warn } = settings;
+  const token = settings.token === undefined ? await ownerTokenOf(state) : (settings.token ?? "");
+  const miniflare = new Miniflare({
+    ...(await workerOptions()),
+    bindings: { TICKREEL_ACCESS: access, ...(token && { TICKREEL_TOKEN: token }) },
+    host: lan ? "0.0.0.0" : "127.0.0.1",
+    port,
+    cf: false,
+    defaultPersistRoot: join(state, "v3"),
+    structuredWorkerdLogs: true,
+    handleStructuredLogs: ({ message }: { message: string }) => onLog(message),
+  });
+  try {
+    const address = await miniflare.ready;
+    return { url: `http://127.0.0.1:${address.port}`, token, miniflare, close: () => miniflare.dispose() };
+  } catch (cause) {
+    // It rejects again with the same cause, once it has let go of everything.
+    await miniflare.dispose().catch(() => {});
+    if (!(cause instanceof MiniflareCoreError)) throw cause;
+    const message =
+      cause.code === "ERR_ADDRESS_IN_USE"
+        ? `port ${port} is in use; name another, or leave out --port to take a free one`
+        : `the local runtime did not start: ${cause.message}`;
+    throw new TickreelError("unavailable", message, { cause });
+  }
+}

@@ -1,0 +1,53 @@
+import { existsSync } from "node:fs";
+import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { PACKAGE_ROOT } from "../cli/package-root.ts";
+import { CHECKOUT_STATE, ownerTokenOf } from "../cli/platform/state.ts";
+import { hashText } from "../room/hash.ts";
+import type { Files } from "./bundles.ts";
+
+const DIST = join(PACKAGE_ROOT, "dist");
+const STAMP = join(DIST, "sources.sha256");
+const SOURCE_FOLDERS = ["cli", "durable-objects", "games", "migrations", "room", "scripts", "web", "worker"];
+
+async function filesUnder(folder: string): Promise<string[]> {
+  if (!existsSync(folder)) return [];
+  const entries = await readdir(folder, { recursive: true, withFileTypes: true });
+  return entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+}
+
+/** Differs whenever a source does. Wrangler, npx and vitest each ask for a build, and most find nothing to do. */
+async function stampSources(): Promise<string> {
+  const folders = await Promise.all(SOURCE_FOLDERS.map((name) => filesUnder(join(PACKAGE_ROOT, name))));
+  const files = [...folders.flat().sort(), join(PACKAGE_ROOT, "package.json")];
+  const times = await Promise.all(files.map(async (file) => (await stat(file)).mtimeMs));
+  return hashText(JSON.stringify([files, times]));
+}
+
+/** Makes a folder of `dist/` hold exactly these files. It leaves equal ones alone: wrangler drops every socket at a write. */
+async function fill(folder: string, files: Files): Promise<void> {
+  const wanted = new Map([...files].map(([path, bytes]) => [join(DIST, folder, path), bytes]));
+  for (const [path, bytes] of wanted) {
+    if (existsSync(path) && (await readFile(path)).equals(bytes)) continue;
+    await mkdir(dirname(path), { recursive: true });
+    await writeFileAtomic(path, Buffer.from(bytes), { fsync: false });
+  }
+  for (const path of await filesUnder(join(DIST, folder))) if (!wanted.has(path)) await rm(path);
+}
+
+// Wrangler sets this, and reads `.dev.vars` once the build is done.
+if (process.env.WRANGLER_COMMAND === "dev") await ownerTokenOf(CHECKOUT_STATE);
+
+const stamp = await stampSources();
+if (!existsSync(STAMP) || (await readFile(STAMP, "utf8")) !== stamp) {
+  const { bundleGuest, bundleNode, bundlePublic, bundleWorker } = await import("./bundles.ts");
+  // The others import the guest's script as text.
+  await fill("guest", await bundleGuest());
+  await Promise.all([
+    bundleNode().then((files) => fill("node", files)),
+    bundleWorker().then((files) => fill("worker", files)),
+    bundlePublic().then((files) => fill("public", files)),
+  ]);
+  await writeFileAtomic(STAMP, stamp);
+}
