@@ -31,9 +31,10 @@ function parseUrl(text: string): string {
 }
 
 export function stateOption(): Option {
-  return new Option("--state <dir>", "the local platform's folder (default: the nearest .wrangler/state)").env(
-    "TICKREEL_STATE",
-  );
+  return new Option(
+    "--state <dir>",
+    "the local platform's folder (default: the nearest .wrangler/state)",
+  ).env("TICKREEL_STATE");
 }
 
 /** Adds `--url` and `--state`. */
@@ -54,5 +55,8 @@ export function withJson(command: Command): Command {
 /** Ends `--help` with examples, each given without the leading "tickreel". */
 export function withExamples(command: Command, ...examples: string[]): Command {
   const lines = examples.map((example) => `  tickreel ${example}`);
-  return command.addHelpText("after", `\n${examples.length > 1 ? "Examples" : "Example"}:\n${lines.join("\n")}`);
+  return command.addHelpText(
+    "after",
+    `\n${examples.length > 1 ? "Examples" : "Example"}:\n${lines.join("\n")}`,
+  );
 }

@@ -60,7 +60,9 @@ export function bundleWorker(): Promise<Files> {
 /** The example games' builds, and the list of them that the Worker publishes on first use. */
 async function bundleExamples(): Promise<Files> {
   const folder = join(PACKAGE_ROOT, "games");
-  const bundler = ["index", "build-game", "build"].map((name) => join(PACKAGE_ROOT, `cli/bundler/${name}.ts`)).find(existsSync);
+  const bundler = ["index", "build-game", "build"]
+    .map((name) => join(PACKAGE_ROOT, `cli/bundler/${name}.ts`))
+    .find(existsSync);
   const files: Files = new Map();
   const list: { game: string; build: string }[] = [];
   for (const name of bundler && existsSync(folder) ? (await readdir(folder)).sort() : []) {

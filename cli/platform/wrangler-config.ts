@@ -27,7 +27,9 @@ const configSchema = z.looseObject({
       }),
     ),
   }),
-  durable_objects: z.object({ bindings: z.tuple([z.looseObject({ name: binding, class_name: z.string() })]) }),
+  durable_objects: z.object({
+    bindings: z.tuple([z.looseObject({ name: binding, class_name: z.string() })]),
+  }),
   worker_loaders: z.tuple([z.looseObject({ binding })]),
 });
 

@@ -47,7 +47,10 @@ export function fixtureGame(name: string): string {
 }
 
 /** Starts the built CLI. Its output gathers in the result as it comes. */
-export function startCli(args: (string | number)[], { cwd = scratchFolder(), env }: CliSettings = {}): CliRun {
+export function startCli(
+  args: (string | number)[],
+  { cwd = scratchFolder(), env }: CliSettings = {},
+): CliRun {
   const unset = { TICKREEL_URL: undefined, TICKREEL_TOKEN: undefined, TICKREEL_STATE: undefined };
   const child = spawn(process.execPath, [CLI, ...args.map(String)], {
     cwd,
