@@ -25,15 +25,22 @@ async function stampSources(): Promise<string> {
   return hashText(JSON.stringify([files, times]));
 }
 
-/** Makes a folder of `dist/` hold exactly these files. It leaves equal ones alone: wrangler drops every socket at a write. */
-async function fill(folder: string, files: Files): Promise<void> {
-  const wanted = new Map([...files].map(([path, bytes]) => [join(DIST, folder, path), bytes]));
-  for (const [path, bytes] of wanted) {
+/** Leaves equal files alone: wrangler drops every socket at a write. */
+async function write(folder: string, files: Files): Promise<void> {
+  for (const [name, bytes] of files) {
+    const path = join(folder, name);
     if (existsSync(path) && (await readFile(path)).equals(bytes)) continue;
     await mkdir(dirname(path), { recursive: true });
     await writeFileAtomic(path, Buffer.from(bytes), { fsync: false });
   }
-  for (const path of await filesUnder(join(DIST, folder))) if (!wanted.has(path)) await rm(path);
+}
+
+/** Makes a folder of `dist/` hold these files and no others. */
+async function fill(name: string, files: Files): Promise<void> {
+  const folder = join(DIST, name);
+  await write(folder, files);
+  const wanted = new Set([...files.keys()].map((path) => join(folder, path)));
+  for (const path of await filesUnder(folder)) if (!wanted.has(path)) await rm(path);
 }
 
 // Wrangler sets this, and reads `.dev.vars` once the build is done.
@@ -42,8 +49,8 @@ if (process.env.WRANGLER_COMMAND === "dev") await ownerTokenOf(CHECKOUT_STATE);
 const stamp = await stampSources();
 if (!existsSync(STAMP) || (await readFile(STAMP, "utf8")) !== stamp) {
   const { bundleGuest, bundleNode, bundlePublic, bundleWorker } = await import("./bundles.ts");
-  // The others import the guest's script as text.
-  await fill("guest", await bundleGuest());
+  // The Worker imports the guest's script as text.
+  await write(DIST, await bundleGuest());
   await Promise.all([
     bundleNode().then((files) => fill("node", files)),
     bundleWorker().then((files) => fill("worker", files)),

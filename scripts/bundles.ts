@@ -3,6 +3,7 @@ import { readdir } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 import { PACKAGE_ROOT } from "../cli/package-root.ts";
+import { EXAMPLES_INDEX } from "../room/api/game.ts";
 import { buildWeb } from "./build-web.ts";
 
 /** Contents by path. */
@@ -31,7 +32,10 @@ async function bundle(entryPoints: Record<string, string>, options: BuildOptions
 
 /** The script that runs beside a build in its sandbox. */
 export function bundleGuest(): Promise<Files> {
-  return bundle({ guest: "worker/sandbox/guest.ts" }, { ...FOR_WORKERD, outExtension: { ".js": ".txt" } });
+  return bundle(
+    { "sandbox-guest": "worker/sandbox/guest.ts" },
+    { ...FOR_WORKERD, outExtension: { ".js": ".txt" } },
+  );
 }
 
 /** The CLI and the package's entry points. They share chunks, so that there is one `TickreelError`. */
@@ -60,22 +64,20 @@ export function bundleWorker(): Promise<Files> {
 /** The example games' builds, and the list of them that the Worker publishes on first use. */
 async function bundleExamples(): Promise<Files> {
   const folder = join(PACKAGE_ROOT, "games");
-  const bundler = ["index", "build-game", "build"]
-    .map((name) => join(PACKAGE_ROOT, `cli/bundler/${name}.ts`))
-    .find(existsSync);
+  const bundler = ["build-game"].map((name) => join(PACKAGE_ROOT, `cli/bundler/${name}.ts`)).find(existsSync);
   const files: Files = new Map();
   const list: { game: string; build: string }[] = [];
   for (const name of bundler && existsSync(folder) ? (await readdir(folder)).sort() : []) {
     try {
       const { buildGame } = await import(String(bundler));
       const { info, bytes } = await buildGame(join(folder, name));
-      files.set(`examples/${info.description.name}.json`, bytes);
+      files.set(`examples/${info.hash}.json`, bytes);
       list.push({ game: info.description.name, build: info.hash });
     } catch (error) {
       console.error(`games/${name} was left out: ${error}`);
     }
   }
-  return files.set("examples.json", new TextEncoder().encode(JSON.stringify(list)));
+  return files.set(EXAMPLES_INDEX, new TextEncoder().encode(JSON.stringify(list)));
 }
 
 /** What the Worker's `ASSETS` binding holds. */

@@ -36,7 +36,6 @@ async function workerOptions(): Promise<WorkerOptions> {
   const { name, assets, queues, ...config } = await readWranglerConfig();
   const [database] = config.d1_databases;
   const [bucket] = config.r2_buckets;
-  const [rooms] = config.durable_objects.bindings;
   const main = join(PACKAGE_ROOT, config.main);
   const modulesRoot = dirname(main);
   const wasm = (await readdir(modulesRoot)).filter((file) => file.endsWith(".wasm"));
@@ -57,7 +56,12 @@ async function workerOptions(): Promise<WorkerOptions> {
     },
     d1Databases: { [database.binding]: database.database_id },
     r2Buckets: { [bucket.binding]: bucket.bucket_name },
-    durableObjects: { [rooms.name]: { className: rooms.class_name, useSQLite: true } },
+    durableObjects: Object.fromEntries(
+      config.durable_objects.bindings.map((object) => [
+        object.name,
+        { className: object.class_name, useSQLite: true },
+      ]),
+    ),
     workerLoaders: { [config.worker_loaders[0].binding]: {} },
     queueProducers: { [queues.producers[0].binding]: queues.producers[0].queue },
     queueConsumers: Object.fromEntries(

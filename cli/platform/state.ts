@@ -6,7 +6,7 @@ import { parseEnv } from "node:util";
 import { PACKAGE_ROOT } from "../package-root.ts";
 
 /** Where `wrangler dev` keeps its state too. */
-const DEFAULT_STATE = join(".wrangler", "state");
+export const DEFAULT_STATE = join(".wrangler", "state");
 
 export const CHECKOUT_STATE = join(PACKAGE_ROOT, DEFAULT_STATE);
 
@@ -15,7 +15,7 @@ export function notesOf(state: string): string {
   return join(state, "tickreel");
 }
 
-/** The state folder that was named, else the nearest that `dev` has used, looking upwards as git does, else a new one here. */
+/** The state folder that was named, else the nearest in use, looking upwards as git does, else a new one here. */
 export function findState(named?: string): string {
   if (named) return resolve(named);
   for (let folder = process.cwd(); folder !== dirname(folder); folder = dirname(folder)) {

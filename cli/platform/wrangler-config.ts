@@ -28,7 +28,7 @@ const configSchema = z.looseObject({
     ),
   }),
   durable_objects: z.object({
-    bindings: z.tuple([z.looseObject({ name: binding, class_name: z.string() })]),
+    bindings: z.array(z.looseObject({ name: binding, class_name: z.string() })),
   }),
   worker_loaders: z.tuple([z.looseObject({ binding })]),
 });

@@ -1,0 +1,13 @@
+import type { Command } from "commander";
+import { registerSessionChange } from "../session-change.ts";
+
+export function register(program: Command): void {
+  registerSessionChange(program, {
+    name: "delete",
+    description: "Delete a session, with its recording and tables",
+    method: "DELETE",
+    suffix: "",
+    outcome: "is deleted",
+    harmless: false,
+  });
+}
