@@ -1,4 +1,5 @@
 import type { TunableValue } from "../abi/description.ts";
+import { describeGame } from "./declaration.ts";
 import type { Fields } from "./field.ts";
 import type { Game, Hooks, Resource, Settings } from "./game.ts";
 
@@ -25,6 +26,8 @@ export function defineGame<
     resources?: { [Name in keyof R]: Resource<R[Name]> };
   } & NoInfer<Hooks<{ entities: E; globals: G; tunables: Widened<T>; inputs: I; resources: R }>>,
 ): Game<{ entities: E; globals: G; tunables: Widened<T>; inputs: I; resources: R }> {
+  // Checked here, so that the error's stack points at the declaration.
+  describeGame(game as Game);
   // The declared tunables are values of their own widened types.
   return game as typeof game & { tunables?: Widened<T> };
 }

@@ -1,0 +1,130 @@
+import { gate } from "./gate.ts";
+import { JsonCell } from "./json-cell.ts";
+import type { Layout, Slot } from "./layout.ts";
+import type { Row } from "./row.ts";
+import { GLOBALS } from "./schema.ts";
+import { Copyable } from "./values.ts";
+import { Vector } from "./vector.ts";
+
+interface Accessor {
+  get(this: EntityObject): unknown;
+  set(this: EntityObject, value: unknown): void;
+}
+
+/** What the game holds: an object whose fields read and write a row. */
+export class EntityObject extends Copyable {
+  readonly #row: Row;
+  readonly #numbers: number[];
+  #vectors: (Vector | undefined)[] | undefined;
+
+  constructor(row: Row) {
+    super();
+    this.#row = row;
+    this.#numbers = row.numbers;
+  }
+
+  /** Gives the function that makes the entity objects of one kind. */
+  static maker(layout: Layout): (row: Row) => EntityObject {
+    const accessors = layout.slots.map((slot): [string, Accessor] => [
+      slot.name,
+      EntityObject.#accessor(slot),
+    ]);
+    if (layout.def !== GLOBALS) accessors.unshift(...EntityObject.#identity(layout.def));
+    const properties = accessors.map(([name, accessor]) => ({ name, ...accessor, enumerable: true }));
+    // A class of its own gives each kind its own hidden class, which keeps property access fast.
+    const Entity = class extends EntityObject {};
+    return (row) => {
+      const entity = new Entity(row);
+      // Own properties survive `{ ...entity }`. A property that was not declared would be missing from keyframes.
+      for (const property of properties) Object.defineProperty(entity, property.name, property);
+      return Object.preventExtensions(entity);
+    };
+  }
+
+  static #identity(def: string): [string, Accessor][] {
+    const readOnly = (name: string) => (): never => {
+      throw new TypeError(`cannot change ${def}.${name}: it is read-only`);
+    };
+    const id: Accessor = {
+      get() {
+        return this.#row.id;
+      },
+      set: readOnly("id"),
+    };
+    const owner: Accessor = {
+      get() {
+        return this.#row.owner;
+      },
+      set(value) {
+        this.#row.writeOwner(value);
+      },
+    };
+    return Object.entries({ id, def: { get: () => def, set: readOnly("def") }, owner });
+  }
+
+  static #accessor(slot: Slot): Accessor {
+    const { at, field } = slot;
+    const unbounded = field.min === undefined && field.max === undefined;
+    switch (field.type) {
+      case "number":
+        return {
+          get() {
+            return this.#numbers[at];
+          },
+          set(value) {
+            if (unbounded && gate.open && typeof value === "number") this.#numbers[at] = value;
+            else this.#row.write(slot, value);
+          },
+        };
+      case "int":
+        return {
+          get() {
+            // Every slot of a row holds a number.
+            return (this.#numbers[at] as number) | 0;
+          },
+          set(value) {
+            if (unbounded && gate.open && typeof value === "number" && (value | 0) === value) {
+              this.#numbers[at] = value | 0;
+            } else this.#row.write(slot, value);
+          },
+        };
+      case "boolean":
+        return {
+          get() {
+            return this.#numbers[at] === 1;
+          },
+          set(value) {
+            if (gate.open && typeof value === "boolean") this.#numbers[at] = value ? 1 : 0;
+            else this.#row.write(slot, value);
+          },
+        };
+      case "vec2":
+      case "vec3":
+        return {
+          get() {
+            this.#vectors ??= [];
+            this.#vectors[at] ??= new Vector(this.#row, slot);
+            return this.#vectors[at];
+          },
+          set(value) {
+            const before = this.#numbers.slice(at, at + 3);
+            this.#row.write(slot, value);
+            const vector = this.#vectors?.[at];
+            if (!this.#vectors || !vector || vector === value) return;
+            Vector.detach(vector, before);
+            this.#vectors[at] = undefined;
+          },
+        };
+      default:
+        return {
+          get() {
+            const value = this.#row.others[at];
+            return value instanceof JsonCell ? value.guarded : value;
+          },
+          set(value) {
+            this.#row.write(slot, value);
+          },
+        };
+    }
+  }
+}

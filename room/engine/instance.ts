@@ -1,0 +1,111 @@
+import type { Cue } from "../abi/cue.ts";
+import type { Failure } from "../abi/entry.ts";
+import type { Change, Stage } from "../abi/simulation.ts";
+import { checksumOf } from "./checksum.ts";
+import type { Game, World } from "./game.ts";
+import { type Observer, withGate } from "./gate.ts";
+import { Happenings } from "./happenings.ts";
+import { Random } from "./random.ts";
+import type { GameRuntime } from "./runtime.ts";
+import { type Blueprint, State } from "./state.ts";
+import { showValue } from "./values.ts";
+import { GameWorld, type WorldHost } from "./world.ts";
+
+/** A failure's message must leave room for its file and line among an entry's facts. */
+const MAX_MESSAGE_LENGTH = 800;
+
+/** A function that the author wrote, to say where a failure lies when there is no stack. */
+export type GameCode = (...args: never[]) => unknown;
+
+function thrownText(thrown: unknown): string {
+  if (thrown instanceof Error) return String(thrown.message);
+  return typeof thrown === "string" ? thrown : `${showValue(thrown)} was thrown`;
+}
+
+/** A fresh copy of a game's code with a world of its own, and the two ways to call that code. */
+export class Instance implements WorldHost {
+  readonly state: State;
+  readonly happenings = new Happenings();
+  readonly world: World;
+  readonly game: Game;
+  source: string | null = null;
+  /** Set while a tick is being traced. */
+  stages: Stage[] | null = null;
+  readonly #runtime: GameRuntime;
+  #writing = false;
+  /** Code that only reads draws from a generator outside the world, made when first needed. */
+  #outside: Random | null = null;
+  #outsideSeeds: readonly number[] = [];
+
+  constructor(runtime: GameRuntime, blueprint: Blueprint, seed: number) {
+    this.#runtime = runtime;
+    this.state = new State(blueprint, Random.seeded(seed));
+    this.world = new GameWorld(this);
+    const now = (): number => (this.state.tick * 1000) / blueprint.description.tickRate;
+    this.game = runtime.instantiate({ random: this.world.random, now });
+  }
+
+  random(): number {
+    if (this.#writing) return this.state.random.next();
+    this.#outside ??= Random.seeded(this.state.tick, ...this.#outsideSeeds);
+    return this.#outside.next();
+  }
+
+  /** Runs a hook or a system. If it throws, that is a fault, which ends the session unless it is in `onInput`. */
+  write(system: string, code: GameCode | undefined, cue: Cue | null, work: () => unknown): unknown {
+    const changes: Change[] = [];
+    this.source = system;
+    this.#writing = true;
+    try {
+      return refusePromise(withGate(null, this.stages && this.#observer(changes), work));
+    } catch (thrown) {
+      this.fail(this.faultOf(system, thrown, code, cue?.type !== "input"));
+      return undefined;
+    } finally {
+      this.source = null;
+      this.#writing = false;
+      this.stages?.push({ system, cue, changes, checksum: checksumOf(this.state) });
+    }
+  }
+
+  /** Runs code that may only read. What it throws is the caller's to report. Its log goes under `source`, if any. */
+  read<T>(refusal: string, source: string | null, work: () => T, seeds: readonly number[] = []): T {
+    this.source = source;
+    this.#outside = null;
+    this.#outsideSeeds = seeds;
+    try {
+      return refusePromise(withGate(refusal, null, work));
+    } finally {
+      this.source = null;
+    }
+  }
+
+  faultOf(system: string, thrown: unknown, code: GameCode | undefined, fatal = true): Failure {
+    const place = thrown instanceof Error ? this.#runtime.locate(thrown) : null;
+    return { ...this.failureAt("fault", system, thrownText(thrown), code), ...place, fatal };
+  }
+
+  failureAt(kind: Failure["kind"], system: string, message: string, code: GameCode | undefined): Failure {
+    const place = (code && this.#runtime.locate(code)) ?? { file: null, line: null };
+    const short = message.length > MAX_MESSAGE_LENGTH ? `${message.slice(0, MAX_MESSAGE_LENGTH)}…` : message;
+    return { tick: this.state.tick, kind, system, message: short, ...place, fatal: false };
+  }
+
+  fail(failure: Failure): void {
+    this.happenings.fail(failure);
+    if (failure.fatal) this.state.ended = "fault";
+  }
+
+  #observer(changes: Change[]): Observer {
+    return (change) => {
+      changes.push({ ...change, ...(this.#runtime.locate(new Error()) ?? { file: null, line: null }) });
+    };
+  }
+}
+
+function refusePromise<T>(result: T): T {
+  if (!(result instanceof Promise)) return result;
+  // Whatever it goes on to write is refused, and that second error would only hide this one.
+  result.catch(() => {});
+  throw new TypeError("it returned a promise, but a tick cannot wait; a game's code must not be async");
+}

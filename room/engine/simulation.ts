@@ -1,0 +1,152 @@
+import type { Batch, Collection } from "../abi/batch.ts";
+import type { Cue } from "../abi/cue.ts";
+import type { Failure } from "../abi/entry.ts";
+import type { Viewer } from "../abi/frame.ts";
+import type { Outcome, Played, Script, Simulation, Stage, Trace, Turn } from "../abi/simulation.ts";
+import type { Snapshot } from "../abi/snapshot.ts";
+import { Bots } from "./bots.ts";
+import { checksumOf } from "./checksum.ts";
+import { Collector } from "./collector.ts";
+import { Frames } from "./frames.ts";
+import type { Entity, World } from "./game.ts";
+import type { Instance } from "./instance.ts";
+import type { Member } from "./kind.ts";
+import { saveResources } from "./resources.ts";
+import type { GameRuntime } from "./runtime.ts";
+import { takeSnapshot } from "./snapshot.ts";
+import { ticker } from "./tick.ts";
+
+const NO_CUES: readonly Cue[] = [];
+
+/** Gives a function that hands out each tick's cues, when asked in tick order. */
+function cueReader(cues: readonly Cue[]): (tick: number) => readonly Cue[] {
+  let end = 0;
+  return (tick) => {
+    while ((cues[end]?.tick ?? tick) < tick) end++;
+    const start = end;
+    while (cues[end]?.tick === tick) end++;
+    return start === end ? NO_CUES : cues.slice(start, end);
+  };
+}
+
+/** The build's side of the `Simulation` interface. */
+export class GameSimulation implements Simulation {
+  readonly #instance: Instance;
+  readonly #pinned: GameRuntime["pinned"];
+  readonly #playTick: ReturnType<typeof ticker>;
+  readonly #bots: Bots;
+  readonly #frames: Frames;
+  #collector: Collector | undefined;
+  /** A fault between ticks, in `visible` or in a resource's `save`. The next tick that is played records it. */
+  #pendingFault: Failure | undefined;
+
+  constructor(instance: Instance, runtime: GameRuntime) {
+    this.#instance = instance;
+    this.#pinned = (work) => runtime.pinned(work);
+    this.#playTick = ticker(instance);
+    this.#bots = new Bots(instance);
+    this.#frames = new Frames(instance.state);
+  }
+
+  get world(): World {
+    return this.#instance.world;
+  }
+
+  play({ toTick, cues, bots }: Turn): Played {
+    const { state, happenings } = this.#instance;
+    const checksumEvery = Math.ceil(state.description.tickRate);
+    const cuesAt = cueReader(cues);
+    const applied: Cue[] = [];
+    this.#pinned(() => {
+      while (state.tick < toTick && !state.ended) {
+        const tick = state.tick + 1;
+        const due = [...cuesAt(tick), ...(bots ? this.#bots.cues(bots) : NO_CUES)];
+        if (this.#pendingFault) due.push({ tick, type: "fault", failure: { ...this.#pendingFault, tick } });
+        this.#collector?.collect();
+        this.#playTick(due, applied);
+        const failed = happenings.lists.failures.length > 0;
+        if (failed || state.ended || tick % checksumEvery === 0) this.#takeChecksum();
+        if (failed || happenings.overBudget) break;
+      }
+    });
+    return { ...this.#outcome(), cues: applied };
+  }
+
+  run({ toTick, cues, checksumTicks = [], stopAtFailure = false }: Script): Outcome {
+    const { state, happenings } = this.#instance;
+    const cuesAt = cueReader(cues);
+    const wanted = new Set(checksumTicks);
+    this.#pinned(() => {
+      while (state.tick < toTick && !state.ended) {
+        this.#collector?.collect();
+        this.#playTick(cuesAt(state.tick + 1));
+        if (wanted.has(state.tick)) this.#takeChecksum();
+        if (this.#collector?.full || happenings.overBudget) break;
+        if (stopAtFailure && happenings.lists.failures.length > 0) break;
+      }
+    });
+    return this.#outcome();
+  }
+
+  trace(cues: Cue[]): Trace {
+    const stages: Stage[] = [];
+    const toTick = this.#instance.state.tick + 1;
+    this.#instance.stages = stages;
+    try {
+      return { ...this.run({ toTick, cues, checksumTicks: [toTick] }), stages };
+    } finally {
+      this.#instance.stages = null;
+    }
+  }
+
+  snapshot(): Snapshot {
+    const resources = this.#pinned(() => saveResources(this.#instance, this.#faultLater));
+    return takeSnapshot(this.#instance.state, resources);
+  }
+
+  checksum(): string {
+    return checksumOf(this.#instance.state);
+  }
+
+  collect(collection: Collection): void {
+    this.#collector = new Collector(this.#instance.state, collection);
+  }
+
+  columns(last: boolean): Batch {
+    if (last) this.#collector?.collect();
+    return this.#collector?.take() ?? { rows: 0, kinds: [] };
+  }
+
+  visibleTo(viewers: Viewer[]): string[] {
+    const instance = this.#instance;
+    const { game, world, happenings } = instance;
+    const canSee = (player: string, { entity }: Member): boolean => {
+      try {
+        // An entity object has the fields that its kind declares.
+        return !game.visible || Boolean(game.visible(world, player, entity as object as Entity));
+      } catch (thrown) {
+        if (!this.#pendingFault) this.#faultLater(instance.faultOf("visible", thrown, game.visible));
+        return false;
+      }
+    };
+    const make = (): string[] => this.#frames.next(viewers, happenings.takeBroadcasts(), canSee);
+    return game.visible
+      ? this.#pinned(() => instance.read("visible only reads the world", null, make))
+      : make();
+  }
+
+  readonly #faultLater = (fault: Failure): void => {
+    this.#pendingFault ??= fault;
+  };
+
+  #takeChecksum(): void {
+    const { state, happenings } = this.#instance;
+    happenings.lists.checksums.push({ tick: state.tick, checksum: checksumOf(state) });
+  }
+
+  #outcome(): Outcome {
+    const { state, happenings } = this.#instance;
+    const { tick, ended, locked } = state;
+    return { tick, ended, locked, full: this.#collector?.full ?? false, ...happenings.take() };
+  }
+}

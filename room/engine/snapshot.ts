@@ -1,0 +1,69 @@
+import type { EntityPatch } from "../abi/cue.ts";
+import type { Snapshot } from "../abi/snapshot.ts";
+import { checksumOf } from "./checksum.ts";
+import { Random } from "./random.ts";
+import { Row } from "./row.ts";
+import { GLOBALS_ID } from "./schema.ts";
+import type { State } from "./state.ts";
+import { copyAs, Misfit } from "./values.ts";
+
+/** `resources` are the saved forms of the state's resources. */
+export function takeSnapshot(state: State, resources: Snapshot["resources"]): Snapshot {
+  return {
+    tick: state.tick,
+    checksum: checksumOf(state),
+    nextId: state.nextId,
+    random: state.random.state,
+    players: state.players.map((player) => ({ ...player })),
+    globals: state.globals.row.fields(),
+    tuned: Object.fromEntries(state.tuned),
+    entities: Array.from(state.members.values(), ({ row }) => row.data()).sort((a, b) => a.id - b.id),
+    resources,
+    phases: Array.from(state.phases.values(), (phase) => ({ ...phase })),
+    broken: [...state.broken],
+    locked: state.locked,
+    ended: state.ended,
+  };
+}
+
+/** Stores the values that still have a field of their type. Bounds are not checked: these values were played. */
+function fillRow(row: Row, values: Record<string, unknown>): void {
+  for (const name of Object.keys(values)) {
+    const slot = row.layout.slotsByName.get(name);
+    if (!slot) continue;
+    try {
+      row.store(slot, copyAs(slot.field.type, values[name], slot.label));
+    } catch (error) {
+      if (!(error instanceof Misfit)) throw error;
+    }
+  }
+}
+
+/** Changes an entity or, where the patch has a `def`, puts a new one in its place. */
+export function applyPatch(state: State, patch: EntityPatch): void {
+  const population = patch.def === undefined ? undefined : state.populations.get(patch.def);
+  if (population) {
+    state.remove(patch.id);
+    state.add(population, new Row(population.kind.layout, patch.id));
+  }
+  const row = state.members.get(patch.id)?.row ?? (patch.id === GLOBALS_ID ? state.globals.row : undefined);
+  if (!row) return;
+  if (patch.owner !== undefined) row.owner = patch.owner;
+  fillRow(row, patch);
+}
+
+/** Fills a new state from a snapshot, but for its resources. */
+export function restoreSnapshot(state: State, snapshot: Snapshot): void {
+  state.tick = snapshot.tick;
+  state.nextId = snapshot.nextId;
+  state.random = new Random(snapshot.random);
+  state.players = snapshot.players.map((player) => ({ ...player }));
+  state.locked = snapshot.locked;
+  state.ended = snapshot.ended;
+  fillRow(state.globals.row, snapshot.globals);
+  for (const entity of snapshot.entities) applyPatch(state, entity);
+  for (const [name, value] of Object.entries(snapshot.tuned))
+    if (state.canTune(name, value)) state.tune(name, value);
+  for (const phase of snapshot.phases) state.phases.set(phase.type, { ...phase });
+  for (const name of snapshot.broken) state.broken.add(name);
+}

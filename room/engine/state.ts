@@ -1,0 +1,78 @@
+import type { Description, TunableValue } from "../abi/description.ts";
+import type { PhaseState, Player, Snapshot } from "../abi/snapshot.ts";
+import { defineKind, type Kind, type Member, Population } from "./kind.ts";
+import type { Random } from "./random.ts";
+import { Row } from "./row.ts";
+import { GLOBALS, GLOBALS_ID } from "./schema.ts";
+
+/** What every simulation of a build has in common. */
+export interface Blueprint {
+  description: Description;
+  globals: Kind;
+  kinds: Kind[];
+}
+
+export function blueprintOf(description: Description): Blueprint {
+  const kinds = Object.entries(description.entities).map(([def, fields]) => defineKind(def, fields));
+  return { description, globals: defineKind(GLOBALS, description.globals), kinds };
+}
+
+/** All that a snapshot holds, in the form that a tick works on. */
+export class State {
+  readonly description: Description;
+  readonly globals: Member;
+  /** By `def`, in declared order. */
+  readonly populations: Map<string, Population>;
+  /** The living entities by id. */
+  readonly members = new Map<number, Member>();
+  readonly tuned = new Map<string, TunableValue>();
+  readonly phases = new Map<string, PhaseState>();
+  readonly broken = new Set<string>();
+  /** Replaced, never changed, so that a reader can tell a change by identity. */
+  players: readonly Player[] = [];
+  tunables: Readonly<Record<string, TunableValue>>;
+  resources: Readonly<Record<string, unknown>> = {};
+  random: Random;
+  tick = 0;
+  nextId = 1;
+  locked = false;
+  ended: Snapshot["ended"] = null;
+
+  constructor({ description, globals, kinds }: Blueprint, random: Random) {
+    const row = new Row(globals.layout, GLOBALS_ID);
+    this.description = description;
+    this.globals = { row, entity: globals.makeEntity(row) };
+    this.populations = new Map(kinds.map((kind) => [kind.layout.def, new Population(kind)]));
+    this.tunables = Object.freeze({ ...description.tunables });
+    this.random = random;
+  }
+
+  add(population: Population, row: Row): Member {
+    const member = population.add(row);
+    this.members.set(row.id, member);
+    return member;
+  }
+
+  /** Gives the row, if it was living. */
+  remove(id: number): Row | undefined {
+    const row = this.members.get(id)?.row;
+    if (!row) return undefined;
+    this.members.delete(id);
+    this.populations.get(row.layout.def)?.remove(row);
+    return row;
+  }
+
+  hasPlayer(id: string): boolean {
+    return this.players.some((player) => player.id === id);
+  }
+
+  /** Whether the game has a tunable of this name and type. */
+  canTune(name: string, value: TunableValue): boolean {
+    return Object.hasOwn(this.tunables, name) && typeof this.tunables[name] === typeof value;
+  }
+
+  tune(name: string, value: TunableValue): void {
+    this.tuned.set(name, value);
+    this.tunables = Object.freeze({ ...this.tunables, [name]: value });
+  }
+}

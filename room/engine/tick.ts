@@ -1,0 +1,53 @@
+import type { Cue } from "../abi/cue.ts";
+import { applyCue } from "./door.ts";
+import type { Game } from "./game.ts";
+import type { Instance } from "./instance.ts";
+import { showValue } from "./values.ts";
+
+type Invariant = NonNullable<Game["invariants"]>[string];
+
+function checkInvariant(instance: Instance, name: string, invariant: Invariant): void {
+  const { state, world } = instance;
+  try {
+    const message: unknown = instance.read("an invariant only reads the world", name, () => invariant(world));
+    if (!message) {
+      state.broken.delete(name);
+    } else if (typeof message !== "string") {
+      throw new TypeError(`an invariant returns a message or nothing, but got ${showValue(message)}`);
+    } else if (!state.broken.has(name)) {
+      state.broken.add(name);
+      instance.fail(instance.failureAt("invariant", name, message, invariant));
+    }
+  } catch (thrown) {
+    instance.fail(instance.faultOf(name, thrown, invariant));
+  }
+}
+
+/**
+ * Gives the function that plays an instance's next tick: its cues in order, the systems, then the invariants.
+ * The cues that were applied are added to `applied`.
+ */
+export function ticker(instance: Instance): (cues: readonly Cue[], applied?: Cue[]) => void {
+  const { state, game, world, happenings } = instance;
+  const invariants = Object.entries(game.invariants ?? {});
+  const systems = Object.entries(game.systems ?? {}).map(([name, system]) => ({
+    name,
+    system,
+    work: (): void => system.call(game.systems, world),
+  }));
+  return (cues, applied) => {
+    state.tick += 1;
+    for (const cue of cues) {
+      if (state.ended === "fault") return;
+      const result = applyCue(instance, cue);
+      if (typeof result === "string") happenings.lists.unsupported.push({ cue, reason: result });
+      else applied?.push(result);
+    }
+    for (const { name, system, work } of systems) {
+      if (state.ended !== "fault") instance.write(name, system, null, work);
+    }
+    for (const [name, invariant] of invariants) {
+      if (state.ended !== "fault") checkInvariant(instance, name, invariant);
+    }
+  };
+}
