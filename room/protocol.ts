@@ -123,3 +123,19 @@ export type ServerMessage =
   | { type: "pong"; id?: number; tick: number }
   /** A message or a seat was refused. The code `refused` is the game's own answer to an input. */
   | { type: "error"; code: ErrorCode | "refused"; message: string };
+
+/** An item of `GET /games/:game/rooms`. */
+export interface RoomListing {
+  room: string;
+  players: number;
+  /** Whether a new player would get a seat. */
+  open: boolean;
+}
+
+/** An item of `POST /games/:game/reload`. */
+export interface Reloaded {
+  room: string;
+  session: string;
+  /** Why the room could not keep its world, if so. */
+  restarted: string | null;
+}
