@@ -1,0 +1,22 @@
+import { buffer } from "node:stream/consumers";
+import { tableFromIPC } from "@uwdata/flechette";
+import { parquetMetadata } from "hyparquet";
+import { initSync, readParquet } from "parquet-wasm/esm";
+import { parquetModule } from "../../cli/parquet-module.ts";
+
+export const parquet = await parquetModule();
+initSync({ module: parquet });
+
+export async function gather(bytes: AsyncIterable<Uint8Array>) {
+  return new Uint8Array(await buffer(bytes));
+}
+
+/** A file's rows by arrow-rs, which refuses layouts that DuckDB lets pass. */
+export function readWithArrow(file: Uint8Array) {
+  return tableFromIPC(readParquet(file).intoIPCStream(), { useBigInt: true }).toArray();
+}
+
+export function storedReport(file: Uint8Array) {
+  const entry = parquetMetadata(file).key_value_metadata?.find(({ key }) => key === "tickreel");
+  return JSON.parse(entry?.value ?? "null");
+}
