@@ -77,9 +77,11 @@ export function footer(
   });
   const count = new ByteWriter(8);
   count.appendVarInt(groups.length);
+  const pairs = Object.entries(metadata).map(([key, value]) => ({ field_1: key, field_2: value }));
   // Thrift numbers a field by its distance from the one before, so after field 4 these are 5, 6 and 7.
   const after = serialize({
-    field_1: Object.entries(metadata).map(([key, value]) => ({ field_1: key, field_2: value })),
+    // The library writes an empty list with a type that strict readers refuse.
+    field_1: pairs.length > 0 ? pairs : undefined,
     field_2: `tickreel version ${ENGINE_VERSION}`,
     field_3: headings.map(() => ({ field_1: {} })),
   });

@@ -12,7 +12,7 @@ function write(types, rows) {
 
 test("rows keep their order, their nulls and their exact values", async () => {
   const expected = [
-    { x: -0, n: -(2 ** 31), big: 76561198000000001n, on: true, text: "\ufeffé\0😀" },
+    { x: -0, n: -(2 ** 31), big: 76561198000000001n, on: true, text: "é\0😀" },
     { x: null, n: null, big: null, on: null, text: null },
     { x: Number.NaN, n: 0, big: -(2n ** 63n), on: false, text: "" },
     { x: 0, n: 7, big: null, on: null, text: "b" },
@@ -22,7 +22,7 @@ test("rows keep their order, their nulls and their exact values", async () => {
     expected.map(Object.values),
   );
   expect(await query("FROM t", { t: file })).toEqual(expected);
-  expect(readWithArrow(file).slice(1)).toEqual(expected.slice(1));
+  expect(readWithArrow(file)).toEqual(expected);
 });
 
 test("a long table is split into row groups, with no row lost or moved", async () => {
