@@ -1,0 +1,23 @@
+import { print } from "./output.ts";
+
+/** Text on one line, so that a player's own cannot pass for another row. `print` escapes the other controls. */
+export function oneLine(text: string): string {
+  return text.replaceAll("\n", "\\n");
+}
+
+/** Prints rows with their cells lined up. */
+export function printColumns(rows: (string | number)[][]): void {
+  const cells = rows.map((row) => row.map((cell) => oneLine(String(cell))));
+  const widths: number[] = [];
+  for (const row of cells) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  }
+  for (const row of cells) {
+    print(
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join("  ")
+        .trimEnd(),
+    );
+  }
+}
