@@ -1,0 +1,39 @@
+import type { Outcome, Script } from "../abi/simulation.ts";
+import type { Snapshot } from "../abi/snapshot.ts";
+import { TickreelError } from "../errors.ts";
+import { readSegments, type Stream } from "../recording/stream.ts";
+import type { RemoteSimulation, Sandbox } from "../sandbox/sandbox.ts";
+
+/** Where a run begins. With a seed it runs `setup` again, which a keyframe would skip. */
+export interface Start {
+  keyframe: Snapshot;
+  seed?: number;
+}
+
+/** The earliest place from which a session can be played. */
+export async function firstStart(stream: Stream): Promise<Start> {
+  for await (const { keyframe, seed } of readSegments(stream)) if (keyframe) return { keyframe, seed };
+  throw new TickreelError("not-watchable", `session ${stream.header.session} has no keyframe to start from`);
+}
+
+export function openAt(sandbox: Sandbox, { keyframe, seed }: Start): Promise<RemoteSimulation> {
+  return seed === undefined ? sandbox.restore(keyframe) : sandbox.create(seed);
+}
+
+export type Findings = Pick<Outcome, "tick" | "ended" | "checksums" | "failures" | "unsupported">;
+
+/** Runs a whole script, however often the simulation stops to hand over its log. */
+export async function runScript(simulation: RemoteSimulation, script: Script): Promise<Findings> {
+  const all: Findings = { tick: 0, ended: null, checksums: [], failures: [], unsupported: [] };
+  let stopped: boolean;
+  do {
+    const { tick, ended, checksums, failures, unsupported } = await simulation.run(script);
+    all.tick = tick;
+    all.ended = ended;
+    all.checksums = all.checksums.concat(checksums);
+    all.failures = all.failures.concat(failures);
+    all.unsupported = all.unsupported.concat(unsupported);
+    stopped = ended !== null || (script.stopAtFailure === true && failures.length > 0);
+  } while (!stopped && all.tick < script.toTick);
+  return all;
+}

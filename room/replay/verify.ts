@@ -1,0 +1,121 @@
+import { OBSERVED_BUILD } from "../recording/segment.ts";
+import type { Stream } from "../recording/stream.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import { findDamage } from "./damage.ts";
+import { type Difference, differenceAt } from "./difference.ts";
+import { type Parting, runInLockstep } from "./lockstep.ts";
+import { requireInputs, requireSameFields } from "./other-code.ts";
+import { pinpoint } from "./pinpoint.ts";
+import { firstStart } from "./start.ts";
+import { ADVICE, type Cause, differenceText, type Verdict } from "./verdict.ts";
+import { asAnswered } from "./wording.ts";
+
+export interface VerifyOptions {
+  stream: Stream;
+  /** The build that recorded the session. */
+  sandbox: Sandbox;
+  /** Other code, to run beside it. */
+  other?: Sandbox;
+  /** The session is still being played, so its final segment is not missed. */
+  live?: boolean;
+  /** Awaited once a segment, with the share of the ticks that are done. */
+  onProgress?(fraction: number): unknown;
+}
+
+/** Says whether a session replays exactly and, if not, why, and where it first goes wrong. */
+export async function verify({
+  stream,
+  sandbox,
+  other,
+  live = false,
+  onProgress,
+}: VerifyOptions): Promise<Verdict> {
+  const { session, build } = stream.header;
+  const { description } = sandbox.info;
+  const passed = (message: string): Verdict => ({ session, ok: true, cause: null, first: null, message });
+  const failed = (cause: Cause, first: Difference, ...lines: string[]): Verdict => {
+    return { session, ok: false, cause, first, message: lines.join("\n") };
+  };
+  async function explain({ recipes, tick }: Parting): Promise<Difference> {
+    const found = await pinpoint(stream, recipes, tick);
+    const [expected, actual] = [found.expected, found.actual].map((value) =>
+      asAnswered(description, found, value),
+    );
+    return { ...found, expected, actual };
+  }
+
+  if (other) {
+    requireInputs(stream, "verify against other code");
+    const advice =
+      "states cannot be compared, but `check --invariants` and `export --with` still play the inputs";
+    requireSameFields(description, other.info.description, advice);
+  }
+  const damage = await findDamage(stream, live);
+  if (damage)
+    return failed("damaged", differenceAt(damage.tick, damage.lastGoodTick), damage.message, ADVICE.damaged);
+
+  const start = await firstStart(stream);
+  const fromTick = start.keyframe.tick;
+  const toTick = stream.index.at(-1)?.endTick ?? fromTick;
+  const ticks = `Ticks ${fromTick} to ${toTick}`;
+  const partings = await runInLockstep(stream, { ...start, sandbox }, other, (tick) =>
+    onProgress?.((tick - fromTick) / Math.max(1, toTick - fromTick)),
+  );
+  const { twin, recorded, restored } = partings;
+
+  if (twin) {
+    const first = await explain(twin);
+    const detail = differenceText(first, ["in one run", "in the other"]);
+    return failed(
+      "nondeterministic",
+      first,
+      "Two runs of the same inputs differ.",
+      detail,
+      ADVICE.nondeterministic,
+    );
+  }
+  if (recorded && !(restored && recorded.fromKeyframe)) {
+    const { tick, lastGoodTick } = recorded;
+    const first = differenceAt(tick, lastGoodTick);
+    const since = lastGoodTick === null ? "" : `; it still matched at tick ${lastGoodTick}`;
+    const summary = `At tick ${tick}, the replay differs from the recorded checksum${since}.`;
+    // With no code of the game's to go wrong, only the stored states can be at fault.
+    if (build === OBSERVED_BUILD) return failed("damaged", first, summary, ADVICE.damaged);
+    return failed("nondeterministic", first, summary, ADVICE.unlikeRecording);
+  }
+  if (restored) {
+    const first = await explain(restored);
+    const resources = Object.keys(start.keyframe.resources);
+    return failed(
+      "incomplete-state",
+      first,
+      `A run restored at tick ${restored.recipes.actual.keyframe.tick} parts from the run that played through it.`,
+      differenceText(first, ["when played through", "when restored"]),
+      resources.length > 0 ? ADVICE.resourceState(resources) : ADVICE.moduleState,
+    );
+  }
+  if (partings.other) {
+    const first = await explain(partings.other);
+    const detail = differenceText(first, ["in the recording", "on this code"]);
+    if (first.id !== null || first.field === "ended") {
+      return failed(
+        "code-changed",
+        first,
+        "This code plays the session differently.",
+        detail,
+        ADVICE.codeChanged,
+      );
+    }
+    return passed(
+      `${ticks} give every field its recorded value on this code, though their checksums differ from tick ${first.tick}.`,
+    );
+  }
+  if (build === OBSERVED_BUILD) {
+    return passed(
+      `${ticks} are stored whole. The session was observed, so whether its game is deterministic cannot be known.`,
+    );
+  }
+  return passed(
+    `${ticks} replay exactly, from the start and from every keyframe${other ? ", and on this code too" : ""}.`,
+  );
+}
