@@ -32,7 +32,7 @@ export const sessionIdSchema = nameSchema.refine(
 );
 export const seqSchema = z.int().min(0).lt(MAX_SEGMENTS);
 
-const headerSchema = z.object({
+export const headerSchema = z.object({
   format: z.literal(SEGMENT_FORMAT),
   session: sessionIdSchema,
   seq: seqSchema,

@@ -1,3 +1,4 @@
+import { TickreelError } from "../errors.ts";
 import type { Segment, SegmentHeader } from "./segment.ts";
 import type { TrackCut, TrackSegment } from "./track.ts";
 
@@ -6,6 +7,15 @@ export type SegmentRef = Pick<SegmentHeader, "seq" | "startTick" | "endTick" | "
 
 /** What every segment of a session says alike. */
 export type SessionHeader = Omit<SegmentHeader, keyof SegmentRef | "format">;
+
+export function refOf({ seq, startTick, endTick, keyframe, final }: SegmentHeader): SegmentRef {
+  return { seq, startTick, endTick, keyframe, final };
+}
+
+export function sessionHeaderOf(header: SegmentHeader): SessionHeader {
+  const { format, seq, startTick, endTick, keyframe, final, ...shared } = header;
+  return shared;
+}
 
 /** A session's segments, wherever they are kept. Reading one does not read the rest. */
 export interface Stream {
@@ -69,6 +79,38 @@ export function coverageOf({
   const last = index.at(-1);
   const complete = last?.final === true && last.seq === index.length - 1 && gaps.length === 0;
   return { stretches, gaps, complete };
+}
+
+/** The stretch that holds a tick. Throws `not-watchable` or `out-of-range`, saying which ticks there are. */
+export function stretchAt({ stretches, gaps }: Coverage, tick: number, session: string): Stretch {
+  const stretch = stretches.find(({ fromTick, toTick }) => fromTick <= tick && tick <= toTick);
+  if (stretch) return stretch;
+  const [first] = stretches;
+  if (!first) {
+    throw new TickreelError("not-watchable", `session ${session} is not watchable yet: it has no keyframe`);
+  }
+  const gap = gaps.find(({ fromTick, toTick }) => fromTick <= tick && tick <= toTick);
+  throw new TickreelError(
+    "out-of-range",
+    gap
+      ? `tick ${tick} is in a gap of session ${session}: ticks ${gap.fromTick} to ${gap.toTick} are missing`
+      : `tick ${tick} is outside session ${session}, which has ticks ${first.fromTick} to ${stretches.at(-1)?.toTick}`,
+  );
+}
+
+/** A stream of segments that are all in memory. There must be at least one. */
+export function streamOf(game: string, segments: readonly Segment[]): Stream {
+  const [first] = segments;
+  if (!first) throw new TickreelError("not-watchable", "the session has no segment");
+  const bySeq = new Map(segments.map((segment) => [segment.header.seq, segment]));
+  return {
+    game,
+    header: sessionHeaderOf(first.header),
+    index: segments.map(({ header }) => refOf(header)),
+    segment: async (seq) => bySeq.get(seq),
+    async *tracks() {},
+    trackCuts: [],
+  };
 }
 
 /** The segments that can be read, in order, one at a time. With a range, only those that touch it. */

@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { stringifyExact } from "../exact-json.ts";
+import type { Build } from "./build.ts";
+import { gzipMember } from "./gzip.ts";
+import { nameSchema, type Segment } from "./segment.ts";
+import type { TrackCut } from "./track.ts";
+
+/*
+ * A recording is these lines one after another, each a gzip member of its own:
+ * the manifest, the build if there is one, the segments, then any track segments and track cuts.
+ */
+
+export const RECORDING_FORMAT = "tickreel-recording/1";
+
+export const manifestSchema = z.object({
+  format: z.literal(RECORDING_FORMAT),
+  game: nameSchema,
+  session: z.string(),
+  room: z.string().optional(),
+  /** Why the recording was saved, or what it was cut from. */
+  reason: z.string().optional(),
+});
+
+export type Manifest = z.infer<typeof manifestSchema>;
+
+/** A line from JSON text, such as a track segment's, or a segment's as it arrived. */
+export function textLine(json: string): Uint8Array<ArrayBuffer> {
+  return gzipMember(new TextEncoder().encode(`${json}\n`));
+}
+
+export function manifestLine(manifest: Omit<Manifest, "format">): Uint8Array<ArrayBuffer> {
+  return textLine(JSON.stringify({ format: RECORDING_FORMAT, ...manifest }));
+}
+
+export function buildLine({ info, bytes }: Build): Uint8Array<ArrayBuffer> {
+  return textLine(`{"build":"${info.hash}","contents":${new TextDecoder().decode(bytes)}}`);
+}
+
+export function segmentLine(segment: Segment): Uint8Array<ArrayBuffer> {
+  return textLine(stringifyExact(segment));
+}
+
+export function trackCutsLine(trackCuts: TrackCut[]): Uint8Array<ArrayBuffer> {
+  return textLine(JSON.stringify({ trackCuts }));
+}
+
+/** A whole recording, line by line. */
+export async function* recordingLines(
+  manifest: Omit<Manifest, "format">,
+  build: Build | undefined,
+  segments: Iterable<Segment> | AsyncIterable<Segment>,
+): AsyncGenerator<Uint8Array<ArrayBuffer>> {
+  yield manifestLine(manifest);
+  if (build) yield buildLine(build);
+  for await (const segment of segments) yield segmentLine(segment);
+}

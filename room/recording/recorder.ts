@@ -1,0 +1,198 @@
+import type { Entry } from "../abi/entry.ts";
+import type { Played } from "../abi/simulation.ts";
+import type { Snapshot } from "../abi/snapshot.ts";
+import { factsText, type Severity } from "../engine/log.ts";
+import { schemaHash } from "../engine/schema.ts";
+import { MB } from "../limits.ts";
+import type { RemoteSimulation } from "../sandbox/sandbox.ts";
+import type { BuildInfo } from "./build.ts";
+import { OBSERVED_BUILD, SEGMENT_FORMAT, SEGMENT_SECONDS, type Segment } from "./segment.ts";
+import type { SessionHeader } from "./stream.ts";
+
+/** A segment closes early once its cues and log weigh about this much, to stay far below the limit on its size. */
+const FULL_WEIGHT = MB;
+/** Roughly the bytes of a name and a number, as JSON. */
+const VALUE_WEIGHT = 24;
+
+export interface RecorderOptions {
+  session: string;
+  /** When the session began, in milliseconds since 1970. */
+  startedAt: number;
+  build: Pick<BuildInfo, "hash" | "engine" | "description">;
+  /** The state where recording begins. */
+  keyframe: Snapshot;
+  /** Give it only when the keyframe is the world just after `create(seed)`. */
+  seed?: number;
+  continues?: string;
+  /** To go on with a session that already has segments: the next `seq`, and the session's first tick. */
+  resume?: { seq: number; firstTick: number };
+  /** In place of the game's own setting. */
+  keyframeSeconds?: number;
+}
+
+export interface Closing {
+  /** Of the world at the segment's last tick. */
+  checksum?: string;
+  /** The state at that tick, for the next segment to begin with. Give one when `keyframeDue`. */
+  keyframe?: Snapshot;
+  final?: boolean;
+}
+
+function weightOf(value: unknown): number {
+  if (typeof value === "string") return VALUE_WEIGHT + value.length;
+  if (typeof value !== "object" || value === null) return VALUE_WEIGHT;
+  let weight = 0;
+  for (const part of Object.values(value)) weight += weightOf(part);
+  return weight;
+}
+
+/** Cuts what was played into segments. It does no I/O, and never touches the simulation. */
+export class Recorder {
+  readonly #header: SessionHeader;
+  readonly #build: RecorderOptions["build"];
+  readonly #segmentTicks: number;
+  readonly #keyframeTicks: number;
+  #open: Segment;
+  #keyframeTick = 0;
+  #weight = 0;
+
+  constructor({
+    session,
+    startedAt,
+    build,
+    keyframe,
+    seed,
+    continues,
+    resume,
+    keyframeSeconds,
+  }: RecorderOptions) {
+    const { description } = build;
+    const { tickRate } = description;
+    const firstTick = resume?.firstTick ?? keyframe.tick;
+    this.#build = build;
+    this.#header = {
+      session,
+      tickRate,
+      startedAt,
+      build: build.hash,
+      engine: build.engine,
+      schema: schemaHash(description),
+      ...(firstTick > 0 && { firstTick }),
+      ...(continues !== undefined && { continues }),
+    };
+    this.#segmentTicks = Math.max(1, Math.floor(SEGMENT_SECONDS * tickRate));
+    this.#keyframeTicks = Math.max(
+      1,
+      Math.round((keyframeSeconds ?? description.keyframeSeconds) * tickRate),
+    );
+    this.#open = {
+      ...this.#begin(resume?.seq ?? 0, keyframe.tick, keyframe),
+      ...(seed !== undefined && { seed }),
+    };
+  }
+
+  /** The last tick that was recorded. */
+  get tick(): number {
+    return this.#open.header.endTick;
+  }
+
+  /** Play no further than this tick before closing the segment. */
+  get dueTick(): number {
+    const { startTick } = this.#open.header;
+    const keyframeTick = Math.max(startTick + 1, this.#keyframeTick + this.#keyframeTicks);
+    return Math.min(startTick + this.#segmentTicks, keyframeTick);
+  }
+
+  /** Whether the open segment is long or heavy enough to close. */
+  get due(): boolean {
+    return this.tick >= this.dueTick || this.#weight >= FULL_WEIGHT;
+  }
+
+  get keyframeDue(): boolean {
+    return this.tick >= this.#keyframeTick + this.#keyframeTicks;
+  }
+
+  /** The segment so far. It is valid as it stands, and changes as more is recorded. */
+  get open(): Readonly<Segment> {
+    return this.#open;
+  }
+
+  add({
+    tick,
+    cues,
+    checksums,
+    log,
+    failures,
+  }: Pick<Played, "tick" | "cues" | "checksums" | "log" | "failures">): void {
+    const open = this.#open;
+    open.header.endTick = tick;
+    for (const cue of cues) open.cues.push(cue);
+    for (const entry of log) open.log.push(entry);
+    open.checksums.push(...checksums);
+    open.failures.push(...failures);
+    this.#weight += weightOf(cues) + weightOf(log);
+  }
+
+  /** Records, at the latest tick, what a replay could not know: a pause, or a player's report. */
+  note(kind: string, facts?: unknown, severity: Severity = "info"): Entry {
+    const { tick } = this;
+    const entry: Entry = {
+      tick,
+      kind,
+      severity,
+      by: "room",
+      source: "room",
+      entity: null,
+      facts: factsText(facts),
+    };
+    this.#open.log.push(entry);
+    this.#weight += weightOf(entry);
+    return entry;
+  }
+
+  /** Ends the open segment, however short, and begins the next. */
+  close({ checksum, keyframe, final }: Closing): Segment {
+    const segment = this.#open;
+    const { seq, endTick } = segment.header;
+    if (checksum !== undefined && segment.checksums.at(-1)?.tick !== endTick) {
+      segment.checksums.push({ tick: endTick, checksum });
+    }
+    if (final) segment.header.final = true;
+    this.#open = this.#begin(seq + 1, endTick, keyframe);
+    return segment;
+  }
+
+  #begin(seq: number, tick: number, keyframe: Snapshot | undefined): Segment {
+    const { session, ...shared } = this.#header;
+    const { hash, description } = this.#build;
+    if (keyframe) this.#keyframeTick = tick;
+    this.#weight = 0;
+    return {
+      header: {
+        format: SEGMENT_FORMAT,
+        session,
+        seq,
+        startTick: tick,
+        endTick: tick,
+        ...shared,
+        keyframe: !!keyframe,
+      },
+      ...(keyframe && { keyframe }),
+      ...(keyframe && hash === OBSERVED_BUILD && { description }),
+      cues: [],
+      checksums: [],
+      log: [],
+      failures: [],
+    };
+  }
+}
+
+/** Closes the open segment with the checksum, and any keyframe that is due, of the simulation being recorded. */
+export async function closeSegment(
+  recorder: Recorder,
+  simulation: RemoteSimulation,
+  final = false,
+): Promise<Segment> {
+  const keyframe = recorder.keyframeDue && !final ? await simulation.snapshot() : undefined;
+  return recorder.close({ checksum: keyframe?.checksum ?? (await simulation.checksum()), keyframe, final });
+}

@@ -1,0 +1,272 @@
+import type { Batch, Collection } from "../abi/batch.ts";
+import type { Cue } from "../abi/cue.ts";
+import type { Outcome } from "../abi/simulation.ts";
+import type { Snapshot } from "../abi/snapshot.ts";
+import { TickreelError } from "../errors.ts";
+import type { Segment } from "../recording/segment.ts";
+import {
+  type Coverage,
+  coverageOf,
+  type SegmentRef,
+  type Stream,
+  type Stretch,
+  stretchAt,
+  type TickRange,
+} from "../recording/stream.ts";
+import type { RemoteSimulation, Sandbox } from "../sandbox/sandbox.ts";
+
+/** How what has been replayed so far differs from what was played. */
+export interface Fidelity extends Pick<Coverage, "gaps" | "complete"> {
+  /** The first checksum that differed in each drift, and the last tick before it that is known to match. */
+  divergences: { tick: number; lastGoodTick: number | null }[];
+  /** Keyframes that put a drifting replay back on the recorded state. */
+  reanchors: { tick: number }[];
+  /** Ticks that were not replayed, because this code ended the game before the recording did. */
+  unreached: TickRange[];
+  /** Cues that this code could not apply. */
+  unsupported: number;
+}
+
+/** A little more of a replay: what happened up to `tick`, or the rows collected so far. */
+export interface Step {
+  tick: number;
+  outcome?: Outcome;
+  batch?: Batch;
+}
+
+export interface PlaybackOptions {
+  /**
+   * Play the cues straight through: start only at the beginning of a stretch, never re-anchor, and leave
+   * out recorded faults, which belong to the recorded code. This is how other code is put to the test.
+   */
+  straight?: boolean;
+}
+
+/** Replays a stream in a sandbox, checking each checksum on the way. Make one call at a time. */
+export class Playback {
+  /** Damage is known only once a segment has been read, so this may shrink. */
+  coverage: Coverage;
+  readonly #stream: Stream;
+  readonly #sandbox: Sandbox;
+  readonly #straight: boolean;
+  readonly #found = {
+    divergences: new Map<number, Fidelity["divergences"][number]>(),
+    reanchors: new Map<number, Fidelity["reanchors"][number]>(),
+    unreached: new Map<number, TickRange>(),
+    unsupported: 0,
+  };
+  #index: SegmentRef[];
+  #latest: Segment | undefined;
+  #simulation: RemoteSimulation | undefined;
+  #tick = 0;
+  #ended = false;
+  #drifting = false;
+  #lastGoodTick: number | null = null;
+  #collection: Collection | undefined;
+
+  constructor(stream: Stream, sandbox: Sandbox, { straight = false }: PlaybackOptions = {}) {
+    this.#stream = stream;
+    this.#sandbox = sandbox;
+    this.#straight = straight;
+    this.#index = stream.index;
+    this.coverage = coverageOf(stream);
+  }
+
+  /** Where the simulation stands. */
+  get tick(): number {
+    return this.#tick;
+  }
+
+  /** Ask it anything. To step it yourself, as `trace` does, `close` this playback before the next seek. */
+  get simulation(): RemoteSimulation {
+    if (!this.#simulation)
+      throw new TickreelError("internal", "a playback has no simulation before its first seek");
+    return this.#simulation;
+  }
+
+  get fidelity(): Fidelity {
+    const { divergences, reanchors, unreached, unsupported } = this.#found;
+    const inOrder = <T>(found: Map<number, T>): T[] =>
+      [...found].sort(([a], [b]) => a - b).map(([, item]) => item);
+    const { gaps, complete } = this.coverage;
+    return {
+      gaps,
+      complete,
+      divergences: inOrder(divergences),
+      reanchors: inOrder(reanchors),
+      unreached: inOrder(unreached),
+      unsupported,
+    };
+  }
+
+  /** Goes to a tick: onward from here, or from the nearest keyframe. It stops short where other code ends the game. */
+  async seek(tick: number): Promise<void> {
+    for (let before: Coverage | undefined; before !== this.coverage; ) {
+      before = this.coverage;
+      for await (const _step of this.#reach(stretchAt(before, tick, this.#stream.header.session), tick));
+    }
+  }
+
+  /**
+   * Replays every tick of a range that can be replayed. Batches hold exactly the range's rows.
+   * Outcomes begin at the keyframe that play starts from, which may be before the range.
+   */
+  async *play(range: Partial<TickRange> = {}, collection?: Collection): AsyncGenerator<Step> {
+    const { toTick = Number.POSITIVE_INFINITY } = range;
+    for (let next = range.fromTick ?? 0; ; ) {
+      const before = this.coverage;
+      const stretch = before.stretches.find((candidate) => candidate.toTick >= next);
+      if (!stretch || Math.max(next, stretch.fromTick) > toTick) return;
+      const fromTick = Math.max(next, stretch.fromTick);
+      yield* this.#reach(stretch, fromTick);
+      if (before !== this.coverage) continue;
+
+      this.#collection = collection;
+      try {
+        // Where other code has already ended the game, rows begin at the next re-anchor.
+        if (collection && this.#tick === fromTick) await this.simulation.collect(collection);
+        const reached = yield* this.#advance(stretch, Math.min(toTick, stretch.toTick));
+        yield* this.#takeRows(true);
+        next = reached + 1;
+      } finally {
+        // A simulation that collects would stop at its bounds in a later seek.
+        if (collection) await this.close();
+        this.#collection = undefined;
+      }
+    }
+  }
+
+  /** The recorded cues of one tick, to trace it with. */
+  async cuesAt(tick: number): Promise<Cue[]> {
+    const ref = this.#index.find(({ startTick, endTick }) => startTick < tick && tick <= endTick);
+    const segment = ref && (await this.#read(ref));
+    return segment ? this.#cuesOf(segment).filter((cue) => cue.tick === tick) : [];
+  }
+
+  /** Frees the simulation. The playback can still seek. */
+  async close(): Promise<void> {
+    const simulation = this.#simulation;
+    this.#simulation = undefined;
+    await simulation?.close();
+  }
+
+  async *#reach(stretch: Stretch, tick: number): AsyncGenerator<Step> {
+    const starts = stretch.segments.filter(({ keyframe, startTick }) => keyframe && startTick <= tick);
+    // Of keyframes at one tick the first is taken, since it may know the seed.
+    const start = this.#straight
+      ? starts[0]
+      : starts.find(({ startTick }) => startTick === starts.at(-1)?.startTick);
+    if (!start) return;
+    // A drifting replay that stands on a keyframe starts afresh from it.
+    const earliest = start.startTick + (this.#drifting && !this.#straight ? 1 : 0);
+    if (!this.#simulation || this.#tick < earliest || this.#tick > tick) {
+      const segment = await this.#read(start);
+      if (!segment?.keyframe) return;
+      yield* this.#begin(segment.keyframe, segment.seed);
+    }
+    yield* this.#advance(stretch, tick);
+  }
+
+  /** `setup` is run again where it can be, so that even state which keyframes miss starts as it did live. */
+  async *#begin(keyframe: Snapshot, seed: number | undefined): AsyncGenerator<Step> {
+    if (seed === undefined) return await this.#restore(keyframe);
+    await this.close();
+    this.#simulation = await this.#sandbox.create(seed);
+    this.#drifting = false;
+    this.#lastGoodTick = null;
+    const outcome = await this.#run({ toTick: 0, cues: [] });
+    this.#compare(0, keyframe.checksum, await this.simulation.checksum());
+    yield { tick: 0, outcome };
+    if (this.#drifting && !this.#straight) yield* this.#reanchor(keyframe);
+  }
+
+  async #restore(keyframe: Snapshot): Promise<void> {
+    await this.close();
+    this.#simulation = await this.#sandbox.restore(keyframe);
+    this.#tick = this.#lastGoodTick = keyframe.tick;
+    this.#ended = keyframe.ended !== null;
+    this.#drifting = false;
+  }
+
+  async *#reanchor(keyframe: Snapshot): AsyncGenerator<Step> {
+    // The keyframe's own tick is collected from the recorded state, not the drifted one.
+    yield* this.#takeRows(this.#tick < keyframe.tick);
+    await this.#restore(keyframe);
+    if (this.#collection) await this.simulation.collect(this.#collection);
+    this.#found.reanchors.set(keyframe.tick, { tick: keyframe.tick });
+  }
+
+  /** Gives the last tick that it dealt with, which is short of `toTick` only before a damaged segment. */
+  async *#advance(stretch: Stretch, toTick: number): AsyncGenerator<Step, number> {
+    const from = this.#tick;
+    for (const ref of stretch.segments) {
+      if (ref.endTick < from || (ref.endTick === from && ref.startTick < from)) continue;
+      if (ref.startTick > toTick || (ref.startTick === toTick && !(ref.keyframe && this.#drifting))) break;
+      const segment = await this.#read(ref);
+      if (!segment) return ref.startTick;
+      const { keyframe } = segment;
+      if (keyframe && keyframe.tick > from) {
+        // The segment before usually ends with this checksum, but not one that was recovered from a journal.
+        if (!this.#drifting && this.#lastGoodTick !== keyframe.tick) {
+          this.#compare(keyframe.tick, keyframe.checksum, await this.simulation.checksum());
+        }
+        if (this.#drifting && !this.#straight) yield* this.#reanchor(keyframe);
+      }
+      yield* this.#replay(segment, Math.min(toTick, ref.endTick));
+    }
+    return toTick;
+  }
+
+  async *#replay(segment: Segment, toTick: number): AsyncGenerator<Step> {
+    const recorded = new Map(segment.checksums.map(({ tick, checksum }) => [tick, checksum]));
+    const cues = this.#cuesOf(segment);
+    while (this.#tick < toTick && !this.#ended) {
+      const due = cues.filter(({ tick }) => tick > this.#tick && tick <= toTick);
+      const outcome = await this.#run({ toTick, cues: due, checksumTicks: [...recorded.keys()] });
+      for (const { tick, checksum } of outcome.checksums) this.#compare(tick, recorded.get(tick), checksum);
+      yield { tick: outcome.tick, outcome };
+      if (outcome.full) yield* this.#takeRows(false);
+    }
+    if (this.#tick < toTick) {
+      this.#diverge(this.#tick);
+      this.#found.unreached.set(this.#tick, { fromTick: this.#tick + 1, toTick });
+    }
+  }
+
+  async #run(script: Parameters<RemoteSimulation["run"]>[0]): Promise<Outcome> {
+    const outcome = await this.simulation.run(script);
+    this.#tick = outcome.tick;
+    this.#ended = outcome.ended !== null;
+    this.#found.unsupported += outcome.unsupported.length;
+    return outcome;
+  }
+
+  async *#takeRows(last: boolean): AsyncGenerator<Step> {
+    const batch = this.#collection && (await this.simulation.columns(last));
+    if (batch?.rows) yield { tick: this.#tick, batch };
+  }
+
+  #compare(tick: number, recorded: string | undefined, replayed: string): void {
+    if (recorded !== replayed) this.#diverge(tick);
+    else if (!this.#drifting) this.#lastGoodTick = tick;
+  }
+
+  #diverge(tick: number): void {
+    if (!this.#drifting) this.#found.divergences.set(tick, { tick, lastGoodTick: this.#lastGoodTick });
+    this.#drifting = true;
+  }
+
+  #cuesOf({ cues }: Segment): Cue[] {
+    return this.#straight ? cues.filter(({ type }) => type !== "fault") : cues;
+  }
+
+  /** A segment that turns out to be damaged is from then on treated as missing. */
+  async #read(ref: SegmentRef): Promise<Segment | undefined> {
+    if (this.#latest?.header.seq !== ref.seq) this.#latest = await this.#stream.segment(ref.seq);
+    if (!this.#latest) {
+      this.#index = this.#index.filter(({ seq }) => seq !== ref.seq);
+      this.coverage = coverageOf({ header: this.#stream.header, index: this.#index });
+    }
+    return this.#latest;
+  }
+}
