@@ -1,5 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { z } from "zod";
 import { MAX_TICK } from "../room/limits.ts";
+import { nameSchema } from "../room/recording/segment.ts";
 
 /** The flags that choose a platform. */
 export interface PlatformOptions {
@@ -23,6 +25,18 @@ export function integer(min: number, max = Number.MAX_SAFE_INTEGER): (text: stri
 
 export const parseTick = integer(0, MAX_TICK);
 
+/** A parser that reads a flag as a route reads the same parameter. */
+export function parsedBy<T>(schema: z.ZodType<T>): (text: string) => T {
+  return (text) => {
+    const result = schema.safeParse(text);
+    if (result.success) return result.data;
+    throw new InvalidArgumentError(`${result.error.issues[0]?.message}.`);
+  };
+}
+
+/** A game's slug, or the name of a room. */
+export const parseName = parsedBy(nameSchema);
+
 function parseUrl(text: string): string {
   // An empty TICKREEL_URL is an unset one.
   if (text === "") return text;
@@ -30,11 +44,10 @@ function parseUrl(text: string): string {
   throw new InvalidArgumentError("Expected an address that starts with http:// or https://.");
 }
 
-export function stateOption(): Option {
-  return new Option(
-    "--state <dir>",
-    "the local platform's folder (default: the nearest .wrangler/state)",
-  ).env("TICKREEL_STATE");
+export function stateOption(fallback = "the nearest .wrangler/state"): Option {
+  return new Option("--state <dir>", `the local platform's folder (default: ${fallback})`).env(
+    "TICKREEL_STATE",
+  );
 }
 
 /** Adds `--url` and `--state`. */

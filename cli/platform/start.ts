@@ -1,6 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { Miniflare, MiniflareCoreError, type WorkerOptions } from "miniflare";
+import { Miniflare, MiniflareCoreError, Response, type WorkerOptions } from "miniflare";
 import { TickreelError } from "../../room/errors.ts";
 import { warn } from "../output.ts";
 import { PACKAGE_ROOT } from "../package-root.ts";
@@ -18,6 +18,8 @@ export interface PlatformSettings {
   access?: "local" | "lan" | "deployed";
   /** Listen on every interface, not only on loopback. */
   lan?: boolean;
+  /** `/health` is not answered before this resolves. */
+  loaded?: Promise<unknown>;
   /** Gets each line that the Worker or a game prints. They go to stderr by default. */
   onLog?(line: string): void;
 }
@@ -78,13 +80,31 @@ async function workerOptions(): Promise<WorkerOptions> {
   };
 }
 
+/** Stands before the Worker's `/health`, which cannot know of the games that are still on their way to it. */
+function healthGate(
+  { name = "", compatibilityDate }: WorkerOptions,
+  loaded: Promise<unknown>,
+): WorkerOptions {
+  return {
+    name: `${name}-health`,
+    compatibilityDate,
+    routes: ["*/health"],
+    modules: true,
+    script: `export default {
+      fetch: (request, env) => env.LOADED.fetch(request.url).then(() => env.PLATFORM.fetch(request)),
+    };`,
+    serviceBindings: { PLATFORM: name, LOADED: () => loaded.then(() => new Response()) },
+  };
+}
+
 /** Runs the built Worker in workerd, on local R2, D1 and queues. */
 export async function startPlatform(settings: PlatformSettings): Promise<StartedPlatform> {
-  const { state, port = 0, access = "local", lan = false, onLog = warn } = settings;
+  const { state, port = 0, access = "local", lan = false, loaded, onLog = warn } = settings;
   const token = settings.token === undefined ? await ownerTokenOf(state) : (settings.token ?? "");
+  const bindings = { TICKREEL_ACCESS: access, ...(token && { TICKREEL_TOKEN: token }) };
+  const worker = { ...(await workerOptions()), bindings };
   const miniflare = new Miniflare({
-    ...(await workerOptions()),
-    bindings: { TICKREEL_ACCESS: access, ...(token && { TICKREEL_TOKEN: token }) },
+    workers: loaded ? [worker, healthGate(worker, loaded)] : [worker],
     host: lan ? "0.0.0.0" : "127.0.0.1",
     port,
     cf: false,
