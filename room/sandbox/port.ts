@@ -13,6 +13,7 @@ export type PortRequest = { simulation: string } & (
   | Opening
   | { method: SimulationMethod; args: unknown[] }
   | { method: "close" }
+  | { method: "traceSetup"; seed: number }
 );
 
 /** Errors travel as data, since no transport keeps their class or `code`. */
@@ -32,18 +33,23 @@ interface Held {
  */
 export function serveGame(load: () => LoadedGame, idleMs = Infinity): (request: PortRequest) => PortReply {
   const held = new Map<string, Held>();
-  let game: LoadedGame | undefined;
+  let loaded: LoadedGame | undefined;
+
+  function game(): LoadedGame {
+    loaded ??= load();
+    return loaded;
+  }
 
   function open(name: string, opening: Opening): void {
     for (const [other, { usedAt }] of held) if (Date.now() - usedAt > idleMs) held.delete(other);
-    game ??= load();
     const simulation =
-      opening.method === "create" ? game.create(opening.seed) : game.restore(opening.snapshot);
+      opening.method === "create" ? game().create(opening.seed) : game().restore(opening.snapshot);
     held.set(name, { simulation, usedAt: Date.now() });
   }
 
   function answer(request: PortRequest): unknown {
     if (request.method === "create" || request.method === "restore") return open(request.simulation, request);
+    if (request.method === "traceSetup") return game().traceSetup(request.seed);
     if (request.method === "close") return void held.delete(request.simulation);
     const found = held.get(request.simulation);
     if (!found) throw new TickreelError("simulation-lost", "the sandbox no longer holds this simulation");
@@ -61,18 +67,20 @@ export function serveGame(load: () => LoadedGame, idleMs = Infinity): (request: 
   };
 }
 
+async function ask<T>(port: Port, request: PortRequest): Promise<T> {
+  const reply = await port(request);
+  if ("error" in reply) throw new TickreelError(reply.error.code, reply.error.message);
+  // The guest ran the method whose result is a T.
+  return reply.value as T;
+}
+
 async function openSimulation(port: Port, opening: Opening): Promise<RemoteSimulation> {
   const simulation = randomName();
   let previous: Promise<unknown> = Promise.resolve();
 
   // A port need not keep order, so each call waits for the one before.
   function send<T>(request: PortRequest): Promise<T> {
-    const result = previous.then(async () => {
-      const reply = await port(request);
-      if ("error" in reply) throw new TickreelError(reply.error.code, reply.error.message);
-      // The guest ran the method whose result is a T.
-      return reply.value as T;
-    });
+    const result = previous.then(() => ask<T>(port, request));
     previous = result.catch(() => {});
     return result;
   }
@@ -103,5 +111,6 @@ export function portSandbox(port: Port, info: BuildInfo): Sandbox {
     info,
     create: (seed) => openSimulation(port, { method: "create", seed }),
     restore: (snapshot) => openSimulation(port, { method: "restore", snapshot }),
+    traceSetup: (seed) => ask(port, { simulation: randomName(), method: "traceSetup", seed }),
   };
 }

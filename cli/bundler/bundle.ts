@@ -1,0 +1,81 @@
+import { type BuildFailure, type BuildOptions, build, type Message, type Metafile } from "esbuild";
+import { TickreelError } from "../../room/errors.ts";
+
+/** The variable in which a bundle leaves its entry's exports. */
+export const EXPORTS = "tickreelExports";
+
+const MAX_ERRORS_SHOWN = 5;
+const MAX_SHOWN_LINE_LENGTH = 200;
+
+/** esbuild's words for what a game cannot do, and what its author can do about it. */
+const ADVICE: [RegExp, string][] = [
+  [
+    /^Top-level await/,
+    "a game must load at once; import a .wasm file directly rather than awaiting an init()",
+  ],
+  [/^Could not resolve "node:/, "games and views do not run in Node, so its modules are not there"],
+  [
+    /^Could not resolve "[^./]/,
+    "if it is an npm package, install it in the game's folder; Node's own modules are not there",
+  ],
+];
+
+export interface Bundle {
+  code: string;
+  css: string | undefined;
+  sourceMap: string | undefined;
+  /** Rows that the source map counts, but that were cut from the start of `code`. */
+  rowsCut: number;
+  inputs: Metafile["inputs"];
+}
+
+function explain({ text, location }: Message): string {
+  const advice = ADVICE.find(([pattern]) => pattern.test(text))?.[1];
+  const message = advice ? `${text}: ${advice}` : text;
+  if (!location) return message;
+  const { file, line, column, lineText } = location;
+  const excerpt = lineText.length > MAX_SHOWN_LINE_LENGTH ? "" : `\n    ${lineText.trim()}`;
+  return `${file}:${line}:${column + 1}: ${message}${excerpt}`;
+}
+
+function isBuildFailure(thrown: unknown): thrown is BuildFailure {
+  return thrown instanceof Error && "errors" in thrown;
+}
+
+/** Bundles one entry into a script, in memory. Paths, in errors too, are relative to `dir`. */
+export async function bundle(dir: string, entry: string, options: BuildOptions): Promise<Bundle> {
+  try {
+    const { outputFiles, metafile } = await build({
+      platform: "browser",
+      target: "es2022",
+      legalComments: "none",
+      ...options,
+      define: { "process.env.NODE_ENV": '"production"', ...options.define },
+      absWorkingDir: dir,
+      entryPoints: [`./${entry}`],
+      outfile: "tickreel-bundle.js",
+      bundle: true,
+      format: "iife",
+      globalName: EXPORTS,
+      logLevel: "silent",
+      metafile: true,
+      write: false,
+    });
+    const output = (ending: string): string | undefined =>
+      outputFiles.find(({ path }) => path.endsWith(ending))?.text;
+    // Whether esbuild writes the directive depends on a tsconfig.json in any folder above.
+    const [, directive = "", code = ""] = /^("use strict";\n?)?(.*)$/s.exec(output(".js") ?? "") ?? [];
+    const rowsCut = directive.endsWith("\n") ? 1 : 0;
+    return { code, rowsCut, css: output(".css"), sourceMap: output(".js.map"), inputs: metafile.inputs };
+  } catch (cause) {
+    if (!isBuildFailure(cause)) throw cause;
+    const lines = cause.errors.slice(0, MAX_ERRORS_SHOWN).map(explain);
+    if (cause.errors.length > lines.length) lines.push(`and ${cause.errors.length - lines.length} more`);
+    throw new TickreelError("build-failed", lines.join("\n"), { cause });
+  }
+}
+
+/** A minified bundle as an expression whose value is one of its exports. */
+export function exportExpression({ code }: Bundle, name: string, prelude = ""): string {
+  return `(() => {"use strict";${prelude}${code}return ${EXPORTS}.${name};})()`;
+}

@@ -1,0 +1,11 @@
+import { TickreelError } from "../../room/errors.ts";
+
+/** How long one call into a build may take. A build ends its own endless loops sooner, but only those in JavaScript. */
+export const CALL_DEADLINE_MS = 30_000;
+
+export function pastDeadline(deadlineMs: number): TickreelError {
+  return new TickreelError(
+    "game-stuck",
+    `the game has not answered in ${deadlineMs / 1000} s; look for an endless loop in its wasm, a regular expression or a recursion`,
+  );
+}

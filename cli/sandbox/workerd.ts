@@ -1,0 +1,79 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { Miniflare, NoOpLog, Response } from "miniflare";
+import { messageOf, TickreelError } from "../../room/errors.ts";
+import type { Build } from "../../room/recording/build.ts";
+import { guestModules } from "../../room/sandbox/guest-modules.ts";
+import { type PortReply, type PortRequest, portSandbox } from "../../room/sandbox/port.ts";
+import type { Sandbox } from "../../room/sandbox/sandbox.ts";
+import { decodeMessage, encodeMessage } from "../../room/sandbox/wire.ts";
+import { PACKAGE_ROOT } from "../package-root.ts";
+import { CALL_DEADLINE_MS, pastDeadline } from "./deadline.ts";
+
+export interface WorkerdSandbox extends Sandbox {
+  /** Stops the runtime. Until then, it keeps this process alive. */
+  close(): Promise<void>;
+}
+
+async function startRuntime(build: Build): Promise<Miniflare> {
+  const guestScript = await readFile(join(PACKAGE_ROOT, "dist/sandbox-guest.txt"), "utf8");
+  const runtime = new Miniflare({
+    compatibilityDate: build.info.compatibilityDate,
+    modules: guestModules(build, guestScript).map(([path, contents]) => ({
+      type: typeof contents === "string" ? "ESModule" : "CompiledWasm",
+      path,
+      // Decoded base64 is never in shared memory.
+      contents: contents as string | Uint8Array<ArrayBuffer>,
+    })),
+    outboundService: () => new Response("a game has no network", { status: 403 }),
+    cf: false,
+    log: new NoOpLog(),
+    // What a stranger's code prints must reach neither the terminal nor the output of `--json`.
+    handleRuntimeStdio(stdout: NodeJS.ReadableStream, stderr: NodeJS.ReadableStream) {
+      stdout.resume();
+      stderr.resume();
+    },
+  });
+  try {
+    await runtime.ready;
+    return runtime;
+  } catch (cause) {
+    await runtime.dispose().catch(() => {});
+    throw new TickreelError("invalid-build", `build ${build.info.hash} did not start: ${messageOf(cause)}`, {
+      cause,
+    });
+  }
+}
+
+/** Runs a build in a workerd of its own, with no network and no files. It is for one from a file or a server. */
+export async function workerdSandbox(build: Build, deadlineMs = CALL_DEADLINE_MS): Promise<WorkerdSandbox> {
+  const runtime = await startRuntime(build);
+  let closing: Promise<void> | undefined;
+  let stuck: TickreelError | undefined;
+
+  function close(): Promise<void> {
+    closing ??= runtime.dispose();
+    return closing;
+  }
+
+  async function port(request: PortRequest): Promise<PortReply> {
+    const deadline = setTimeout(() => {
+      stuck = pastDeadline(deadlineMs);
+      void close();
+    }, deadlineMs);
+    try {
+      const response = await runtime.dispatchFetch("http://sandbox/", {
+        method: "POST",
+        body: encodeMessage(request),
+      });
+      // The guest script wrote it.
+      return decodeMessage(await response.arrayBuffer()) as PortReply;
+    } catch (cause) {
+      throw stuck ?? new TickreelError("unavailable", `the sandbox stopped: ${messageOf(cause)}`, { cause });
+    } finally {
+      clearTimeout(deadline);
+    }
+  }
+
+  return { ...portSandbox(port, build.info), close };
+}

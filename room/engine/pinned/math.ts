@@ -1,0 +1,87 @@
+import acos from "@stdlib/math-base-special-acos";
+import acosh from "@stdlib/math-base-special-acosh";
+import asin from "@stdlib/math-base-special-asin";
+import asinh from "@stdlib/math-base-special-asinh";
+import atan from "@stdlib/math-base-special-atan";
+import atan2 from "@stdlib/math-base-special-atan2";
+import atanh from "@stdlib/math-base-special-atanh";
+import cbrt from "@stdlib/math-base-special-cbrt";
+import cos from "@stdlib/math-base-special-cos";
+import cosh from "@stdlib/math-base-special-cosh";
+import exp from "@stdlib/math-base-special-exp";
+import expm1 from "@stdlib/math-base-special-expm1";
+import hypot from "@stdlib/math-base-special-hypot";
+import ln from "@stdlib/math-base-special-ln";
+import log1p from "@stdlib/math-base-special-log1p";
+import log2 from "@stdlib/math-base-special-log2";
+import log10 from "@stdlib/math-base-special-log10";
+import pow from "@stdlib/math-base-special-pow";
+import sin from "@stdlib/math-base-special-sin";
+import sinh from "@stdlib/math-base-special-sinh";
+import tan from "@stdlib/math-base-special-tan";
+import tanh from "@stdlib/math-base-special-tanh";
+
+/** Between these, a sum of squares has neither overflowed nor lost digits to underflow. */
+const LEAST_SAFE_SQUARE = 1e-290;
+const GREATEST_SAFE_SQUARE = 1e290;
+
+/** The bundler turns `**` into this call, so it takes bigints too. The library follows C where C and JavaScript differ. */
+function power(base: number | bigint, exponent: number | bigint): number | bigint {
+  if (typeof base === "bigint" && typeof exponent === "bigint") return base ** exponent;
+  // Unary plus throws on a lone bigint, as `**` does.
+  const x = +(base as number);
+  const y = +(exponent as number);
+  if (y === 2) return x * x;
+  if (y === 0) return 1;
+  if (Math.abs(y) === Infinity && Math.abs(x) === 1) return NaN;
+  return pow(x, y);
+}
+
+function length(...sides: number[]): number {
+  let square = 0;
+  for (const side of sides) square += side * side;
+  if (square > LEAST_SAFE_SQUARE && square < GREATEST_SAFE_SQUARE) return Math.sqrt(square);
+  const sizes = sides.map((side) => Math.abs(side));
+  return sizes.includes(Infinity) ? Infinity : sizes.reduce((total, size) => hypot(total, size), 0);
+}
+
+/** The library trusts its callers to pass numbers; `Math` converts what it is given. */
+function converting(compute: (x: number) => number): (x: number) => number {
+  return (x) => compute(+x);
+}
+
+const UNARY = {
+  acos,
+  acosh,
+  asin,
+  asinh,
+  atan,
+  atanh,
+  cbrt,
+  cos,
+  cosh,
+  exp,
+  expm1,
+  log: ln,
+  log1p,
+  log2,
+  log10,
+  sin,
+  sinh,
+  tan,
+  tanh,
+};
+
+/** Every function whose result the standard leaves to the engine. The rest, `sqrt` among them, are exact. */
+const SOFTWARE = {
+  ...Object.fromEntries(Object.entries(UNARY).map(([name, compute]) => [name, converting(compute)])),
+  atan2: (y: number, x: number): number => atan2(+y, +x),
+  hypot: length,
+  pow: power,
+};
+
+/** A `Math` that gives the same bits in every engine. */
+export function pinnedMath(random: () => number): Math {
+  const native = Object.getOwnPropertyNames(Math).map((name) => [name, Reflect.get(Math, name)]);
+  return Object.fromEntries([...native, ...Object.entries({ ...SOFTWARE, random })]);
+}

@@ -1,0 +1,24 @@
+import { base64 } from "@scure/base";
+import type { Build } from "../recording/build.ts";
+
+export const GUEST_MAIN = "main.js";
+
+/** The modules of a Worker that serves a build, the main one first: JavaScript as text, and wasm as bytes. */
+export function guestModules(
+  build: Build,
+  guestScript: string,
+): [name: string, contents: string | Uint8Array][] {
+  const wasm = Object.entries(build.wasm);
+  const main = [
+    'import { guest } from "./guest.js";',
+    'import load from "./game.js";',
+    ...wasm.map((_, index) => `import wasm${index} from "./${index}.wasm";`),
+    `export default guest(() => load({ ${wasm.map(([name], index) => `${JSON.stringify(name)}: wasm${index}`)} }));`,
+  ];
+  return [
+    [GUEST_MAIN, main.join("\n")],
+    ["guest.js", guestScript],
+    ["game.js", `export default ${build.code};`],
+    ...wasm.map(([, bytes], index): [string, Uint8Array] => [`${index}.wasm`, base64.decode(bytes)]),
+  ];
+}

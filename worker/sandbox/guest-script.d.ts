@@ -1,0 +1,4 @@
+declare module "*/sandbox-guest.txt" {
+  const script: string;
+  export default script;
+}

@@ -1,0 +1,34 @@
+import { RpcTarget, WorkerEntrypoint } from "cloudflare:workers";
+import type { LoadedGame } from "../../room/abi/simulation.ts";
+import { type PortReply, type PortRequest, serveGame } from "../../room/sandbox/port.ts";
+import { decodeMessage, encodeMessage } from "../../room/sandbox/wire.ts";
+
+/* The script that runs beside a build, inside its sandbox. `npm run build` bundles it as text. */
+
+/** A simulation unused for this long has most likely lost its room or its job. If not, they restore it. */
+const IDLE_MS = 5 * 60_000;
+
+/** The entrypoint of a Worker that serves one build. */
+export function guest(load: () => LoadedGame): unknown {
+  const serve = serveGame(load, IDLE_MS);
+
+  class Line extends RpcTarget {
+    call(request: PortRequest): PortReply {
+      return serve(request);
+    }
+  }
+
+  return class extends WorkerEntrypoint {
+    /** For the platform. Calls on what this returns are one invocation, and are not billed one by one. */
+    open(): Line {
+      return new Line();
+    }
+
+    /** For the CLI, which is in another process. */
+    override async fetch(request: Request): Promise<Response> {
+      // Only the CLI that started this runtime writes these.
+      const message = decodeMessage(await request.arrayBuffer()) as PortRequest;
+      return new Response(encodeMessage(serve(message)));
+    }
+  };
+}
