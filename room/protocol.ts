@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { tunableValueSchema } from "./abi/description.ts";
-import type { Failure } from "./abi/entry.ts";
+import { type Failure, tickSchema } from "./abi/entry.ts";
 import type { Frame } from "./abi/frame.ts";
 import type { Player } from "./abi/snapshot.ts";
 import type { ErrorCode } from "./errors.ts";
@@ -37,7 +37,12 @@ export const CLOSE_CODES = {
 
 export const clientMessageSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("input"), input: z.unknown() }),
-  z.object({ type: z.literal("report"), text: z.string().max(MAX_REPORT_LENGTH).default("") }),
+  z.object({
+    type: z.literal("report"),
+    text: z.string().max(MAX_REPORT_LENGTH).default(""),
+    /** The moment that is meant, where typing took a while. */
+    tick: tickSchema.optional(),
+  }),
   z.object({
     type: z.literal("ping"),
     /** Comes back in the `pong`. */
@@ -70,21 +75,25 @@ export const controlSchema = z.discriminatedUnion("action", [
 export type Control = z.infer<typeof controlSchema>;
 export type Speed = (typeof SPEEDS)[number];
 
+export const autoplaySchema = z.object({
+  on: z.boolean(),
+  armed: z.boolean(),
+  /** Who switched it last: the control route, the player by taking over, or the room at a start. */
+  by: z.enum(["owner", "player", "room"]),
+});
+
 /** Whether the game's bot drives a human's seat. */
-export interface Autoplay {
-  on: boolean;
-  armed: boolean;
-  /** Who switched it last: the control route, the player by taking over, or the room at a start or a bot's fault. */
-  by: "owner" | "player" | "room";
-}
+export type Autoplay = z.infer<typeof autoplaySchema>;
+
+export const endingSchema = z.object({
+  /** `world.end()`, a fault, the last human's seat was released, or the owner stopped the game's rooms. */
+  reason: z.enum(["end", "fault", "empty", "stopped"]),
+  /** What the game passed to `world.end()`, spelled as answers are. */
+  result: z.unknown().optional(),
+});
 
 /** How a session came to an end. */
-export interface Ending {
-  /** `world.end()`, a fault, or the last human's seat was released. */
-  reason: "end" | "fault" | "empty";
-  /** What the game passed to `world.end()`, spelled as answers are. */
-  result?: unknown;
-}
+export type Ending = z.infer<typeof endingSchema>;
 
 /** A room at one moment. */
 export interface RoomStatus {
@@ -96,7 +105,7 @@ export interface RoomStatus {
   time: number;
   paused: boolean;
   speed: Speed;
-  /** The session's latest. Over the socket, only one that ended the session or stopped a bot. */
+  /** The session's latest. Over the socket, only one that ended the session, since a message may tell what is hidden. */
   failure: Failure | null;
   ended: Ending | null;
   players: (Player & { connected: boolean })[];
