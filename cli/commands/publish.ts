@@ -1,0 +1,40 @@
+import type { Command } from "commander";
+import { formatBytes } from "../../room/units.ts";
+import { buildGame } from "../bundler/build-game.ts";
+import {
+  type JsonOption,
+  type PlatformOptions,
+  parseName,
+  withExamples,
+  withJson,
+  withPlatform,
+} from "../options.ts";
+import { print, printJson } from "../output.ts";
+import { usePlatform } from "../platform/connect.ts";
+
+async function publish(
+  folder: string,
+  options: PlatformOptions & JsonOption & { slug?: string },
+): Promise<void> {
+  const build = await buildGame(folder);
+  const { hash, description } = build.info;
+  const game = options.slug ?? description.name;
+  await usePlatform(options, (platform) => platform.publish(build, game));
+  if (options.json) return printJson({ game, build: hash });
+  print(
+    `Published ${game} as build ${hash.slice(0, 8)} (${formatBytes(build.bytes.length)}). Running rooms stay on their build.`,
+  );
+  if (options.url) print(`Play at ${options.url}/play/${game}`);
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("publish")
+    .description("Build a game and put it on a platform")
+    .argument("<game-dir>", "the folder that holds game.ts")
+    .option("--slug <slug>", "publish a separate copy, with its own rooms and sessions", parseName);
+  withExamples(
+    withJson(withPlatform(command)),
+    "publish my-game --url https://tickreel.example.workers.dev",
+  ).action(publish);
+}
