@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { type BuildOptions, build } from "esbuild";
+import { buildGame } from "../cli/bundler/build-game.ts";
 import { PACKAGE_ROOT } from "../cli/package-root.ts";
 import { EXAMPLES_INDEX } from "../room/api/game.ts";
 import { buildWeb } from "./build-web.ts";
@@ -43,6 +44,7 @@ export function bundleNode(): Promise<Files> {
   return bundle(
     {
       cli: "cli/main.ts",
+      "dev-runtime": "cli/dev/runtime-process.ts",
       index: "room/engine/index.ts",
       view: "room/view/index.ts",
       testing: "cli/testing/index.ts",
@@ -64,12 +66,10 @@ export function bundleWorker(): Promise<Files> {
 /** The example games' builds, and the list of them that the Worker publishes on first use. */
 async function bundleExamples(): Promise<Files> {
   const folder = join(PACKAGE_ROOT, "games");
-  const bundler = ["build-game"].map((name) => join(PACKAGE_ROOT, `cli/bundler/${name}.ts`)).find(existsSync);
   const files: Files = new Map();
   const list: { game: string; build: string }[] = [];
-  for (const name of bundler && existsSync(folder) ? (await readdir(folder)).sort() : []) {
+  for (const name of existsSync(folder) ? (await readdir(folder)).sort() : []) {
     try {
-      const { buildGame } = await import(String(bundler));
       const { info, bytes } = await buildGame(join(folder, name));
       files.set(`examples/${info.hash}.json`, bytes);
       list.push({ game: info.description.name, build: info.hash });

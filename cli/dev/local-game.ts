@@ -1,0 +1,108 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join, relative, resolve, sep } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { type FSWatcher, watch } from "chokidar";
+import { messageOf } from "../../room/errors.ts";
+import type { Build } from "../../room/recording/build.ts";
+import { buildGame } from "../bundler/build-game.ts";
+import { warn } from "../output.ts";
+import { PACKAGE_ROOT } from "../package-root.ts";
+
+/** Editors save in several steps, and chokidar reports one change of a file in 50 ms. */
+const SETTLE_MS = 60;
+const ENGINE = join(PACKAGE_ROOT, "room") + sep;
+
+/** The games to run when none is named: this folder, or else those under `games/`. */
+export async function findGameFolders(): Promise<string[]> {
+  const isGame = (folder: string): boolean =>
+    ["game.ts", "game.js"].some((file) => existsSync(join(folder, file)));
+  if (isGame(".")) return ["."];
+  const names = existsSync("games") ? await readdir("games") : [];
+  return names.map((name) => join("games", name)).filter(isGame);
+}
+
+/** Without the git stamp, which changes when any file in the repository does. */
+function contentsOf({ code, wasm, view, assets }: Build): unknown[] {
+  return [code, wasm, view, assets];
+}
+
+/** A game's folder, and its last good build. */
+export class LocalGame {
+  readonly folder: string;
+  build: Build;
+  readonly #read: Set<string>;
+  #watcher: FSWatcher | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #rebuilds = Promise.resolve();
+  #complaint: string | undefined;
+
+  private constructor(folder: string, build: Build, read: Set<string>) {
+    this.folder = folder;
+    this.build = build;
+    this.#read = read;
+  }
+
+  static async open(folder: string): Promise<LocalGame> {
+    const read = new Set<string>();
+    return new LocalGame(folder, await buildGame(folder, { onRead: (path) => read.add(path) }), read);
+  }
+
+  get slug(): string {
+    return this.build.info.description.name;
+  }
+
+  /** Calls `load` with each build that differs from the last, one at a time. */
+  async watch(load: (build: Build) => Promise<void>): Promise<void> {
+    const root = resolve(this.folder);
+    const ignored = (path: string): boolean =>
+      relative(root, path)
+        .split(sep)
+        .some((part) => part === "node_modules" || /^\.[^.]/.test(part));
+    this.#watcher = watch(root, { ignored, ignoreInitial: true });
+    this.#watcher.on("error", (error) =>
+      warn(`Saves in ${this.folder} may go unnoticed: ${messageOf(error)}`),
+    );
+    this.#watcher.on("all", () => this.#schedule(load));
+    await once(this.#watcher, "ready").catch(() => {});
+    this.#watchImports();
+  }
+
+  async close(): Promise<void> {
+    await this.#watcher?.close();
+    clearTimeout(this.#timer);
+    await this.#rebuilds;
+  }
+
+  /** The author's files outside the folder. */
+  #watchImports(): void {
+    const root = resolve(this.folder) + sep;
+    if (this.#watcher?.closed) return;
+    this.#watcher?.add([...this.#read].filter((path) => !path.startsWith(root) && !path.startsWith(ENGINE)));
+    this.#read.clear();
+  }
+
+  #schedule(load: (build: Build) => Promise<void>): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      this.#rebuilds = this.#rebuilds.then(() => this.#rebuild(load));
+    }, SETTLE_MS);
+  }
+
+  async #rebuild(load: (build: Build) => Promise<void>): Promise<void> {
+    try {
+      const build = await buildGame(this.folder, { onRead: (path) => this.#read.add(path) });
+      if (!isDeepStrictEqual(contentsOf(build), contentsOf(this.build))) {
+        await load(build);
+        this.build = build;
+      } else if (this.#complaint) warn(`${this.slug} builds again, and is as it was.`);
+      this.#complaint = undefined;
+    } catch (error) {
+      const complaint = `${this.slug} was not reloaded, and runs on as it was: ${messageOf(error)}`;
+      if (complaint !== this.#complaint) warn(complaint);
+      this.#complaint = complaint;
+    }
+    this.#watchImports();
+  }
+}

@@ -1,0 +1,153 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { networkInterfaces } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { GameItem } from "../../room/api/game.ts";
+import type { SweepAnswer } from "../../room/api/retention.ts";
+import { messageOf } from "../../room/errors.ts";
+import type { Build } from "../../room/recording/build.ts";
+import { describeSweep } from "../caps.ts";
+import { printColumns } from "../columns.ts";
+import { print, warn } from "../output.ts";
+import type { Claim } from "../platform/claim.ts";
+import { Platform, route } from "../platform/client.ts";
+import { notesOf } from "../platform/state.ts";
+import type { LocalGame } from "./local-game.ts";
+import { forkRuntime, type Runtime } from "./runtime.ts";
+import type { RuntimeSettings } from "./runtime-process.ts";
+import { SessionFeed } from "./session-feed.ts";
+import { awaitSilence } from "./watchdog.ts";
+
+const FEED_INTERVAL_MS = 1000;
+const FAREWELL_MS = 3000;
+
+export interface Serving {
+  settings: RuntimeSettings & { token: string };
+  games: LocalGame[];
+  claim: Claim;
+  /** Aborts, with the name of the process signal as its reason, when it is time to stop. */
+  stop: AbortSignal;
+}
+
+/** With no port named, the last one is tried first, so that open tabs find their seats again. */
+async function startRuntime(settings: RuntimeSettings): Promise<Runtime> {
+  const file = join(notesOf(settings.state), "port");
+  const last = settings.port === undefined && Number(await readFile(file, "utf8").catch(() => 0));
+  const runtime = await (last
+    ? forkRuntime({ ...settings, port: last }).catch(() => forkRuntime(settings))
+    : forkRuntime(settings));
+  await writeFile(file, new URL(runtime.url).port);
+  return runtime;
+}
+
+/** Publishes a build, and moves the game's live rooms on to it. Gives a line for each room. */
+async function load(platform: Platform, build: Build): Promise<string[]> {
+  await platform.publish(build);
+  const path = route`/games/${build.info.description.name}/reload`;
+  const { rooms } = await platform.json<{ rooms: { room: string; restarted: string | null }[] }>(
+    "POST",
+    path,
+  );
+  return rooms.map(
+    ({ room, restarted }) => `  Room ${room} ${restarted ? `restarted: ${restarted}` : "plays on."}`,
+  );
+}
+
+async function sweep(platform: Platform): Promise<void> {
+  try {
+    print(describeSweep(await platform.json<SweepAnswer>("POST", "/sweep")).join("\n"));
+  } catch (error) {
+    warn(`The sweep failed, and will be tried again when a session ends: ${messageOf(error)}`);
+  }
+}
+
+async function listGames(platform: Platform, signal?: AbortSignal): Promise<string[]> {
+  const { games } = await platform.json<{ games: GameItem[] }>("GET", "/games", { signal });
+  return games.filter(({ build }) => build !== null).map(({ game }) => game);
+}
+
+/** Gives each live session its final segment, so that it replays and exports whole. */
+async function endSessions(platform: Platform): Promise<void> {
+  const signal = AbortSignal.timeout(FAREWELL_MS);
+  const games = await listGames(platform, signal);
+  await Promise.all(games.map((game) => platform.json("POST", route`/games/${game}/stop`, { signal })));
+}
+
+function printAddresses(url: string, slugs: string[], { token, lan }: Serving["settings"]): void {
+  const faces = lan ? Object.values(networkInterfaces()).flatMap((faces) => faces ?? []) : [];
+  const hosts = faces
+    .filter(({ family, internal }) => family === "IPv4" && !internal)
+    .map(({ address }) => address);
+  const phonePath = slugs.length === 1 ? `/play/${slugs[0]}` : "/";
+  print(`Tickreel is running at ${url}\n`);
+  printColumns([
+    ["  Sessions", `${url}/#token=${encodeURIComponent(token)}`],
+    ...slugs.map((slug) => [`  Play ${slug}`, `${url}/play/${slug}#token=${encodeURIComponent(token)}`]),
+    ...hosts.map((host) => ["  On a phone", `http://${host}:${new URL(url).port}${phonePath}`]),
+  ]);
+  if (lan && hosts.length === 0)
+    warn("This computer has no address on a network, so a phone cannot reach it.");
+  print("\nLinks with a token make you the owner; leave it off those you share. Ctrl-C stops.\n");
+}
+
+/** Runs the local platform until `stop` aborts. */
+export async function serve({ settings, games, claim, stop }: Serving): Promise<void> {
+  let runtime = await startRuntime(settings);
+  const { url } = runtime;
+  const { token, access } = settings;
+  const platform = new Platform({ url, token });
+  const feed = new SessionFeed(
+    platform,
+    (path) => url + path + (access === "local" ? "" : `#token=${encodeURIComponent(token)}`),
+  );
+
+  async function follow(): Promise<void> {
+    for (;;) {
+      await sleep(FEED_INTERVAL_MS, undefined, { signal: stop });
+      // A runtime that does not answer is the watchdog's to explain.
+      await feed.poll(stop).catch(() => {});
+    }
+  }
+
+  async function guard(): Promise<void> {
+    for (;;) {
+      warn(`${await awaitSilence(url, stop)} Restarting it; rooms go on from their journals.`);
+      await runtime.kill();
+      runtime = await forkRuntime({ ...settings, port: Number(new URL(url).port) });
+      runtime.markLoaded();
+    }
+  }
+
+  try {
+    await claim.announce({ url, token });
+    for (const game of games) {
+      await platform.publish(game.build);
+      await game.watch(async (build) => {
+        const rooms = await load(platform, build);
+        print(
+          [`Reloaded ${build.info.description.name} as build ${build.info.hash.slice(0, 8)}.`, ...rooms].join(
+            "\n",
+          ),
+        );
+      });
+    }
+    await feed.poll();
+    await sweep(platform);
+    runtime.markLoaded();
+    printAddresses(
+      url,
+      games.length > 0 ? games.map(({ slug }) => slug) : await listGames(platform),
+      settings,
+    );
+    await Promise.all([follow(), guard()]);
+  } catch (error) {
+    if (!stop.aborted) throw error;
+    if (stop.reason !== "SIGINT") return;
+    await endSessions(platform)
+      .then(() => feed.poll(AbortSignal.timeout(FAREWELL_MS)))
+      .catch(() => warn("Live sessions were left open. They will close at the next start."));
+  } finally {
+    await runtime.kill();
+    await Promise.all(games.map((game) => game.close()));
+  }
+}

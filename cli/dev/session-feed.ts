@@ -1,0 +1,41 @@
+import type { SessionItem, SessionPage } from "../../room/api/session.ts";
+import { counted, formatDuration } from "../../room/units.ts";
+import { oneLine } from "../columns.ts";
+import { print } from "../output.ts";
+import type { Platform } from "../platform/client.ts";
+
+/** Prints what happens to the newest sessions: their start, their flags and their end. */
+export class SessionFeed {
+  readonly #platform: Platform;
+  readonly #linkTo: (path: string) => string;
+  #known: Map<string, SessionItem> | undefined;
+
+  constructor(platform: Platform, linkTo: (path: string) => string) {
+    this.#platform = platform;
+    this.#linkTo = linkTo;
+  }
+
+  /** The first call only learns what was there before. */
+  async poll(signal?: AbortSignal): Promise<void> {
+    const { sessions } = await this.#platform.json<SessionPage>("GET", "/sessions", { signal });
+    const known = this.#known;
+    if (known) for (const session of sessions.toReversed()) this.#tell(session, known.get(session.id));
+    this.#known = new Map([...(known ?? []), ...sessions.map((session) => [session.id, session] as const)]);
+  }
+
+  #tell({ id, game, live, flags, durationMs, inputs }: SessionItem, before?: SessionItem): void {
+    const replay = `/play/${game}?replay=${id}`;
+    if (!before) print(`Session ${id} of ${game}: ${this.#linkTo(replay)}`);
+    const told = new Set(before?.flags.map((flag) => JSON.stringify(flag)));
+    for (const { tick, kind, message } of flags.filter((flag) => !told.has(JSON.stringify(flag)))) {
+      print(
+        `Session ${id}, ${kind} at tick ${tick}: ${oneLine(message)}\n  ${this.#linkTo(`${replay}&tick=${tick}`)}`,
+      );
+    }
+    if (before?.live && !live) {
+      print(
+        `Session ${id} ended after ${formatDuration(durationMs / 1000)} and ${counted(inputs, "input")}.`,
+      );
+    }
+  }
+}
