@@ -13,7 +13,14 @@ const configSchema = z.looseObject({
   compatibility_date: z.string(),
   compatibility_flags: z.array(z.string()).optional(),
   assets: z.looseObject({ binding, directory: z.string(), html_handling: z.literal("none") }),
-  d1_databases: z.tuple([z.looseObject({ binding, database_name: z.string(), database_id: z.string() })]),
+  d1_databases: z.tuple([
+    z.looseObject({
+      binding,
+      database_name: z.string(),
+      database_id: z.string(),
+      migrations_dir: z.string(),
+    }),
+  ]),
   r2_buckets: z.tuple([z.looseObject({ binding, bucket_name: z.string() })]),
   queues: z.object({
     producers: z.tuple([z.looseObject({ binding, queue: z.string() })]),
