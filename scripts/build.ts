@@ -1,3 +1,4 @@
+import { execSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -8,7 +9,6 @@ import { hashText } from "../room/hash.ts";
 import type { Files } from "./bundles.ts";
 
 const DIST = join(PACKAGE_ROOT, "dist");
-const STAMP = join(DIST, "sources.sha256");
 const SOURCE_FOLDERS = ["cli", "durable-objects", "games", "migrations", "room", "scripts", "web", "worker"];
 
 async function filesUnder(folder: string): Promise<string[]> {
@@ -47,7 +47,16 @@ async function fill(name: string, files: Files): Promise<void> {
 if (process.env.WRANGLER_COMMAND === "dev") await ownerTokenOf(CHECKOUT_STATE);
 
 const stamp = await stampSources();
-if (!existsSync(STAMP) || (await readFile(STAMP, "utf8")) !== stamp) {
+
+/** Takes a step unless it was last taken on these very sources. */
+async function unlessFresh(name: string, step: () => Promise<unknown>): Promise<void> {
+  const file = join(DIST, `${name}.stamp`);
+  if (existsSync(file) && (await readFile(file, "utf8")) === stamp) return;
+  await step();
+  await writeFileAtomic(file, stamp);
+}
+
+await unlessFresh("bundles", async () => {
   const { bundleGuest, bundleNode, bundlePublic, bundleWorker } = await import("./bundles.ts");
   // The Worker imports the guest's script as text.
   await write(DIST, await bundleGuest());
@@ -56,5 +65,11 @@ if (!existsSync(STAMP) || (await readFile(STAMP, "utf8")) !== stamp) {
     bundleWorker().then((files) => fill("worker", files)),
     bundlePublic().then((files) => fill("public", files)),
   ]);
-  await writeFileAtomic(STAMP, stamp);
+});
+
+if (process.argv.includes("--types")) {
+  await unlessFresh("types", async () => {
+    await rm(join(DIST, "types"), { recursive: true, force: true });
+    execSync("tsc -p scripts/tsconfig.types.json", { cwd: PACKAGE_ROOT, stdio: "inherit" });
+  });
 }
