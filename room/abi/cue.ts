@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { tunableValueSchema } from "./description.ts";
 import { failureSchema, tickSchema } from "./entry.ts";
+import { phaseStateSchema } from "./snapshot.ts";
 
 const inputSchema = z.looseObject({ type: z.string() });
 
@@ -28,7 +29,13 @@ export const cueSchema = z.discriminatedUnion("type", [
   // Bots, visibility rules and `save` do not run in a replay, so their faults are recorded as cues.
   z.object({ tick, type: z.literal("fault"), failure: failureSchema }),
   // An observed game reports its state instead of its inputs. `gone` applies before `set`.
-  z.object({ tick, type: z.literal("patch"), set: z.array(entityPatchSchema), gone: z.array(z.int32()) }),
+  z.object({
+    tick,
+    type: z.literal("patch"),
+    set: z.array(entityPatchSchema),
+    gone: z.array(z.int32()),
+    phases: z.array(phaseStateSchema).optional(),
+  }),
 ]);
 
 /** Anything that enters a simulation from outside. Cues and a keyframe decide all that follows. */

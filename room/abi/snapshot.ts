@@ -11,7 +11,7 @@ const playerSchema = z.object({ id: z.string(), name: z.string(), bot: z.boolean
 
 export type Player = z.infer<typeof playerSchema>;
 
-const phaseStateSchema = z.object({
+export const phaseStateSchema = z.object({
   type: z.string(),
   index: z.int(),
   fromTick: tickSchema,

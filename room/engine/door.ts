@@ -43,6 +43,7 @@ export function applyCue(instance: Instance, cue: Cue): Cue | string {
     case "patch":
       for (const id of cue.gone) state.remove(id);
       for (const patch of cue.set) applyPatch(state, patch);
+      for (const phase of cue.phases ?? []) state.phases.set(phase.type, { ...phase });
       return cue;
   }
 }

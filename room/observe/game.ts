@@ -1,16 +1,21 @@
 import type { Description } from "../abi/description.ts";
 import type { LoadedGame } from "../abi/simulation.ts";
-import type { Game } from "../engine/game.ts";
 import { loadGame } from "../engine/load.ts";
+import type { GameRuntime } from "../engine/runtime.ts";
 
-/** The game that replays an observed session: its kinds and no code, so that only patches change its world. */
-export function observedGame({
+/** An observed game as the engine sees it: kinds and no code, so that only patches change its world. */
+export function observedRuntime({
   name,
   tickRate,
   keyframeSeconds,
   entities,
   globals,
-}: Description): LoadedGame {
-  const game: Game = { name, tickRate, keyframeSeconds, entities, globals };
-  return loadGame({ instantiate: () => game, pinned: (work) => work(), locate: () => null });
+}: Description): GameRuntime {
+  const game = { name, tickRate, keyframeSeconds, entities, globals };
+  return { instantiate: () => game, pinned: (work) => work(), locate: () => null };
+}
+
+/** The game that replays an observed session. */
+export function observedGame(description: Description): LoadedGame {
+  return loadGame(observedRuntime(description));
 }

@@ -59,7 +59,7 @@ export class RollingWindow {
 }
 
 /** The entry that flags a session, and says why it was saved. */
-export function saveEntry(tick: number, reason: string): Entry {
+function saveEntry(tick: number, reason: string): Entry {
   const facts = factsText({ reason });
   return { tick, kind: "save", severity: "warning", by: "room", source: "room", entity: null, facts };
 }

@@ -38,7 +38,8 @@ export interface Closing {
   final?: boolean;
 }
 
-function weightOf(value: unknown): number {
+/** Roughly the bytes of plain data, as JSON. */
+export function weightOf(value: unknown): number {
   if (typeof value === "string") return VALUE_WEIGHT + value.length;
   if (typeof value !== "object" || value === null) return VALUE_WEIGHT;
   let weight = 0;
@@ -106,6 +107,11 @@ export class Recorder {
   /** Whether the open segment is long or heavy enough to close. */
   get due(): boolean {
     return this.tick >= this.dueTick || this.#weight >= FULL_WEIGHT;
+  }
+
+  /** Roughly the bytes of the open segment's cues and log. */
+  get weight(): number {
+    return this.#weight;
   }
 
   get keyframeDue(): boolean {

@@ -13,5 +13,6 @@ export interface Delivery {
 
 /** Where segments go. They arrive one at a time, in order; a write that rejects may be tried again. */
 export interface Sink {
-  write(delivery: Delivery): Promise<void>;
+  /** A sink that is done at once returns nothing. */
+  write(delivery: Delivery): Promise<void> | void;
 }
