@@ -1,24 +1,21 @@
 import { TickreelError } from "../errors.ts";
-import type { Stream, TickRange } from "../recording/stream.ts";
-import type { Sandbox } from "../sandbox/sandbox.ts";
+import { parquetFile } from "../parquet/file.ts";
+import { eventsTable } from "./events.ts";
+import { inputsTable } from "./inputs.ts";
 import type { TableName } from "./names.ts";
-import type { Report } from "./report.ts";
+import { perfTable } from "./perf.ts";
+import { giveWay, type ReplayOptions, TableReplay } from "./replay.ts";
+import { REPORT_KEY, type Report, SEGMENTS_KEY } from "./report.ts";
+import { stateTable } from "./state.ts";
+import type { Table } from "./table.ts";
+import { codeWarnings, fidelityWarnings } from "./warnings.ts";
 
-export interface ExportOptions {
+export interface ExportOptions extends ReplayOptions {
   table: TableName;
-  stream: Stream;
-  /** The build that recorded the session. */
-  sandbox: Sandbox;
-  /** Other code to play the recorded inputs on. */
-  other?: Sandbox;
   /** `parquet-wasm/esm/parquet_wasm_bg.wasm`, which each runtime loads in its own way. */
   parquet: WebAssembly.Module;
-  /** Cut to the session's own ticks. A range with none of them is `out-of-range`. */
-  range?: Partial<TickRange>;
   /** The report of another table of the same ticks and code. It saves a replay that only the report needs. */
   known?: Report;
-  /** Called with a share from 0 to 1. The export waits for it, and ends with its error. */
-  onProgress?(done: number): void | Promise<void>;
 }
 
 export interface Export {
@@ -26,9 +23,59 @@ export interface Export {
   bytes: AsyncIterable<Uint8Array>;
   /** Ready once `bytes` has ended. */
   report(): Report;
+  /** What is known so far to make the table differ from what was played: some before `bytes`, all after. */
+  warnings(): string[];
+}
+
+/** A piece takes some milliseconds to make, at most. */
+const PIECES_IN_A_TURN = 4;
+
+function openTable(
+  { table, parquet, stream, sandbox, other, range }: ExportOptions,
+  replay: TableReplay,
+): Table | Promise<Table> {
+  const { header } = stream;
+  switch (table) {
+    case "state":
+      return stateTable(parquet, header.session, (other ?? sandbox).info.description, replay.batches());
+    case "inputs":
+      return inputsTable(parquet, header.session, sandbox.info.description, replay.recordedInputs());
+    case "events":
+      return eventsTable(parquet, header, other ? replay.replayedLog() : replay.recordedLog());
+    case "perf":
+      return perfTable(parquet, stream, range);
+  }
 }
 
 /** One table of a session as a Parquet file. It takes turns with whatever else runs on this thread. */
-export function exportTable({ table }: ExportOptions): Export {
-  throw new TickreelError("unavailable", `the ${table} table cannot be written yet`);
+export function exportTable(options: ExportOptions): Export {
+  const { table, stream, other, known } = options;
+  const replay = new TableReplay(options);
+  const madeByReplay = table === "state" || (table === "events" && other !== undefined);
+  let report: Report | undefined;
+
+  async function metadata(rows: number, columns: number): Promise<Record<string, string>> {
+    if (!madeByReplay && !known) await replay.check();
+    report = known ? { ...known, rows, columns } : await replay.report(rows, columns);
+    return { [REPORT_KEY]: JSON.stringify(report), [SEGMENTS_KEY]: String(stream.index.length) };
+  }
+
+  async function* bytes(): AsyncGenerator<Uint8Array> {
+    const { headings, groups } = await openTable(options, replay);
+    let pieces = 0;
+    for await (const piece of parquetFile(headings, groups, (rows) => metadata(rows, headings.length))) {
+      yield piece;
+      if (++pieces % PIECES_IN_A_TURN === 0) await giveWay();
+    }
+  }
+
+  return {
+    bytes: bytes(),
+    report() {
+      if (!report)
+        throw new TickreelError("internal", "an export has no report until its bytes have been read");
+      return report;
+    },
+    warnings: () => [...codeWarnings(replay.provenance), ...fidelityWarnings(replay.fidelity)],
+  };
 }

@@ -27,5 +27,14 @@ export const reportSchema = z.object({
 /** What a table holds, and how far it can be trusted. */
 export type Report = z.infer<typeof reportSchema>;
 
+/** Which code recorded a session, and which replays it. */
+export type Provenance = Pick<
+  Report,
+  "recordedBuild" | "replayBuild" | "recordedEngine" | "replayEngine" | "schemaChanged"
+>;
+
 /** The key of the report in a Parquet file's metadata. */
 export const REPORT_KEY = "tickreel";
+
+/** The key of the number of segments that a file was made from. It tells whether the session has grown since. */
+export const SEGMENTS_KEY = "tickreel.segments";

@@ -1,10 +1,7 @@
 import type { TickRange } from "../recording/stream.ts";
-import type { Report } from "./report.ts";
-
-type Provenance = Pick<
-  Report,
-  "recordedBuild" | "replayBuild" | "recordedEngine" | "replayEngine" | "schemaChanged"
->;
+import type { Fidelity } from "../replay/playback.ts";
+import { counted } from "../units.ts";
+import type { Provenance, Report } from "./report.ts";
 
 const MAX_LISTED = 5;
 const SHORT_HASH = 12;
@@ -31,36 +28,58 @@ export function codeWarnings(code: Provenance): string[] {
   ].filter((warning) => warning !== false);
 }
 
-export function gapWarnings(gaps: TickRange[]): string[] {
-  if (gaps.length === 0) return [];
-  return [`a gap leaves no state for ticks ${list(gaps.map(span))}: a segment is missing or damaged`];
+/** The ticks with no state, in as few ranges as can be. A re-anchor gives its own tick back. */
+function unreachedSpans({ unreached, reanchors }: Fidelity): string[] {
+  const ranges: TickRange[] = [];
+  for (const { fromTick, toTick: end } of unreached) {
+    const toTick = reanchors.some(({ tick }) => tick === end) ? end - 1 : end;
+    const last = ranges.at(-1);
+    if (last && fromTick <= last.toTick + 1) last.toTick = Math.max(last.toTick, toTick);
+    else if (fromTick <= toTick) ranges.push({ fromTick, toTick });
+  }
+  return ranges.map(span);
 }
 
-function driftWarnings({ divergences, reanchors }: Report): string[] {
-  if (divergences.length === 0) return [];
-  const drifts = divergences.map(({ tick }) => {
-    const reanchor = reanchors.find((next) => next.tick >= tick);
-    return `from tick ${tick} to ${reanchor ? `the re-anchor at tick ${reanchor.tick}` : "the end"}`;
-  });
+/** A drift lasts until a keyframe ends it, or a gap does. Between checksums, its first tick is not known. */
+function drift(
+  { tick, lastGoodTick }: Fidelity["divergences"][number],
+  { reanchors, gaps }: Fidelity,
+): string {
+  const reanchor = reanchors.find((next) => next.tick >= tick)?.tick ?? Number.POSITIVE_INFINITY;
+  const gap = gaps.find((next) => next.fromTick > tick)?.fromTick ?? Number.POSITIVE_INFINITY;
+  const known = lastGoodTick === null ? "" : ` (it last matched at ${lastGoodTick})`;
+  if (gap < reanchor) return `at tick ${tick}${known} until the gap at ${gap}`;
+  return `at tick ${tick}${known} until ${Number.isFinite(reanchor) ? `the re-anchor at ${reanchor}` : "the end"}`;
+}
+
+/** In plain words, how a replay differs from what was played. */
+export function fidelityWarnings(fidelity: Fidelity): string[] {
+  const { gaps, divergences, unsupported, complete } = fidelity;
+  const unreached = unreachedSpans(fidelity);
   return [
-    `the replay diverges from the recording ${list(drifts)}. ` +
-      "Checksums are a second apart, so a drift may begin up to a second earlier; a keyframe ends it",
-  ];
+    gaps.length > 0 &&
+      `a gap leaves no state for ticks ${list(gaps.map(span))}: a segment is missing or damaged`,
+    divergences.length > 0 &&
+      `the replay diverges from the recording ${list(divergences.map((divergence) => drift(divergence, fidelity)))}`,
+    unreached.length > 0 &&
+      `the replaying code ended the game early, which leaves no state for ticks ${list(unreached)}`,
+    unsupported > 0 &&
+      `${counted(unsupported, "recorded event")} changed nothing, being unsupported by the replaying code`,
+    !complete && "the session is incomplete: it is still being played, or its end was lost",
+  ].filter((warning) => warning !== false);
 }
 
 /**
- * In plain words, whatever makes a table differ from what was played. A faithful one of the recorded build has none.
- * A report does not say whether its session is complete; without `complete`, that is named only as the sole cause.
+ * The warnings that a stored report implies. A faithful one of the recorded build has none.
+ * A report does not say whether its session ended; without `complete`, that is named only as the sole cause.
  */
 export function warningsOf(report: Report, complete?: boolean): string[] {
-  const { unsupported } = report;
-  const causes = [...gapWarnings(report.gaps), ...driftWarnings(report)];
-  if (unsupported > 0) {
-    const events = unsupported === 1 ? "1 recorded event is" : `${unsupported} recorded events are`;
-    causes.push(`${events} unsupported by the replaying code, and changed nothing`);
-  }
-  if (!(complete ?? (report.faithful || causes.length > 0))) {
-    causes.push("the session is incomplete: it is still being played, or its end was lost");
-  }
-  return [...codeWarnings(report), ...causes];
+  const { faithful, gaps, divergences, unsupported } = report;
+  const fidelity = {
+    ...report,
+    divergences: divergences.map(({ tick }) => ({ tick, lastGoodTick: null })),
+    unreached: [],
+    complete: complete ?? (faithful || gaps.length + divergences.length + unsupported > 0),
+  };
+  return [...codeWarnings(report), ...fidelityWarnings(fidelity)];
 }

@@ -3,6 +3,7 @@ import { tableFromIPC } from "@uwdata/flechette";
 import { parquetMetadata } from "hyparquet";
 import { initSync, readParquet } from "parquet-wasm/esm";
 import { parquetModule } from "../../cli/parquet-module.ts";
+import { exportTable } from "../../room/table/export.ts";
 
 export const parquet = await parquetModule();
 initSync({ module: parquet });
@@ -19,4 +20,10 @@ export function readWithArrow(file: Uint8Array) {
 export function storedReport(file: Uint8Array) {
   const entry = parquetMetadata(file).key_value_metadata?.find(({ key }) => key === "tickreel");
   return JSON.parse(entry?.value ?? "null");
+}
+
+/** A whole table, the state unless `options` names another. */
+export async function exported(options) {
+  const result = exportTable({ table: "state", parquet, ...options });
+  return { file: await gather(result.bytes), report: result.report(), warnings: result.warnings() };
 }

@@ -1,0 +1,37 @@
+import type { Batch, Collection, Column, KindBatch } from "../abi/batch.ts";
+import type { Description } from "../abi/description.ts";
+import { columnsOf, kindsOf } from "../engine/schema.ts";
+import { MB } from "../limits.ts";
+import { type Block, BlockEncoder } from "../parquet/blocks.ts";
+import type { Heading, RowGroup } from "../parquet/chunk.ts";
+import { headingOf, LEAD_HEADINGS, type Table } from "./table.ts";
+
+/** One row group. The sandbox's copy of it and ours are most of an export's memory. */
+export const WINDOW: Collection = { maxRows: 90_000, maxBytes: 12 * MB };
+
+function toBlock(session: string, { def, rows, tick, id, owner, columns }: KindBatch): Block {
+  const codes = new Int32Array(rows);
+  const lead = { session: { texts: [session], codes }, tick, def: { texts: [def], codes }, id, owner };
+  return { rows, columns: new Map<string, Column>([...Object.entries(lead), ...Object.entries(columns)]) };
+}
+
+/** One row for each tick and living entity. */
+export function stateTable(
+  parquet: WebAssembly.Module,
+  session: string,
+  description: Description,
+  batches: AsyncIterable<Batch>,
+): Table {
+  const headings: Heading[] = [
+    ...LEAD_HEADINGS,
+    { name: "def", type: "string" },
+    { name: "id", type: "int" },
+    { name: "owner", type: "string" },
+    ...columnsOf(...Object.values(kindsOf(description))).map(headingOf),
+  ];
+  async function* groups(): AsyncGenerator<RowGroup> {
+    const encoder = new BlockEncoder(parquet, headings);
+    for await (const { kinds } of batches) yield encoder.group(kinds.map((kind) => toBlock(session, kind)));
+  }
+  return { headings, groups: groups() };
+}
