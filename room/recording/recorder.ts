@@ -7,14 +7,14 @@ import { MB } from "../limits.ts";
 import type { RemoteSimulation } from "../sandbox/sandbox.ts";
 import type { BuildInfo } from "./build.ts";
 import { OBSERVED_BUILD, SEGMENT_FORMAT, SEGMENT_SECONDS, type Segment } from "./segment.ts";
-import type { SessionHeader } from "./stream.ts";
+import { type SessionHeader, sessionHeaderOf } from "./stream.ts";
 
 /** A segment closes early once its cues and log weigh about this much, to stay far below the limit on its size. */
 const FULL_WEIGHT = MB;
 /** Roughly the bytes of a name and a number, as JSON. */
 const VALUE_WEIGHT = 24;
 
-export interface RecorderOptions {
+interface Beginning {
   session: string;
   /** When the session began, in milliseconds since 1970. */
   startedAt: number;
@@ -24,11 +24,12 @@ export interface RecorderOptions {
   /** Give it only when the keyframe is the world just after `create(seed)`. */
   seed?: number;
   continues?: string;
-  /** To go on with a session that already has segments: the next `seq`, and the session's first tick. */
-  resume?: { seq: number; firstTick: number };
   /** In place of the game's own setting. */
   keyframeSeconds?: number;
 }
+
+/** A new session, or one that goes on with what another recorder held as `open`. */
+export type RecorderOptions = Beginning | (Pick<Beginning, "build" | "keyframeSeconds"> & { open: Segment });
 
 export interface Closing {
   /** Of the world at the segment's last tick. */
@@ -57,39 +58,30 @@ export class Recorder {
   #keyframeTick = 0;
   #weight = 0;
 
-  constructor({
-    session,
-    startedAt,
-    build,
-    keyframe,
-    seed,
-    continues,
-    resume,
-    keyframeSeconds,
-  }: RecorderOptions) {
-    const { description } = build;
-    const { tickRate } = description;
-    const firstTick = resume?.firstTick ?? keyframe.tick;
+  constructor(options: RecorderOptions) {
+    const { build, keyframeSeconds = build.description.keyframeSeconds } = options;
+    const { tickRate } = build.description;
     this.#build = build;
+    this.#segmentTicks = Math.max(1, Math.floor(SEGMENT_SECONDS * tickRate));
+    this.#keyframeTicks = Math.max(1, Math.round(keyframeSeconds * tickRate));
+    if ("open" in options) {
+      this.#header = sessionHeaderOf(options.open.header);
+      this.#open = options.open;
+      this.#keyframeTick = options.open.header.startTick;
+      return;
+    }
+    const { session, startedAt, keyframe, seed, continues } = options;
     this.#header = {
       session,
       tickRate,
       startedAt,
       build: build.hash,
       engine: build.engine,
-      schema: schemaHash(description),
-      ...(firstTick > 0 && { firstTick }),
+      schema: schemaHash(build.description),
+      ...(keyframe.tick > 0 && { firstTick: keyframe.tick }),
       ...(continues !== undefined && { continues }),
     };
-    this.#segmentTicks = Math.max(1, Math.floor(SEGMENT_SECONDS * tickRate));
-    this.#keyframeTicks = Math.max(
-      1,
-      Math.round((keyframeSeconds ?? description.keyframeSeconds) * tickRate),
-    );
-    this.#open = {
-      ...this.#begin(resume?.seq ?? 0, keyframe.tick, keyframe),
-      ...(seed !== undefined && { seed }),
-    };
+    this.#open = { ...this.#begin(0, keyframe.tick, keyframe), ...(seed !== undefined && { seed }) };
   }
 
   /** The last tick that was recorded. */

@@ -1,0 +1,122 @@
+import type { z } from "zod";
+import { messageOf, TickreelError } from "../room/errors.ts";
+import { parseExact, stringifyExact } from "../room/exact-json.ts";
+import { KB } from "../room/limits.ts";
+import { parseAs } from "../room/parse.ts";
+import { CLOSE_CODES, clientMessageSchema, MAX_MESSAGE_BYTES, type ServerMessage } from "../room/protocol.ts";
+import { Allowance } from "./allowance.ts";
+import type { Socket } from "./host.ts";
+import { MAX_BYTES_PER_SECOND, MAX_MESSAGES_PER_SECOND, MAX_UNREAD_BYTES } from "./limits.ts";
+
+export type Received = z.output<typeof clientMessageSchema>;
+
+/** Charged for each message that is sent, so that small ones cannot pile up without bound. */
+const MESSAGE_OVERHEAD = 32;
+
+function parseMessage(data: string | ArrayBuffer): Received {
+  if (typeof data !== "string") {
+    throw new TickreelError("invalid-request", "the message is binary; send JSON as text");
+  }
+  // A character takes one to three bytes, so most messages need no encoding to be measured.
+  const near = data.length * 3 > MAX_MESSAGE_BYTES;
+  if (
+    near &&
+    (data.length > MAX_MESSAGE_BYTES || new TextEncoder().encode(data).length > MAX_MESSAGE_BYTES)
+  ) {
+    throw new TickreelError("too-large", `the message is over the limit of ${MAX_MESSAGE_BYTES / KB} KB`);
+  }
+  let json: unknown;
+  try {
+    json = parseExact(data);
+  } catch (cause) {
+    throw new TickreelError("invalid-request", `the message is not valid JSON: ${messageOf(cause)}`, {
+      cause,
+    });
+  }
+  return parseAs(clientMessageSchema, json, "invalid-request", "the message");
+}
+
+/** One client's socket, kept from costing the others anything, whether it floods or stops reading. */
+export class Connection {
+  heardAt: number;
+  closed = false;
+  /** Its next frame must not build on an earlier one. */
+  needsWhole = true;
+  needsStatus = true;
+
+  readonly #socket: Socket;
+  readonly #messages = new Allowance(MAX_MESSAGES_PER_SECOND, 2 * MAX_MESSAGES_PER_SECOND);
+  readonly #bytes = new Allowance(MAX_BYTES_PER_SECOND, 2 * MAX_BYTES_PER_SECOND);
+  readonly #excess = new Allowance(MAX_MESSAGES_PER_SECOND, 4 * MAX_MESSAGES_PER_SECOND);
+  readonly #warnings = new Allowance(1, 1);
+  /** The runtime does not say how much a socket has buffered, so we keep the sizes of what may be unread. */
+  readonly #unread: number[] = [];
+  #unreadBytes = 0;
+  #sent = 0;
+  #counts = false;
+
+  constructor(socket: Socket, now: number) {
+    this.#socket = socket;
+    this.heardAt = now;
+  }
+
+  get behind(): boolean {
+    return this.#unreadBytes > MAX_UNREAD_BYTES;
+  }
+
+  /** The message, unless it is dropped as part of a flood. Throws what the client is to be told. */
+  read(data: string | ArrayBuffer, now: number): Received | undefined {
+    this.heardAt = now;
+    const size = Math.min(typeof data === "string" ? data.length : data.byteLength, MAX_MESSAGE_BYTES);
+    if (!this.#messages.spend(1, now) || !this.#bytes.spend(size, now)) {
+      this.#slowDown(size, now);
+      return undefined;
+    }
+    const message = parseMessage(data);
+    const received = message.type === "ping" ? message.received : undefined;
+    this.#counts ||= received !== undefined;
+    // A client that never counts is taken to read for as long as it speaks.
+    if (received !== undefined || !this.#counts) this.#markRead(received ?? this.#sent);
+    return message;
+  }
+
+  send(message: ServerMessage): void {
+    this.sendText(stringifyExact(message));
+  }
+
+  sendText(text: string): void {
+    // Frames stop well before this, which leaves room to tell a slow client how the game ended.
+    if (this.closed || this.#unreadBytes > 2 * MAX_UNREAD_BYTES) return;
+    this.#sent += 1;
+    this.#unread.push(text.length + MESSAGE_OVERHEAD);
+    this.#unreadBytes += text.length + MESSAGE_OVERHEAD;
+    this.#socket.send(text);
+  }
+
+  refuse(error: unknown): void {
+    const code = error instanceof TickreelError ? error.code : "internal";
+    this.send({ type: "error", code, message: messageOf(error) });
+  }
+
+  close(code: number, reason: string): void {
+    if (!this.closed) this.#socket.close(code, reason);
+    this.closed = true;
+  }
+
+  #markRead(received: number): void {
+    const newlyRead = received - (this.#sent - this.#unread.length);
+    for (const size of this.#unread.splice(0, newlyRead)) this.#unreadBytes -= size;
+  }
+
+  #slowDown(size: number, now: number): void {
+    if (this.#warnings.spend(1, now)) {
+      const limit = `${MAX_MESSAGES_PER_SECOND} messages or ${MAX_BYTES_PER_SECOND / KB} KB a second`;
+      this.send({
+        type: "error",
+        code: "too-many",
+        message: `messages past ${limit} are dropped; slow down`,
+      });
+    }
+    if (!this.#excess.spend(Math.ceil(size / KB), now)) this.close(CLOSE_CODES.flooded, "too many messages");
+  }
+}

@@ -1,0 +1,48 @@
+import type { Clock } from "./host.ts";
+
+/** A room that falls further behind than this lets the time go, so that it never races to catch up. */
+const MAX_CATCH_UP_MS = 250;
+
+/** A fixed-step clock. Each deadline follows from the last one, not from when its timer fired, so it never drifts. */
+export class Pace {
+  readonly #clock: Clock;
+  readonly #play: (ticks: number) => Promise<void>;
+  #stepMs: number | null = null;
+  #dueAt = 0;
+  #cancel = (): void => {};
+  #playing = false;
+
+  /** `play` must not reject, and is not called again before it resolves. */
+  constructor(clock: Clock, play: (ticks: number) => Promise<void>) {
+    this.#clock = clock;
+    this.#play = play;
+  }
+
+  /** Zero stops the clock. */
+  set(ticksPerSecond: number): void {
+    const stepMs = ticksPerSecond > 0 ? 1000 / ticksPerSecond : null;
+    if (stepMs === this.#stepMs) return;
+    this.#stepMs = stepMs;
+    this.#dueAt = this.#clock.now() + (stepMs ?? 0);
+    this.#schedule();
+  }
+
+  #schedule(): void {
+    this.#cancel();
+    const stepMs = this.#stepMs;
+    if (stepMs === null || this.#playing) return;
+    const wait = Math.max(0, Math.ceil(this.#dueAt - this.#clock.now()));
+    this.#cancel = this.#clock.after(wait, () => this.#fire(stepMs));
+  }
+
+  async #fire(stepMs: number): Promise<void> {
+    const now = this.#clock.now();
+    this.#dueAt = Math.max(this.#dueAt, now - MAX_CATCH_UP_MS);
+    const ticks = 1 + Math.max(0, Math.floor((now - this.#dueAt) / stepMs));
+    this.#dueAt += ticks * stepMs;
+    this.#playing = true;
+    await this.#play(ticks);
+    this.#playing = false;
+    this.#schedule();
+  }
+}

@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { cueSchema } from "../room/abi/cue.ts";
+import { failureSchema, tickSchema } from "../room/abi/entry.ts";
+import { parseExact } from "../room/exact-json.ts";
+import { parseAs, refuseNewerFormat } from "../room/parse.ts";
+import { endingSchema, SPEEDS } from "../room/protocol.ts";
+import { nameSchema, seqSchema } from "../room/recording/segment.ts";
+import { seatSchema } from "./seats.ts";
+
+export const ROOM_FORMAT = "tickreel-room/1";
+
+const sessionRecordSchema = z.object({
+  /** The open segment, but for its keyframe, which is stored once, beside the record. */
+  open: z.looseObject({}),
+  /** Of the newest segment that holds a keyframe. */
+  keyframeSeq: seqSchema,
+  /** By player, the `seq` of their next track segment. */
+  trackSeqs: z.record(z.string(), seqSchema),
+  locked: z.boolean(),
+  failure: failureSchema.nullable(),
+  ended: endingSchema.nullable(),
+  endedAt: z.number().nullable(),
+});
+
+const roomRecordSchema = z.object({
+  format: z.literal(ROOM_FORMAT),
+  /** An object that an alarm wakes is not told its name. */
+  address: z.object({ game: nameSchema, room: nameSchema }),
+  session: sessionRecordSchema,
+  seats: z.array(seatSchema),
+  cues: z.array(cueSchema),
+  paused: z.boolean(),
+  speed: z.literal(SPEEDS),
+  /** Entries since the room's last start. */
+  logged: z.int(),
+  /** How often the room has been resumed at this very tick. */
+  resumed: z.object({ tick: tickSchema, times: z.int() }),
+});
+
+/** What a room needs to go on after a restart, besides its closed segments. It is stored as exact JSON. */
+export type RoomRecord = z.infer<typeof roomRecordSchema>;
+export type SessionRecord = z.infer<typeof sessionRecordSchema>;
+
+export function parseRecord(text: string): RoomRecord {
+  const json = parseExact(text);
+  refuseNewerFormat(z.object({ format: z.string() }).safeParse(json).data?.format, ROOM_FORMAT);
+  return parseAs(roomRecordSchema, json, "internal", "the room's record");
+}

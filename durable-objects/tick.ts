@@ -1,0 +1,46 @@
+import { messageOf, TickreelError } from "../room/errors.ts";
+import { backoffMs } from "./backoff.ts";
+import type { RoomState } from "./room-state.ts";
+import { continueSession } from "./succession.ts";
+
+/** A sandbox that is lost this often in a row is being brought down by the game, such as for its memory. */
+const MAX_LOSSES = 5;
+
+/** Decides what the sandbox's failure means: the end of the session, or a restore after a pause. */
+export function suffer(room: RoomState, error: unknown): void {
+  const code = error instanceof TickreelError ? error.code : "internal";
+  room.session.release();
+  room.setbacks += 1;
+  const hopeless = code === "simulation-lost" && room.setbacks >= MAX_LOSSES;
+  if (code === "game-stuck" || code === "game-fault" || hopeless) {
+    // The tick is not in the recording, so this is the only trace of what led to it.
+    room.session.fail(messageOf(error), { cues: room.cues.at(room.session.tick + 1) });
+  } else {
+    room.retryAt = room.now + (room.setbacks === 1 ? 0 : backoffMs(room.setbacks));
+    if (code !== "simulation-lost") room.home.host.warn("the room's sandbox failed", error);
+  }
+}
+
+/** Plays the next ticks, the first with every cue that waits. Never rejects. */
+export async function playTicks(room: RoomState, ticks: number): Promise<void> {
+  if (room.session.ended || room.now < room.retryAt) return;
+  try {
+    const { spent } = room.session;
+    if (spent) await continueSession(room, room.session.info.hash, spent);
+    const { session, seats, cues } = room;
+    const due = cues.at(session.tick + 1);
+    const played = await session.play(ticks, due, seats.driven);
+    cues.drop(due.length);
+    session.add(played);
+    room.setbacks = 0;
+    for (const { player, reason } of played.refusals) {
+      const seat = seats.get(player);
+      if (!seat?.autoplay?.on) seat?.connection?.send({ type: "error", code: "refused", message: reason });
+    }
+    if (seats.humans.length === 0 && cues.length === 0)
+      session.end({ reason: "empty" }, await session.checksum());
+    await session.closeIfDue();
+  } catch (error) {
+    suffer(room, error);
+  }
+}
