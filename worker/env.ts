@@ -9,5 +9,12 @@ export interface Env {
   /** The owner's token. */
   TICKREEL_TOKEN?: string;
   /** Unset means "deployed". */
-  TICKREEL_ACCESS?: "deployed" | "local" | "lan";
+  TICKREEL_ACCESS?: Access;
+}
+
+export type Access = "deployed" | "local" | "lan";
+
+/** Which access rules apply. Anything but an exact "local" or "lan" gets the strictest. */
+export function accessOf({ TICKREEL_ACCESS: access }: Env): Access {
+  return access === "local" || access === "lan" ? access : "deployed";
 }

@@ -1,14 +1,7 @@
 import { z } from "zod";
 import { tickSchema } from "../abi/entry.ts";
+import type { Report } from "../table/report.ts";
 import { numeric } from "./query.ts";
-
-/** Each table's file under `/sessions/:id/`. */
-export const TABLE_FILES = {
-  state: "export.parquet",
-  inputs: "inputs.parquet",
-  events: "events.parquet",
-  perf: "perf.parquet",
-} as const;
 
 export const tableQuerySchema = z
   .object({
@@ -22,7 +15,7 @@ export const tableQuerySchema = z
 export type TableQuery = z.output<typeof tableQuerySchema>;
 
 /** `GET /sessions/:id/export`, and the 202 of a table's route. */
-export interface ExportStatus<Report = unknown> {
+export interface ExportStatus {
   /** "stale" has a file, but the session has grown since. */
   state: "none" | "queued" | "building" | "ready" | "stale" | "failed";
   /** From 0 to 1. */

@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { type Entry, tickSchema } from "../abi/entry.ts";
+import type { Segment } from "../recording/segment.ts";
+import type { Flag } from "./session.ts";
+
+const MAX_FLAG_LENGTH = 1000;
+
+/** What one segment adds to its session's item. */
+export interface SegmentFacts {
+  /** Those in its keyframe, then those who joined. */
+  players: { id: string; name: string; tick: number }[];
+  inputs: number;
+  /** The kinds of entry that it logs. */
+  kinds: string[];
+  flags: Flag[];
+}
+
+const remarkSchema = z.object({
+  text: z.string().optional(),
+  reason: z.string().optional(),
+  at: tickSchema.optional(),
+});
+
+/** A player's report, at the tick that the player saw, or the reason why a window was saved. */
+function remarkOf({ by, kind, tick, facts }: Entry): Flag[] {
+  if (by !== "room" || (kind !== "report" && kind !== "save")) return [];
+  try {
+    const { text, reason, at } = remarkSchema.parse(JSON.parse(facts));
+    return [{ tick: at ?? tick, kind, message: text ?? reason ?? "" }];
+  } catch {
+    return [{ tick, kind, message: facts }];
+  }
+}
+
+export function factsOf({ header, keyframe, cues, log, failures }: Segment): SegmentFacts {
+  const seated = keyframe?.players.map(({ id, name }) => ({ id, name, tick: header.startTick })) ?? [];
+  const joined = cues.flatMap((cue) =>
+    cue.type === "join" ? { id: cue.player, name: cue.name, tick: cue.tick } : [],
+  );
+  return {
+    players: [...seated, ...joined],
+    inputs: cues.filter(({ type }) => type === "input").length,
+    kinds: [...new Set(log.map(({ kind }) => kind))],
+    flags: [...failures, ...log.flatMap(remarkOf)]
+      .map(({ tick, kind, message }) => ({ tick, kind, message: message.slice(0, MAX_FLAG_LENGTH) }))
+      .sort((a, b) => a.tick - b.tick),
+  };
+}

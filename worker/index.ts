@@ -1,0 +1,19 @@
+import { app } from "./app.ts";
+import type { Env } from "./env.ts";
+import { enqueueOverdue } from "./jobs/queue.ts";
+import { consume } from "./jobs/run.ts";
+import { requestSweeps } from "./jobs/sweep.ts";
+import { migrate } from "./store/migrate.ts";
+
+/** As in `wrangler.toml`. The other trigger there is the daily one. */
+const OVERDUE_CRON = "*/5 * * * *";
+
+export default {
+  fetch: app.fetch,
+  queue: (batch, env) => consume(env, batch),
+  async scheduled({ cron }, env) {
+    await migrate(env);
+    if (cron !== OVERDUE_CRON) await requestSweeps(env);
+    await enqueueOverdue(env);
+  },
+} satisfies ExportedHandler<Env>;

@@ -1,0 +1,174 @@
+import type { IngestAnswer, IngestRequest } from "../room/api/ingest.ts";
+import { TickreelError } from "../room/errors.ts";
+import { hashBytes } from "../room/hash.ts";
+import {
+  MAX_SEGMENT_BYTES,
+  MAX_TRACK_BYTES_PER_SESSION,
+  MAX_TRACK_SEGMENT_BYTES,
+  MB,
+} from "../room/limits.ts";
+import { gzipMember } from "../room/recording/gzip.ts";
+import { parseSegment, type Segment, type SegmentHeader } from "../room/recording/segment.ts";
+import { isTrack, parseTrack, type TrackSegment } from "../room/recording/track.ts";
+import type { Env } from "./env.ts";
+import { enqueue } from "./jobs/queue.ts";
+import {
+  type Address,
+  admitSegment,
+  admitTrack,
+  noteCut,
+  readStanding,
+  type Standing,
+  type Target,
+} from "./store/admit.ts";
+import type { JobRequest } from "./store/jobs.ts";
+import { pieceKey } from "./store/keys.ts";
+import { putOnce } from "./store/objects.ts";
+import { NO_TRACK } from "./store/pieces.ts";
+import type { SessionRow } from "./store/sessions.ts";
+
+/** A write fails when another got in between, and may have committed though it failed. Reading again tells which. */
+const ATTEMPTS = 3;
+/** A session that goes on, or that was abandoned, is stitched this long after its oldest loose piece. */
+const STITCH_UNENDED_MS = 15 * 60_000;
+/** Gives the stragglers of an ended session time to arrive, so that each does not cause a stitch of its own. */
+const STITCH_STRAGGLERS_MS = 2000;
+
+/** A segment or a track segment that has been checked, as the line that a recording will hold. */
+type Offer = { address: Address; line: Uint8Array; hash: string } & (
+  | { segment: Segment; track?: undefined }
+  | { track: TrackSegment; segment?: undefined }
+);
+
+function withSortedKeys(_key: string, value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+async function readOffer(json: IngestRequest["segment"]): Promise<Offer> {
+  const parsed = isTrack(json) ? { track: parseTrack(json) } : { segment: parseSegment(json) };
+  const { session, seq } = (parsed.track ?? parsed.segment).header;
+  const track = parsed.track ? `${parsed.track.header.kind}/${parsed.track.header.producer}` : NO_TRACK;
+  const kept = parsed.track ?? json;
+  const encoder = new TextEncoder();
+  const line = encoder.encode(`${JSON.stringify(kept)}\n`);
+  if (parsed.segment && line.length - 1 > MAX_SEGMENT_BYTES) {
+    throw new TickreelError(
+      "too-large",
+      `segment ${seq} of ${session} is over the limit of ${MAX_SEGMENT_BYTES / MB} MB`,
+    );
+  }
+  // A repeat that went through a file and a parser may have its keys in another order.
+  const hash = await hashBytes(encoder.encode(JSON.stringify(kept, withSortedKeys)));
+  return { ...parsed, address: { session, track, seq }, line, hash };
+}
+
+function refuseMismatch(session: SessionRow, game: string, header: SegmentHeader | undefined): void {
+  const pairs = {
+    game: [session.game, game],
+    build: [session.header?.build, header?.build],
+    "tick rate": [session.header?.tickRate, header?.tickRate],
+  };
+  for (const [what, [stored, offered]] of Object.entries(pairs)) {
+    if (stored === undefined || offered === undefined || stored === offered) continue;
+    // An ingest token must not learn of other games.
+    const found = what === "game" ? "another game" : `${what} ${stored}`;
+    throw new TickreelError(
+      "conflict",
+      `session ${session.id} is of ${found}, not ${offered}; use a new session id`,
+    );
+  }
+}
+
+/** Throws if the offer contradicts the store. Otherwise gives the session to add it to, or nothing for a repeat. */
+function judge(
+  { game, room }: IngestRequest,
+  { address, segment, hash }: Offer,
+  { session, piece, deletions }: Standing,
+  mayRevive: boolean,
+): Target | undefined {
+  const { session: id, track, seq } = address;
+  if (!session && deletions > 0 && !mayRevive) {
+    throw new TickreelError(
+      "deleted",
+      `session ${id} was deleted; use a new id, or \`tickreel import\` to bring it back`,
+    );
+  }
+  if (!session) return { id, life: deletions, epoch: 0, game, room };
+  refuseMismatch(session, game, segment?.header);
+  if (piece && piece.hash !== hash) {
+    const name = segment ? `segment ${seq}` : `segment ${seq} of track ${track}`;
+    throw new TickreelError(
+      "conflict",
+      `${name} of ${id} is already stored with other content; use a new session id`,
+    );
+  }
+  return piece ? undefined : session;
+}
+
+function jobsAfter({ address, segment }: Offer, game: string, session: SessionRow | undefined): JobRequest[] {
+  const task = { kind: "stitch", session: address.session } as const;
+  if (!segment?.header.final && !session?.ended) return [{ task, delayMs: STITCH_UNENDED_MS }];
+  const isLastMissing = segment && (session?.segments ?? 0) >= Math.max(address.seq, session?.lastSeq ?? 0);
+  return [{ task: { kind: "sweep", game } }, { task, delayMs: isLastMissing ? 0 : STITCH_STRAGGLERS_MS }];
+}
+
+function trackRefusal(size: number, session: SessionRow | undefined): "too-large" | "budget" | undefined {
+  if (size > MAX_TRACK_SEGMENT_BYTES) return "too-large";
+  return (session?.trackBytes ?? 0) + size > MAX_TRACK_BYTES_PER_SESSION ? "budget" : undefined;
+}
+
+/**
+ * Stores a segment or a track segment: in R2, then in D1. Once this resolves it is safe, and until then it may be
+ * sent again. Rejects with `conflict` or `deleted` when the session can never take it.
+ */
+export async function ingest(
+  env: Env,
+  request: IngestRequest,
+  { imported = false } = {},
+): Promise<IngestAnswer> {
+  const offer = await readOffer(request.segment);
+  const { address, line, hash, segment, track } = offer;
+  const size = line.length - 1;
+  /** In R2, but not known to be listed. */
+  let unlisted: string | undefined;
+  let failure: unknown;
+
+  for (let attempt = 0; ; attempt++) {
+    const standing = await readStanding(env, address);
+    const { session, piece } = standing;
+    const couldStillBeListed = piece
+      ? piece.key === unlisted
+      : session && pieceKey(session, hash) === unlisted;
+    if (unlisted && !couldStillBeListed && (session || standing.deletions > 0))
+      await env.BUCKET.delete(unlisted);
+
+    const target = judge(request, offer, standing, imported && attempt === 0);
+    const requests = jobsAfter(offer, request.game, session);
+    if (target && attempt === ATTEMPTS) throw failure;
+    try {
+      const reason = track && trackRefusal(size, session);
+      if (target && reason) {
+        await noteCut(env, target, {
+          ...track.header,
+          tick: track.samples[0]?.tick ?? track.header.startTick,
+          reason,
+        });
+        return { stored: false, reason };
+      }
+      if (target) {
+        const member = gzipMember(line);
+        const stored = { track: address.track, hash, key: pieceKey(target, hash), bytes: member.length };
+        unlisted = stored.key;
+        await putOnce(env, stored.key, member);
+        if (track) await admitTrack(env, target, { track, stored, size }, requests);
+        else
+          await admitSegment(env, target, { segment, stored, heardAt: imported ? 0 : Date.now() }, requests);
+      }
+      await enqueue(env, requests);
+      return { stored: true, session: address.session, seq: address.seq };
+    } catch (error) {
+      failure = error;
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import parquet from "parquet-wasm/esm/parquet_wasm_bg.wasm";
+import { MAX_TICK } from "../../room/limits.ts";
+import { exportTable } from "../../room/table/export.ts";
+import { openSession } from "../replay.ts";
+import type { TableAddress } from "../store/schema.ts";
+import type { Session } from "../store/sessions.ts";
+import { findKnownReport, findTableFile, revisionOf, storeTableFile } from "../store/table-files.ts";
+import type { Result, Work } from "./work.ts";
+
+/** Builds one table of a session as it now stands, unless that is built already. */
+export async function exportJob(
+  { env, onProgress }: Work,
+  session: Session,
+  address: TableAddress,
+): Promise<Result> {
+  if (await findTableFile(env, session, address, revisionOf(session, address))) return undefined;
+  const { stream, sandbox } = await openSession(env, session);
+  const { name, fromTick, toTick } = address;
+  const table = exportTable({
+    table: name,
+    stream,
+    sandbox,
+    parquet,
+    range: { ...(fromTick > 0 && { fromTick }), ...(toTick < MAX_TICK && { toTick }) },
+    known: await findKnownReport(env, stream.session, address),
+    onProgress,
+  });
+  await storeTableFile(env, stream.session, address, table);
+  return undefined;
+}

@@ -1,0 +1,11 @@
+import type { Env } from "../env.ts";
+
+/** What a job is given. */
+export interface Work {
+  env: Env;
+  /** Call it often: it keeps the lease, and throws once the job is no longer wanted. The share is from 0 to 1. */
+  onProgress(share?: number): Promise<void>;
+}
+
+/** Nothing when the job is done, or how long to wait before it runs again. */
+export type Result = { againInMs: number } | undefined;

@@ -1,0 +1,26 @@
+import { Hono } from "hono";
+import type { RequestContext } from "../access.ts";
+import type { Env } from "../env.ts";
+
+/** Only these are served: the example builds lie among the assets too, and hold their games' code. */
+const APP_FILE = /^\/app(\/\w[\w.-]*)+$/;
+
+async function serveAsset(c: RequestContext, path: string): Promise<Response> {
+  const asset = await c.env.ASSETS.fetch(new URL(path, c.req.url), { headers: c.req.raw.headers });
+  if (asset.status === 404) return c.notFound();
+  const response = new Response(asset.body, asset);
+  response.headers.set("X-Content-Type-Options", "nosniff");
+  return response;
+}
+
+async function servePanel(c: RequestContext): Promise<Response> {
+  const response = await serveAsset(c, "/index.html");
+  // It holds the owner's buttons. A play page may be embedded anywhere.
+  response.headers.set("Content-Security-Policy", "frame-ancestors 'self'");
+  return response;
+}
+
+export const pagesRoutes = new Hono<{ Bindings: Env }>()
+  .get("/", servePanel)
+  .get("/play/:game", (c) => serveAsset(c, "/index.html"))
+  .get("/app/*", (c) => (APP_FILE.test(c.req.path) ? serveAsset(c, c.req.path) : c.notFound()));

@@ -1,0 +1,85 @@
+import { Hono } from "hono";
+import type { Entry } from "../../room/abi/entry.ts";
+import { type LogQuery, type LogSource, logQuerySchema, scanLog } from "../../room/api/log.ts";
+import { type Link, sessionFiltersSchema } from "../../room/api/session.ts";
+import { readSegments } from "../../room/recording/stream.ts";
+import { TABLE_FILES } from "../../room/table/names.ts";
+import { allow, type RequestContext, readableSession, secretOf } from "../access.ts";
+import type { Env } from "../env.ts";
+import { enqueue } from "../jobs/queue.ts";
+import { deleteSession } from "../store/deletion.ts";
+import { describeSession, listSessions } from "../store/listing.ts";
+import { recordingOf } from "../store/recording.ts";
+import { type Session, setKept } from "../store/sessions.ts";
+import { openStream } from "../store/stream.ts";
+import { signLink } from "../tokens.ts";
+import { readName, readQuery } from "./request.ts";
+import { bodyOf } from "./streaming.ts";
+
+export const LINK_MS = 24 * 3_600_000;
+
+async function openLog(env: Env, session: Session): Promise<LogSource> {
+  const stream = await openStream(env, session);
+  async function* parts(): AsyncGenerator<Entry[]> {
+    for await (const { log } of readSegments(stream)) yield log;
+  }
+  return { parts: parts(), tickRate: session.header.tickRate, dropped: 0 };
+}
+
+/** A `LogAnswer` as JSON, written as the log is read. */
+async function* logJson(source: LogSource, query: LogQuery): AsyncGenerator<Uint8Array> {
+  const encoder = new TextEncoder();
+  const scan = scanLog(source, query);
+  yield encoder.encode('{"entries":[');
+  let separator = "";
+  let step = await scan.next();
+  for (; !step.done; step = await scan.next()) {
+    if (step.value.length === 0) continue;
+    yield encoder.encode(separator + JSON.stringify(step.value).slice(1, -1));
+    separator = ",";
+  }
+  yield encoder.encode(`],${JSON.stringify(step.value).slice(1)}`);
+}
+
+async function answerKept(c: RequestContext, kept: boolean): Promise<Response> {
+  return c.json(await describeSession(c.env, await setKept(c.env, await readableSession(c), kept)));
+}
+
+export const sessionsRoutes = new Hono<{ Bindings: Env }>()
+  .get("/sessions", allow("read"), async (c) =>
+    c.json(await listSessions(c.env, readQuery(c, sessionFiltersSchema))),
+  )
+  .get("/sessions/:id", async (c) => c.json(await describeSession(c.env, await readableSession(c))))
+  .delete("/sessions/:id", allow("change"), async (c) => {
+    const asked = readName(c, "id");
+    const id = asked === "last" ? (await readableSession(c)).id : asked;
+    await deleteSession(c.env, id);
+    await enqueue(c.env, [{ task: { kind: "purge" } }]);
+    return c.json({ deleted: true, session: id });
+  })
+  .put("/sessions/:id/keep", allow("change"), (c) => answerKept(c, true))
+  .delete("/sessions/:id/keep", allow("change"), (c) => answerKept(c, false))
+  .get("/sessions/:id/recording", async (c) => {
+    const session = await readableSession(c);
+    return c.body(bodyOf(recordingOf(c.env, await openStream(c.env, session))), 200, {
+      "Content-Type": "application/gzip",
+      "Content-Disposition": `attachment; filename="${session.id}.tickreel"`,
+      "Cache-Control": "no-store",
+    });
+  })
+  .get("/sessions/:id/log", async (c) => {
+    const query = readQuery(c, logQuerySchema);
+    const source = await openLog(c.env, await readableSession(c));
+    return c.body(bodyOf(logJson(source, query)), 200, { "Content-Type": "application/json" });
+  })
+  .post("/sessions/:id/link", allow("change"), async (c) => {
+    const { id, game } = await readableSession(c);
+    const expiresAt = Date.now() + LINK_MS;
+    const token = signLink(secretOf(c), id, expiresAt);
+    const { origin } = new URL(c.req.url);
+    return c.json({
+      url: `${origin}/sessions/${id}/${TABLE_FILES.state}?link=${token}`,
+      replayUrl: `${origin}/play/${game}?replay=${id}#link=${token}`,
+      expiresAt,
+    } satisfies Link);
+  });

@@ -1,0 +1,46 @@
+import { EXAMPLES_INDEX, examplesSchema } from "../room/api/game.ts";
+import { messageOf } from "../room/errors.ts";
+import { accessOf, type Env } from "./env.ts";
+import { enqueueOverdue } from "./jobs/queue.ts";
+import { findBuildInfo, storeBuild } from "./store/builds.ts";
+import { allGames, publishExample } from "./store/games.ts";
+import { voidLeases } from "./store/jobs.ts";
+import { migrate } from "./store/migrate.ts";
+
+/** A flag and not a promise, since a request's work stops with that request. Every step may be repeated. */
+const starts = new WeakMap<Env, { at: number; done: boolean }>();
+
+async function fetchAsset(env: Env, path: string): Promise<Response> {
+  const response = await env.ASSETS.fetch(new URL(path, "http://assets/"));
+  if (!response.ok) throw new Error(`${path} is not among the assets`);
+  return response;
+}
+
+async function publishExamples(env: Env): Promise<void> {
+  const examples = examplesSchema.parse(await (await fetchAsset(env, EXAMPLES_INDEX)).json());
+  const games = await allGames(env);
+  for (const { game, build } of examples) {
+    const current = games.find(({ slug }) => slug === game);
+    if (current?.build === build || (current?.build && !current.example)) continue;
+    if (!(await findBuildInfo(env, build))) {
+      const file = await fetchAsset(env, EXAMPLES_INDEX.replace("index", build));
+      await storeBuild(env, build, new Uint8Array(await file.arrayBuffer()));
+    }
+    await publishExample(env, game, build);
+  }
+}
+
+/** What the first request after a start does: migrate, publish the examples, and take up unfinished jobs. */
+export async function ensureStarted(env: Env): Promise<void> {
+  const start = starts.get(env) ?? { at: Date.now(), done: false };
+  if (start.done) return;
+  starts.set(env, start);
+  await migrate(env);
+  await publishExamples(env).catch((error) =>
+    console.warn(`the examples were not published: ${messageOf(error)}`),
+  );
+  // Locally there is one runtime, so whatever held a lease before it is dead.
+  if (accessOf(env) !== "deployed") await voidLeases(env, start.at);
+  await enqueueOverdue(env);
+  start.done = true;
+}

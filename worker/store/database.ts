@@ -1,0 +1,23 @@
+import { type SQL, sql } from "drizzle-orm";
+import type { BatchItem } from "drizzle-orm/batch";
+import { type DrizzleD1Database, drizzle } from "drizzle-orm/d1";
+import type { Env } from "../env.ts";
+
+export type Database = DrizzleD1Database;
+
+/** One step of a batch, which is D1's only transaction. */
+export type Statement = BatchItem<"sqlite">;
+
+export function database(env: Env): Database {
+  return drizzle(env.DB);
+}
+
+/** Any number of values as a table with a `value` column. It takes one of the 100 parameters that D1 allows. */
+export function jsonRows(values: unknown[]): SQL {
+  return sql`json_each(${JSON.stringify(values)})`;
+}
+
+/** The right side of an `IN`, for any number of values. */
+export function anyOf(values: (string | number)[]): SQL {
+  return sql`(select value from ${jsonRows(values)})`;
+}

@@ -1,0 +1,33 @@
+import initial from "../../migrations/0000_initial.sql";
+import type { Env } from "../env.ts";
+
+export const MIGRATIONS: Record<string, string> = { "0000_initial.sql": initial };
+
+/** As `wrangler d1 migrations apply` makes it, so that either may go first. */
+const CREATE_LEDGER = `CREATE TABLE IF NOT EXISTS d1_migrations (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE, applied_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP NOT NULL)`;
+
+async function appliedNames({ DB }: Env): Promise<string[]> {
+  const [, ledger] = await DB.batch<{ name: string }>([
+    DB.prepare(CREATE_LEDGER),
+    DB.prepare("SELECT name FROM d1_migrations"),
+  ]);
+  return ledger?.results.map(({ name }) => name) ?? [];
+}
+
+/** Applies the migrations that the database lacks, each in one transaction. */
+export async function migrate(env: Env): Promise<void> {
+  const applied = await appliedNames(env);
+  for (const [name, script] of Object.entries(MIGRATIONS)) {
+    if (applied.includes(name)) continue;
+    try {
+      await env.DB.batch([
+        env.DB.prepare("INSERT INTO d1_migrations (name) VALUES (?)").bind(name),
+        ...script.split("--> statement-breakpoint").map((statement) => env.DB.prepare(statement)),
+      ]);
+    } catch (error) {
+      // Another isolate may have got there first.
+      if (!(await appliedNames(env)).includes(name)) throw error;
+    }
+  }
+}

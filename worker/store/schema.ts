@@ -1,0 +1,229 @@
+import { sql } from "drizzle-orm";
+import { index, integer, primaryKey, real, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import type { Flag } from "../../room/api/session.ts";
+import type { ErrorCode } from "../../room/errors.ts";
+import type { SessionHeader } from "../../room/recording/stream.ts";
+import type { TrackCut } from "../../room/recording/track.ts";
+import type { TableName } from "../../room/table/names.ts";
+import type { Report } from "../../room/table/report.ts";
+
+/*
+ * R2 holds the bytes; these tables decide what exists. Times are milliseconds since 1970.
+ * After a change, run `npx drizzle-kit generate` and add the new file to `migrate.ts`.
+ */
+
+const count = () => integer().notNull().default(0);
+const flag = () => integer({ mode: "boolean" }).notNull().default(false);
+const ofSession = () => integer().references(() => sessions.arrival, { onDelete: "cascade" });
+
+export const games = sqliteTable("games", {
+  slug: text().primaryKey(),
+  build: text(),
+  /** The platform published it by itself, and may replace it. */
+  example: flag(),
+  /** Null leaves the default in force. */
+  maxSessions: integer(),
+  maxBytes: integer(),
+  maxAgeDays: real(),
+});
+
+export const builds = sqliteTable("builds", {
+  hash: text().primaryKey(),
+  /** Exact JSON. */
+  manifest: text().notNull(),
+});
+
+export const sessions = sqliteTable(
+  "sessions",
+  {
+    /** Never used twice, so nothing meant for a deleted session can reach its re-import. */
+    arrival: integer().primaryKey({ autoIncrement: true }),
+    id: text().notNull(),
+    /** How many times this id was deleted before. */
+    life: count(),
+    game: text().notNull(),
+    room: text().notNull(),
+    /** Null, as `build` is, while only tracks have arrived. */
+    header: text({ mode: "json" }).$type<SessionHeader>(),
+    build: text(),
+    startedAt: integer().notNull(),
+    heardAt: count(),
+    startTick: count(),
+    endTick: count(),
+    lastSeq: count(),
+    /** The sum of the segments' lengths, which shows without the index whether ticks are missing. */
+    ticks: count(),
+    segments: count(),
+    trackSegments: count(),
+    inputs: count(),
+    bytes: count(),
+    /** Before gzip, as the budget counts them. */
+    trackBytes: count(),
+    hasKeyframe: flag(),
+    ended: flag(),
+    kept: flag(),
+    flagged: flag(),
+    /** How many times it was stitched, and the key of the latest file. */
+    epoch: count(),
+    stitched: text(),
+    /** The number of segments it had when it was last verified. */
+    checked: count(),
+    /** True only inside the batch that deletes it. */
+    doomed: flag(),
+  },
+  (table) => [
+    uniqueIndex("sessions_by_id").on(table.id),
+    index("sessions_by_start").on(table.startedAt),
+    index("sessions_by_game").on(table.game, table.startedAt),
+    index("sessions_by_room").on(table.room, table.startedAt),
+    index("sessions_by_build").on(table.build, table.startedAt),
+    index("sessions_flagged").on(table.startedAt).where(sql`flagged`),
+    index("sessions_kept").on(table.startedAt).where(sql`kept`),
+    index("sessions_by_arrival").on(table.game, table.arrival, table.bytes),
+    index("sessions_doomed").on(table.doomed).where(sql`doomed`),
+  ],
+);
+
+/** Segments and track segments that are still objects of their own. Stitching folds these rows into its index. */
+export const pieces = sqliteTable(
+  "pieces",
+  {
+    arrival: integer().primaryKey({ autoIncrement: true }),
+    session: ofSession().notNull(),
+    /** "<kind>/<producer>", or empty for a segment. */
+    track: text().notNull(),
+    seq: integer().notNull(),
+    startTick: integer().notNull(),
+    endTick: integer().notNull(),
+    keyframe: flag(),
+    final: flag(),
+    hash: text().notNull(),
+    key: text().notNull(),
+    bytes: integer().notNull(),
+  },
+  (table) => [uniqueIndex("pieces_by_address").on(table.session, table.track, table.seq)],
+);
+
+/** What the list can be searched by. */
+export const labels = sqliteTable(
+  "labels",
+  {
+    session: ofSession().notNull(),
+    /** Both the id and the name of a player are of type "player". */
+    type: text().$type<"player" | "event">().notNull(),
+    value: text().notNull(),
+    /** Copied from the session, so that one index both finds and orders. */
+    startedAt: integer().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.session, table.type, table.value] }),
+    index("labels_by_value").on(table.type, table.value, table.startedAt, table.session),
+  ],
+);
+
+export const players = sqliteTable(
+  "players",
+  {
+    session: ofSession().notNull(),
+    id: text().notNull(),
+    name: text().notNull(),
+    /** When the player was first seen. */
+    tick: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.session, table.id] })],
+);
+
+export const flags = sqliteTable(
+  "flags",
+  {
+    session: ofSession().notNull(),
+    tick: integer().notNull(),
+    kind: text().$type<Flag["kind"]>().notNull(),
+    message: text().notNull(),
+  },
+  (table) => [index("flags_by_session").on(table.session, table.tick)],
+);
+
+export const tracks = sqliteTable(
+  "tracks",
+  {
+    session: ofSession().notNull(),
+    kind: text().notNull(),
+    producer: text().notNull(),
+    cutTick: integer(),
+    cutReason: text().$type<TrackCut["reason"]>(),
+  },
+  (table) => [primaryKey({ columns: [table.session, table.kind, table.producer] })],
+);
+
+/** The ids that were deleted. */
+export const tombstones = sqliteTable("tombstones", {
+  id: text().primaryKey(),
+  /** The latest life that was deleted. */
+  life: integer().notNull(),
+});
+
+/** Bytes in R2 that nothing refers to, or that nothing will unless a job commits in time. */
+export const purges = sqliteTable(
+  "purges",
+  { prefix: text().notNull(), dueAt: integer().notNull() },
+  (table) => [primaryKey({ columns: [table.prefix, table.dueAt] }), index("purges_by_time").on(table.dueAt)],
+);
+
+/** Built tables. */
+export const tableFiles = sqliteTable(
+  "table_files",
+  {
+    session: ofSession().notNull(),
+    name: text().$type<TableName>().notNull(),
+    fromTick: integer().notNull(),
+    toTick: integer().notNull(),
+    rev: integer().notNull(),
+    key: text().notNull(),
+    bytes: integer().notNull(),
+    report: text({ mode: "json" }).$type<Report>().notNull(),
+    /** A later revision has been built. */
+    superseded: flag(),
+    usedAt: integer().notNull(),
+    expiresAt: integer().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.session, table.name, table.fromTick, table.toTick, table.rev] }),
+    index("table_files_by_expiry").on(table.expiresAt),
+  ],
+);
+
+/** Which table, of which ticks. */
+export interface TableAddress {
+  name: TableName;
+  fromTick: number;
+  toTick: number;
+}
+
+export type Task =
+  | { kind: "stitch" | "check"; session: string }
+  | ({ kind: "export"; session: string } & TableAddress)
+  | { kind: "sweep"; game: string }
+  | { kind: "purge" };
+
+export const jobs = sqliteTable(
+  "jobs",
+  {
+    id: text().primaryKey(),
+    task: text({ mode: "json" }).$type<Task>().notNull(),
+    session: ofSession(),
+    /** When it should next run. Null once that run has begun, unless it is asked for again meanwhile. */
+    dueAt: integer(),
+    lease: text(),
+    leasedUntil: count(),
+    attempts: count(),
+    progress: real().notNull().default(0),
+    /** Why it was given up. */
+    error: text({ mode: "json" }).$type<{ code: ErrorCode; message: string; at: number }>(),
+  },
+  (table) => [
+    index("jobs_by_session").on(table.session),
+    index("jobs_by_time").on(table.dueAt),
+    index("jobs_by_lease").on(table.leasedUntil),
+  ],
+);

@@ -1,0 +1,125 @@
+import { and, desc, eq, gt, isNotNull, type SQL, sql } from "drizzle-orm";
+import type { Flag } from "../../room/api/session.ts";
+import { TickreelError } from "../../room/errors.ts";
+import { parseAs } from "../../room/parse.ts";
+import { nameSchema, OBSERVED_BUILD } from "../../room/recording/segment.ts";
+import type { SessionHeader } from "../../room/recording/stream.ts";
+import type { Env } from "../env.ts";
+import { database } from "./database.ts";
+import { builds, flags, sessions, tombstones } from "./schema.ts";
+
+/** How long a session with no final segment counts as live after its room was last heard from. */
+export const LIVE_MS = 60_000;
+
+export type SessionRow = typeof sessions.$inferSelect;
+
+/** A session of which at least one segment has arrived. */
+export type Session = SessionRow & { header: SessionHeader };
+
+export function hasSegments(row: SessionRow | undefined): row is Session {
+  return Boolean(row?.header);
+}
+
+export function isLive({ ended, heardAt }: SessionRow): boolean {
+  return !ended && heardAt > Date.now() - LIVE_MS;
+}
+
+/** `isLive`, for a query. */
+export function whereLive(): SQL {
+  return sql`(not ${sessions.ended} and ${gt(sessions.heardAt, Date.now() - LIVE_MS)})`;
+}
+
+/** Whether no segment and no tick is missing so far. */
+export function isUnbroken({ segments, lastSeq, ticks, startTick, endTick }: SessionRow): boolean {
+  return segments === lastSeq + 1 && ticks === endTick - startTick;
+}
+
+export function isComplete(session: SessionRow): boolean {
+  return session.ended && isUnbroken(session);
+}
+
+export const whereWatchable = sql`(${sessions.hasKeyframe} and (${sessions.build} = ${OBSERVED_BUILD}
+  or exists (select 1 from ${builds} where ${builds.hash} = ${sessions.build})))`;
+
+export function arrivalOf(id: string): SQL<number> {
+  return sql`(select arrival from sessions where id = ${id})`;
+}
+
+export function sessionUnknown(id: string): TickreelError {
+  return new TickreelError("not-found", `there is no session ${id}; \`tickreel sessions\` lists those there are`);
+}
+
+export function sessionDeleted(id: string): TickreelError {
+  return new TickreelError("not-found", `session ${id} was deleted`);
+}
+
+export async function wasDeleted(env: Env, id: string): Promise<boolean> {
+  return (await database(env).select().from(tombstones).where(eq(tombstones.id, id)).get()) !== undefined;
+}
+
+async function findLast(env: Env, game: string | undefined): Promise<Session> {
+  const newest = (where: SQL): Promise<SessionRow | undefined> =>
+    database(env)
+      .select()
+      .from(sessions)
+      .where(and(where, game === undefined ? undefined : eq(sessions.game, game)))
+      .orderBy(desc(sessions.startedAt), desc(sessions.arrival))
+      .limit(1)
+      .get();
+  const row = await newest(whereWatchable);
+  if (hasSegments(row)) return row;
+  const ofGame = game === undefined ? "" : ` of ${game}`;
+  const waiting = await newest(isNotNull(sessions.header));
+  throw new TickreelError(
+    "not-found",
+    waiting
+      ? `no session${ofGame} is watchable yet; the newest, ${waiting.id}, still lacks a keyframe or its build`
+      : `there is no session${ofGame} yet; play a game, or import a recording`,
+  );
+}
+
+/** The session of that id, or for "last" the newest watchable one, of `game` if given. */
+export async function findSession(env: Env, id: string, game?: string): Promise<Session> {
+  if (id === "last") return findLast(env, game);
+  parseAs(nameSchema, id, "invalid-request", "the session's id");
+  const row = await database(env).select().from(sessions).where(eq(sessions.id, id)).get();
+  if (hasSegments(row)) return row;
+  throw (await wasDeleted(env, id)) ? sessionDeleted(id) : sessionUnknown(id);
+}
+
+/** The session as it stands now, unless it was deleted. */
+export function findByArrival(env: Env, arrival: number): Promise<SessionRow | undefined> {
+  return database(env).select().from(sessions).where(eq(sessions.arrival, arrival)).get();
+}
+
+/** Keeps a session live while its room sends no segments, as when it is paused. */
+export async function heartbeat(env: Env, id: string): Promise<void> {
+  await database(env).update(sessions).set({ heardAt: Date.now() }).where(eq(sessions.id, id));
+}
+
+export async function setKept(env: Env, session: Session, kept: boolean): Promise<Session> {
+  const [row] = await database(env)
+    .update(sessions)
+    .set({ kept })
+    .where(eq(sessions.arrival, session.arrival))
+    .returning();
+  if (!hasSegments(row)) throw sessionDeleted(session.id);
+  return row;
+}
+
+/** Notes that a session was verified, and flags it if it did not replay. */
+export async function recordCheck(env: Env, session: Session, flag: Flag | undefined): Promise<void> {
+  const db = database(env);
+  const { arrival } = session;
+  await db.batch([
+    db.delete(flags).where(and(eq(flags.session, arrival), eq(flags.kind, "divergence"))),
+    ...(flag ? [db.insert(flags).values({ session: arrival, ...flag })] : []),
+    db
+      .update(sessions)
+      .set({
+        checked: session.segments,
+        flagged: sql`exists (select 1 from flags where session = ${arrival})`,
+      })
+      .where(eq(sessions.arrival, arrival)),
+  ]);
+}

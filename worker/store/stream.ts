@@ -1,0 +1,74 @@
+import { and, eq, isNotNull } from "drizzle-orm";
+import { TickreelError } from "../../room/errors.ts";
+import { MAX_SEGMENT_BYTES } from "../../room/limits.ts";
+import { readMember, sourceOfBytes } from "../../room/recording/gzip.ts";
+import { parseSegment } from "../../room/recording/segment.ts";
+import type { SegmentRef, Stream } from "../../room/recording/stream.ts";
+import { parseTrack, type TrackCut } from "../../room/recording/track.ts";
+import type { Env } from "../env.ts";
+import { database } from "./database.ts";
+import { NO_TRACK, type Piece, PieceReader, readContents } from "./pieces.ts";
+import { tracks } from "./schema.ts";
+import type { Session } from "./sessions.ts";
+
+/** A session's stream as it stood when it was opened. */
+export interface StoredStream extends Stream {
+  session: Session;
+  /** Each piece as stored, which is as a recording holds it: segments, then tracks. */
+  members(): AsyncIterable<Uint8Array>;
+}
+
+export function segmentRefOf({ seq, startTick, endTick, keyframe, final }: Piece): SegmentRef {
+  return { seq, startTick, endTick, keyframe, ...(final && { final }) };
+}
+
+async function readTrackCuts(env: Env, session: Session): Promise<TrackCut[]> {
+  const rows = await database(env)
+    .select()
+    .from(tracks)
+    .where(and(eq(tracks.session, session.arrival), isNotNull(tracks.cutTick)));
+  return rows.flatMap(({ kind, producer, cutTick: tick, cutReason: reason }) =>
+    tick === null || reason === null ? [] : [{ kind, producer, tick, reason }],
+  );
+}
+
+export async function openStream(env: Env, found: Session): Promise<StoredStream> {
+  const [contents, trackCuts] = await Promise.all([readContents(env, found), readTrackCuts(env, found)]);
+  const session = { ...contents.session, header: found.header };
+  const reader = new PieceReader(env, session);
+  const segments = contents.pieces.filter(({ track }) => track === NO_TRACK);
+  const bySeq = new Map(segments.map((piece) => [piece.seq, piece]));
+
+  async function decode<T>(piece: Piece | undefined, parse: (json: unknown) => T): Promise<T | undefined> {
+    const bytes = piece && (await reader.read(piece));
+    const member = bytes && (await readMember(sourceOfBytes(bytes), 0, MAX_SEGMENT_BYTES + 1));
+    if (typeof member !== "object") return undefined;
+    try {
+      return parse(JSON.parse(new TextDecoder().decode(member.data)));
+    } catch (error) {
+      if (error instanceof TickreelError && error.code === "unsupported-format") throw error;
+      return undefined;
+    }
+  }
+
+  return {
+    session,
+    game: session.game,
+    header: session.header,
+    index: segments.map(segmentRefOf),
+    trackCuts,
+    segment: (seq) => decode(bySeq.get(seq), parseSegment),
+    async *tracks() {
+      for (const piece of contents.pieces.slice(segments.length)) {
+        const track = await decode(piece, parseTrack);
+        if (track) yield track;
+      }
+    },
+    async *members() {
+      for (const piece of contents.pieces) {
+        const member = await reader.read(piece);
+        if (member) yield member;
+      }
+    },
+  };
+}
