@@ -138,17 +138,15 @@ export async function admitSegment(
       .update(sessions)
       .set(first)
       .where(and(eq(sessions.id, target.id), sql`header is null`)),
-    db
-      .insert(pieces)
-      .values({
-        ...stored,
-        session: arrivalIfUnchanged(target, agrees),
-        seq,
-        startTick,
-        endTick,
-        keyframe,
-        final,
-      }),
+    db.insert(pieces).values({
+      ...stored,
+      session: arrivalIfUnchanged(target, agrees),
+      seq,
+      startTick,
+      endTick,
+      keyframe,
+      final,
+    }),
     db
       .update(sessions)
       .set({

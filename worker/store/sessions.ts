@@ -46,7 +46,10 @@ export function arrivalOf(id: string): SQL<number> {
 }
 
 export function sessionUnknown(id: string): TickreelError {
-  return new TickreelError("not-found", `there is no session ${id}; \`tickreel sessions\` lists those there are`);
+  return new TickreelError(
+    "not-found",
+    `there is no session ${id}; \`tickreel sessions\` lists those there are`,
+  );
 }
 
 export function sessionDeleted(id: string): TickreelError {
