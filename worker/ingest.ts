@@ -59,7 +59,7 @@ async function readOffer(json: IngestRequest["segment"]): Promise<Offer> {
     );
   }
   // A repeat that went through a file and a parser may have its keys in another order.
-  const hash = await hashBytes(encoder.encode(JSON.stringify(kept, withSortedKeys)));
+  const hash = await hashBytes(new Uint8Array(encoder.encode(JSON.stringify(kept, withSortedKeys))));
   return { ...parsed, address: { session, track, seq }, line, hash };
 }
 

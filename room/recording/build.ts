@@ -46,7 +46,7 @@ export interface Build extends Omit<BuildContents, "format" | "manifest"> {
 /** Writes and names a new build. */
 export function encodeBuild({ manifest, ...files }: Omit<BuildContents, "format">): Promise<Build> {
   const json = JSON.stringify({ format: BUILD_FORMAT, manifest: pack(manifest), ...files });
-  return decodeBuild(new TextEncoder().encode(json));
+  return decodeBuild(new Uint8Array(new TextEncoder().encode(json)));
 }
 
 /** Reads a build. The caller compares `info.hash` with the hash that it expected. */
