@@ -15,6 +15,7 @@ function readBlueprint(runtime: GameRuntime): Blueprint {
     const ambient = { random: (): number => random.next(), now: (): number => 0 };
     return blueprintOf(describeGame(runtime.pinned(() => runtime.instantiate(ambient))));
   } catch (cause) {
+    if (cause instanceof TickreelError && cause.code === "game-stuck") throw cause;
     const place = cause instanceof Error ? runtime.locate(cause) : null;
     const where = place?.file ? `${place.file}:${place.line}: ` : "";
     throw new TickreelError("invalid-game", where + messageOf(cause), { cause });
