@@ -41,3 +41,7 @@ export const cueSchema = z.discriminatedUnion("type", [
 /** Anything that enters a simulation from outside. Cues and a keyframe decide all that follows. */
 export type Cue = z.infer<typeof cueSchema>;
 export type InputCue = Extract<Cue, { type: "input" }>;
+
+export function countInputs(cues: Cue[]): number {
+  return cues.filter(({ type }) => type === "input").length;
+}

@@ -37,3 +37,8 @@ export async function runScript(simulation: RemoteSimulation, script: Script): P
   } while (!stopped && all.tick < script.toTick);
   return all;
 }
+
+/** When a tick was played, in milliseconds since 1970, had the room never paused. */
+export function startedAtOf({ header }: Pick<Stream, "header">, tick: number): number {
+  return Math.round(header.startedAt + ((tick - (header.firstTick ?? 0)) * 1000) / header.tickRate);
+}

@@ -1,10 +1,13 @@
+import type { Cue } from "../abi/cue.ts";
 import type { Description } from "../abi/description.ts";
 import type { Failure } from "../abi/entry.ts";
 import type { Place } from "../abi/simulation.ts";
 import { axesOf, GLOBALS, kindsOf } from "../engine/schema.ts";
 import { toAnswer } from "../exact-json.ts";
+import type { Fidelity } from "./playback.ts";
 
 const MAX_VALUE_LENGTH = 120;
+const MAX_LISTED_FAILURES = 5;
 
 /** A field's value as answers give it: a vector is an array. */
 export function asAnswered(
@@ -42,4 +45,25 @@ export function failureText(failure: Failure): string {
   const what =
     failure.kind === "fault" ? `a fault in ${codeText(failure)}` : `invariant ${codeText(failure)} broke`;
   return `At tick ${failure.tick}, ${what}: ${failure.message}`;
+}
+
+/** Says so if an answer comes from a replay that had left the recording. */
+export function driftWarnings({ divergences }: Pick<Fidelity, "divergences">): string[] {
+  const [first] = divergences;
+  if (!first) return [];
+  return [
+    `The replay differs from the recording at tick ${first.tick}, so this may not be what was played; \`tickreel verify\` says why.`,
+  ];
+}
+
+/** The first few failures, a line each. */
+export function failuresText(failures: Failure[]): string {
+  const lines = failures.slice(0, MAX_LISTED_FAILURES).map(failureText);
+  return [...lines, ...(failures.length > lines.length ? ["More failures follow."] : [])].join("\n");
+}
+
+export function cueText(cue: Cue): string {
+  if (cue.type === "input") return `${cue.player} sends ${valueText(cue.input)}`;
+  if (cue.type === "tune") return `${cue.name} is tuned to ${valueText(cue.value)}`;
+  return "player" in cue ? `${cue.player} ${cue.type}s` : cue.type;
 }

@@ -1,0 +1,102 @@
+import { dirname } from "node:path";
+import type { Command } from "commander";
+import { countInputs } from "../../room/abi/cue.ts";
+import type { Failure } from "../../room/abi/entry.ts";
+import { recordingLines, textLine } from "../../room/recording/lines.ts";
+import type { Segment } from "../../room/recording/segment.ts";
+import { extract } from "../../room/replay/extract.ts";
+import { requireInputs } from "../../room/replay/other-code.ts";
+import { counted, formatBytes } from "../../room/units.ts";
+import { findFolder } from "../game-folder.ts";
+import {
+  type JsonOption,
+  type PlatformOptions,
+  parseTick,
+  withExamples,
+  withJson,
+  withSource,
+} from "../options.ts";
+import { print, printJson, warn } from "../output.ts";
+import { refuseToOverwrite } from "../overwrite.ts";
+import { regressionTest } from "../regression-test.ts";
+import { saveStream } from "../save-stream.ts";
+import { type Source, useSource } from "../source.ts";
+
+interface ExtractFlags extends PlatformOptions, JsonOption {
+  from: number;
+  to: number;
+  out: string;
+  test?: string;
+  with?: string;
+}
+
+async function write({ stream, sandbox, build }: Source, source: string, flags: ExtractFlags): Promise<void> {
+  const { from: fromTick, to: toTick, out, test } = flags;
+  const { session, keyframe, segments, tracks, warnings } = await extract(stream, sandbox, {
+    fromTick,
+    toTick,
+  });
+  if (test) requireInputs(stream, "write a test");
+  const game =
+    test && (flags.with ?? (await findFolder(sandbox.info, [".", dirname(test), dirname(source)])));
+  let inputs = 0;
+  let failure: Failure | undefined;
+
+  async function* noting(): AsyncGenerator<Segment> {
+    for await (const segment of segments) {
+      inputs += countInputs(segment.cues);
+      // What fails in the first tick has already failed in the keyframe, unless that tick is `setup`.
+      failure ??= segment.failures.find(({ tick }) => tick > fromTick || tick === 0);
+      yield segment;
+    }
+  }
+  async function* lines(): AsyncGenerator<Uint8Array> {
+    const reason = `ticks ${fromTick} to ${toTick} of session ${stream.header.session}`;
+    yield* recordingLines({ game: stream.game, session, reason }, build, noting());
+    for await (const track of tracks) yield textLine(JSON.stringify(track));
+  }
+
+  const bytes = await saveStream(out, lines());
+  if (fromTick > 0 && (keyframe.broken.length > 0 || keyframe.ended === "fault")) {
+    const what = keyframe.broken[0]
+      ? `Invariant ${keyframe.broken[0]} is already broken`
+      : "The game has already failed";
+    warnings.push(`${what} at tick ${fromTick}; start earlier for that to happen again on replay.`);
+  }
+  if (test && game)
+    await saveStream(test, [Buffer.from(regressionTest({ test, recording: out, game, toTick, failure }))]);
+
+  for (const warning of warnings) warn(`warning: ${warning}`);
+  if (flags.json)
+    return printJson({ session, file: out, fromTick, toTick, inputs, bytes, test: test ?? null, warnings });
+  const size = `${counted(inputs, "input")}, ${formatBytes(bytes)}`;
+  print(`Extracted ticks ${fromTick} to ${toTick} as session ${session}: ${out} (${size})`);
+  if (test)
+    print(
+      `Wrote ${test}, which ${failure ? "fails until the game is fixed" : "passes while the game plays these ticks the same"}.`,
+    );
+}
+
+async function run(source: string, flags: ExtractFlags): Promise<void> {
+  await refuseToOverwrite(flags.out, source, flags.test);
+  if (flags.test) await refuseToOverwrite(flags.test, source);
+  await useSource(source, flags, (opened) => write(opened, source, flags));
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("extract")
+    .description("Cut a range of ticks into a recording of its own, and write a test that plays it")
+    .requiredOption("--from <tick>", "the tick whose state it starts from", parseTick)
+    .requiredOption("--to <tick>", "its last tick", parseTick)
+    .requiredOption("--out <file>", "the .tickreel file to write")
+    .option("--test <file>", "also write a vitest test")
+    .option(
+      "--with <game-dir>",
+      "the folder that the test plays on (default: the game's, if it can be found)",
+    );
+  withExamples(
+    withJson(withSource(command)),
+    "extract last --from 300 --to 412 --out test/fall.tickreel --test test/fall.test.ts",
+  ).action(run);
+}

@@ -1,0 +1,45 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { GLOBALS, GLOBALS_ID } from "../../room/engine/schema.ts";
+import { why } from "../../room/replay/why.ts";
+import {
+  type JsonOption,
+  type PlatformOptions,
+  parseTick,
+  withExamples,
+  withJson,
+  withSource,
+} from "../options.ts";
+import { print, printJson, warn } from "../output.ts";
+import { useSource } from "../source.ts";
+
+interface WhyFlags extends PlatformOptions, JsonOption {
+  entity: number;
+  field: string;
+  tick: number;
+}
+
+function parseEntity(text: string): number {
+  if (text === GLOBALS) return GLOBALS_ID;
+  if (/^\d{1,10}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError(`Expected an entity's id, or "${GLOBALS}".`);
+}
+
+async function run(source: string, flags: WhyFlags): Promise<void> {
+  const { entity: id, field, tick } = flags;
+  const explanation = await useSource(source, flags, ({ stream, sandbox }) =>
+    why({ stream, sandbox, id, field, tick }),
+  );
+  for (const warning of explanation.warnings) warn(`warning: ${warning}`);
+  if (flags.json) printJson(explanation);
+  else print(explanation.message);
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("why")
+    .description("Find the last change to a value: its tick, its system or input, and its line")
+    .requiredOption("--entity <id>", `the entity's id, or "${GLOBALS}"`, parseEntity)
+    .requiredOption("--field <name>", "a field, owner, or a vector's component such as pos_x")
+    .requiredOption("--tick <tick>", "look at or before this tick", parseTick);
+  withExamples(withJson(withSource(command)), "why last --entity 3 --field pos --tick 412").action(run);
+}

@@ -1,0 +1,67 @@
+import type { Failure } from "../abi/entry.ts";
+import { readSegments, type Stream } from "../recording/stream.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import { counted } from "../units.ts";
+import { requireInputs } from "./other-code.ts";
+import { Playback } from "./playback.ts";
+import { firstStart } from "./start.ts";
+import { failuresText } from "./wording.ts";
+
+/** An `onInput` that throws may do so on every tick, so a result lists no more than this. */
+export const MAX_FAILURES = 100;
+
+export interface InvariantCheck {
+  session: string;
+  ok: boolean;
+  failures: Failure[];
+  message: string;
+  /** Whatever was not put to the test. */
+  warnings: string[];
+}
+
+/** Plays a session's inputs straight through on any code, and reports only its faults and broken invariants. */
+export async function checkInvariants(
+  stream: Stream,
+  sandbox: Sandbox,
+  onTick?: (tick: number) => void,
+): Promise<InvariantCheck> {
+  requireInputs(stream, "check invariants");
+  const { keyframe } = await firstStart(stream);
+  const playback = new Playback(stream, sandbox, { straight: true });
+  const failures: Failure[] = [];
+  try {
+    for await (const { tick, outcome } of playback.play()) {
+      failures.push(...(outcome?.failures.slice(0, MAX_FAILURES - failures.length) ?? []));
+      onTick?.(tick);
+    }
+  } finally {
+    await playback.close();
+  }
+
+  const { gaps, complete, unreached, unsupported } = playback.fidelity;
+  const warnings = gaps.map(
+    ({ fromTick, toTick }) => `Ticks ${fromTick} to ${toTick} are missing, and were not played.`,
+  );
+  if (!complete && gaps.length === 0) warnings.push("The recording lacks its end.");
+  if (unreached[0] && failures.length === 0) {
+    warnings.push(
+      `This code ends the game before tick ${unreached[0].fromTick}; the inputs from there on were not played.`,
+    );
+  }
+  if (unsupported > 0)
+    warnings.push(
+      `This code could not apply ${counted(unsupported, "recorded input or event", "recorded inputs or events")}.`,
+    );
+  for (const name of keyframe.broken)
+    warnings.push(`Invariant ${name} is already broken where the recording begins.`);
+  // Such a fault ends the session, so only the last segment can hold one.
+  for await (const { cues } of readSegments(stream, { fromTick: stream.index.at(-1)?.endTick })) {
+    for (const cue of cues) {
+      if (cue.type === "fault")
+        warnings.push(`The recorded fault in ${cue.failure.system} cannot be tested by a replay.`);
+    }
+  }
+
+  const message = failuresText(failures) || `No fault or broken invariant up to tick ${playback.tick}.`;
+  return { session: stream.header.session, ok: failures.length === 0, failures, message, warnings };
+}
