@@ -1,1 +1,27 @@
-export {};
+import { base64 } from "@scure/base";
+import type { LoadedGame, LoadGame } from "../../room/abi/simulation.ts";
+import { serveGame } from "../../room/sandbox/port.ts";
+import type { Answer, Call, GameFiles } from "./messages.ts";
+
+/* The script of the worker that runs a build, inside a sandboxed frame. */
+
+function load({ code, wasm }: GameFiles): LoadedGame {
+  const modules = Object.entries(wasm).map(([name, text]) => [
+    name,
+    new WebAssembly.Module(base64.decode(text)),
+  ]);
+  // biome-ignore lint/security/noGlobalEval: running the build's code is what this worker is for.
+  const loadGame: LoadGame = globalThis.eval(code);
+  return loadGame(Object.fromEntries(modules));
+}
+
+addEventListener(
+  "message",
+  ({ data: files, ports: [port] }: MessageEvent<GameFiles>) => {
+    if (!port) return;
+    const serve = serveGame(() => load(files));
+    port.onmessage = ({ data: { id, request } }: MessageEvent<Call>) =>
+      port.postMessage({ id, reply: serve(request) } satisfies Answer);
+  },
+  { once: true },
+);

@@ -1,0 +1,15 @@
+import type { Build } from "../../room/recording/build.ts";
+import type { PortReply, PortRequest } from "../../room/sandbox/port.ts";
+
+/** The worker's first message. It brings the port that carries the calls. */
+export type GameFiles = Pick<Build, "code" | "wasm">;
+
+export interface Call {
+  id: number;
+  request: PortRequest;
+}
+
+export interface Answer {
+  id: number;
+  reply: PortReply;
+}

@@ -1,0 +1,90 @@
+import type { Frame } from "../../room/abi/frame.ts";
+import { type BuildView, buildViewSchema } from "../../room/api/game.ts";
+import { toAnswer } from "../../room/exact-json.ts";
+import type { Control } from "../../room/protocol.ts";
+import { ask, gamePath, request } from "../platform.ts";
+import type { FromView } from "../stage/messages.ts";
+import { glideMs, Scene } from "../stage/scene.ts";
+import { Store } from "../store.ts";
+import { attempt, toast } from "../ui/toast.tsx";
+import { PerfTrack } from "./perf-track.ts";
+import { Seat } from "./seat.ts";
+
+const RETRY_MS = 2000;
+
+interface Picture {
+  /** Of the build that is running. */
+  files?: BuildView;
+  error?: unknown;
+}
+
+/** A room as one player's page has it: the seat, the world, and the view of the build that is running. */
+export class LiveRoom extends Store<Picture> {
+  readonly scene = new Scene();
+  readonly seat: Seat;
+  readonly path: string;
+  readonly #perf: PerfTrack;
+  #build: string | undefined;
+
+  constructor(
+    readonly game: string,
+    readonly room: string,
+    name: string | undefined,
+  ) {
+    super({});
+    this.path = gamePath(game, `/rooms/${encodeURIComponent(room)}`);
+    this.seat = new Seat({
+      path: this.path,
+      name,
+      onFrame: (frame) => this.#show(frame),
+      onRefusal: (message) => toast(message, "warn"),
+    });
+    this.#perf = new PerfTrack(this.seat);
+    this.seat.listen(() => {
+      const build = this.seat.state.status?.build;
+      if (build && build !== this.#build) void this.#loadView(build);
+    });
+  }
+
+  /** Acts on what the view says. */
+  hear(message: FromView): void {
+    if (message.type === "input") this.seat.send(message);
+    // A timing may still be on its way when the room restarts.
+    if (message.type === "timing" && message.tick <= this.scene.mirror.tick) this.#perf.add(message);
+    if (message.type === "touch" || (message.type === "key" && message.key.type === "keydown")) {
+      const { status, player = "" } = this.seat.state;
+      const autoplay = status?.autoplay[player];
+      if (autoplay?.on || autoplay?.armed) this.seat.send({ type: "takeover" });
+    }
+  }
+
+  steer(control: Control): Promise<void> {
+    return attempt(() => request(`${this.path}/control`, { method: "POST", body: toAnswer(control) }));
+  }
+
+  leave(): void {
+    this.#perf.flush();
+    this.seat.leave();
+  }
+
+  #show(frame: Frame): void {
+    const { speed = 1, paused = false } = this.seat.state.status ?? {};
+    const tickRate = this.state.files?.description.tickRate;
+    const ticks = frame.tick - this.scene.mirror.tick;
+    this.scene.show(frame, tickRate && !paused ? glideMs(ticks, tickRate * speed) : 0);
+  }
+
+  async #loadView(build: string): Promise<void> {
+    if (build !== this.#build) this.scene.withdraw();
+    this.#build = build;
+    // The old view may not understand the new build's world.
+    this.update({ files: undefined });
+    try {
+      const files = await ask(buildViewSchema, `/builds/${build}/view`);
+      if (build === this.#build) this.update({ files, error: undefined });
+    } catch (error) {
+      if (build === this.#build) this.update({ error });
+      setTimeout(() => build === this.#build && this.#loadView(build), RETRY_MS);
+    }
+  }
+}

@@ -1,0 +1,152 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { z } from "zod";
+import { failureSchema } from "../../room/abi/entry.ts";
+import { type Autoplay, MAX_NAME_LENGTH, type RoomStatus } from "../../room/protocol.ts";
+import { access, askForToken } from "../access.ts";
+import { playPath } from "../address.ts";
+import { ask } from "../platform.ts";
+import { useStore } from "../store.ts";
+import { Switch } from "../ui/controls.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { Banner } from "../ui/notice.tsx";
+import { useAnswer } from "../use-answer.ts";
+import type { LiveRoom } from "./live-room.ts";
+import { describeFailure } from "./outcome.tsx";
+import type { Rejoin } from "./room-screen.tsx";
+import { Tunables } from "./tunables.tsx";
+
+const FAILURE_POLL_MS = 1000;
+
+const SWITCHED_BY: Record<Autoplay["by"], string> = {
+  owner: "Last switched by the owner.",
+  player: "Last switched by you, taking over.",
+  room: "Last switched by the room.",
+};
+
+interface PaneProps {
+  live: LiveRoom;
+  status: RoomStatus;
+}
+
+/** The socket carries only failures that players must know of, so the rest are asked for. */
+function LatestFailure({ live, status }: PaneProps): VNode | null {
+  const schema = z.object({ failure: failureSchema.nullable() });
+  const asked = useAnswer(() => ask(schema, live.path), [live, status.session], FAILURE_POLL_MS);
+  const failure = asked.value?.failure ?? status.failure;
+  return (
+    failure && (
+      <Banner tone="bad">
+        {describeFailure(failure)}{" "}
+        <a
+          href={playPath(live.game, { replay: status.session, tick: failure.tick })}
+          target="_blank"
+          rel="noreferrer"
+        >
+          Watch it
+        </a>
+      </Banner>
+    )
+  );
+}
+
+function Players({ live, status, rejoin }: PaneProps & { rejoin: Rejoin }): VNode {
+  const [renaming, setRenaming] = useState(false);
+  const me = status.players.find(({ id }) => id === live.seat.state.player);
+  return (
+    <>
+      <ul class="players" aria-label="Players">
+        {status.players.map(({ id, name, bot, connected }) => (
+          <li key={id} title={id}>
+            <bdi>{name}</bdi>
+            {id === me?.id && <span class="badge">you</span>}
+            {bot && <span class="badge">bot</span>}
+            {!bot && !connected && <span class="badge warn">away</span>}
+            {status.autoplay[id]?.on && <span class="badge">autoplay</span>}
+            {id === me?.id && (
+              <button type="button" class="text" onClick={() => setRenaming(true)}>
+                Change name
+              </button>
+            )}
+          </li>
+        ))}
+      </ul>
+      {renaming && (
+        <Dialog
+          title="Change your name"
+          action="Join again"
+          onSubmit={(form) => rejoin({ name: String(form.get("name")).trim() })}
+          onCancel={() => setRenaming(false)}
+        >
+          <p>You will leave your seat, and join as a new player.</p>
+          <input name="name" aria-label="Name" defaultValue={me?.name} maxLength={MAX_NAME_LENGTH} required />
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function AutoplaySwitches({ live, status }: PaneProps): VNode {
+  const { player = "" } = live.seat.state;
+  const autoplay = status.autoplay[player];
+  return (
+    <>
+      <Switch
+        label="Autoplay"
+        on={autoplay?.on ?? false}
+        onChange={(on) => live.steer({ action: "autoplay", player, on })}
+      />
+      <Switch
+        label="Arm for the next start"
+        on={autoplay?.armed ?? false}
+        onChange={(on) => live.steer({ action: "arm", player, on })}
+      />
+      <p class="muted">{autoplay ? SWITCHED_BY[autoplay.by] : "The game’s bot drives your seat."}</p>
+    </>
+  );
+}
+
+/** Who is here and, for the owner, all that can be changed about the room but its clock. */
+export function RoomPane({ live, status, rejoin }: PaneProps & { rejoin: Rejoin }): VNode {
+  const description = useStore(live).files?.description;
+  const isOwner = useStore(access).token !== null;
+  return (
+    <div class="sections">
+      <LatestFailure live={live} status={status} />
+      <section>
+        <h2>
+          Players{" "}
+          <span class="muted">{description && `${status.players.length} of ${description.maxPlayers}`}</span>
+          {isOwner && description?.hasBot && (
+            <button type="button" class="small" onClick={() => live.steer({ action: "add-bot" })}>
+              <Icon name="plus" /> Add a bot
+            </button>
+          )}
+        </h2>
+        <Players live={live} status={status} rejoin={rejoin} />
+      </section>
+      {isOwner && description && (
+        <section>
+          <h2>Your seat</h2>
+          {description.hasBot ? (
+            <AutoplaySwitches live={live} status={status} />
+          ) : (
+            <p class="muted">
+              This game has no bot, so there is no autoplay. Give it a <code>bot</code> function to get one.
+            </p>
+          )}
+        </section>
+      )}
+      {isOwner && description && <Tunables live={live} declared={description.tunables} />}
+      {!isOwner && (
+        <section>
+          <p class="muted">With the owner’s token you can pause, step and tune this room, and add bots.</p>
+          <button type="button" onClick={askForToken}>
+            <Icon name="lock" /> Unlock
+          </button>
+        </section>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,62 @@
+import { TickreelError } from "../../room/errors.ts";
+import type { Build } from "../../room/recording/build.ts";
+import { type Port, type PortReply, portSandbox } from "../../room/sandbox/port.ts";
+import type { Sandbox } from "../../room/sandbox/sandbox.ts";
+import type { Answer, Call, GameFiles } from "../game-worker/messages.ts";
+import { request } from "../platform.ts";
+
+/** A build stops its own endless loops sooner than this. One in wasm or a regular expression it cannot. */
+const STUCK_SECONDS = 30;
+
+/** The frame lends its worker an opaque origin and a policy with no network. The worker keeps the page responsive. */
+const DOCUMENT = `<!doctype html>
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' blob:">
+<script>
+  onmessage = ({ source, data: { script, files }, ports }) => {
+    if (source !== parent) return;
+    self.worker = new Worker(URL.createObjectURL(new Blob([script], { type: "text/javascript" })));
+    self.worker.postMessage(files, ports);
+  };
+</script>`;
+
+/** Runs a build in this browser, out of reach of the page and the network, until `signal` aborts. */
+export async function frameSandbox({ info, code, wasm }: Build, signal: AbortSignal): Promise<Sandbox> {
+  const script = await (await request("/app/game-worker.js")).text();
+  signal.throwIfAborted();
+  const { port1: ours, port2: theirs } = new MessageChannel();
+  const frame = Object.assign(document.createElement("iframe"), { hidden: true, srcdoc: DOCUMENT });
+  frame.setAttribute("sandbox", "allow-scripts");
+  const files: GameFiles = { code, wasm };
+  frame.addEventListener("load", () => frame.contentWindow?.postMessage({ script, files }, "*", [theirs]), {
+    once: true,
+  });
+  document.documentElement.append(frame);
+
+  const waiting = new Map<number, { resolve(reply: PortReply): void; reject(reason: unknown): void }>();
+  let calls = 0;
+  let stopped: unknown;
+  const stop = (reason: unknown): void => {
+    stopped ??= reason;
+    frame.remove();
+    for (const { reject } of waiting.values()) reject(stopped);
+  };
+  signal.addEventListener("abort", () => stop(signal.reason));
+  ours.onmessage = ({ data: { id, reply } }: MessageEvent<Answer>) => waiting.get(id)?.resolve(reply);
+
+  const port: Port = async (request) => {
+    if (stopped) throw stopped;
+    const id = calls++;
+    const message = `the game's code has not answered for ${STUCK_SECONDS} s; most likely it is in an endless loop`;
+    const deadline = setTimeout(() => stop(new TickreelError("game-stuck", message)), STUCK_SECONDS * 1000);
+    try {
+      return await new Promise<PortReply>((resolve, reject) => {
+        waiting.set(id, { resolve, reject });
+        ours.postMessage({ id, request } satisfies Call);
+      });
+    } finally {
+      clearTimeout(deadline);
+      waiting.delete(id);
+    }
+  };
+  return portSandbox(port, info);
+}

@@ -1,0 +1,85 @@
+import type { VNode } from "preact";
+import { messageOf } from "../../room/errors.ts";
+import { useStore } from "../store.ts";
+import { formatValue } from "../ui/format.ts";
+import { IconButton } from "../ui/icon.tsx";
+import { useAnswer } from "../use-answer.ts";
+import { Chart, type Lines } from "./chart.tsx";
+import { type Point, readPoints, type Subject } from "./passes.ts";
+import type { Projector } from "./projector.ts";
+import type { Replay } from "./recording.ts";
+import { countUpTo } from "./survey.ts";
+
+export function nameOfSubject({ def, id, field, axis }: Subject): string {
+  return `${id === 0 ? def : `${def} ${id}`} · ${axis ? `${field}.${axis}` : field}`;
+}
+
+function linesOf(points: Point[]): Lines {
+  const broken = points.flatMap((point, index) => {
+    const next = points[index + 1];
+    return next && next.tick > point.tick + 1
+      ? [point, { tick: point.tick + 1, value: Number.NaN }]
+      : [point];
+  });
+  return [broken.map(({ tick }) => tick), broken.map(({ value }) => (Number.isFinite(value) ? value : null))];
+}
+
+/** The least, the greatest, and the first that a line cannot show. */
+function landmarksOf(points: Point[]): Record<string, Point | undefined> {
+  const finite = points.filter(({ value }) => Number.isFinite(value));
+  const best = (sign: number): Point | undefined =>
+    finite[0] &&
+    finite.reduce((leader, point) => (sign * point.value > sign * leader.value ? point : leader));
+  return { min: best(-1), max: best(1), first: points.find(({ value }) => !Number.isFinite(value)) };
+}
+
+function ValueNow({ points, projector }: { points: Point[]; projector: Projector }): VNode {
+  const { tick } = useStore(projector);
+  const point = points[countUpTo(points, tick) - 1];
+  return <output>{formatValue(point?.tick === tick ? point.value : undefined)}</output>;
+}
+
+interface PlotProps {
+  replay: Replay;
+  projector: Projector;
+  subject: Subject;
+  onClose(): void;
+}
+
+/** One number over the whole session. */
+export function Plot({ replay, projector, subject, onClose }: PlotProps): VNode {
+  const { value: plot, error } = useAnswer(async () => {
+    const points = await readPoints(replay.stream, replay.background, subject);
+    return { points, lines: linesOf(points), landmarks: landmarksOf(points) };
+  }, [replay, subject]);
+  const name = nameOfSubject(subject);
+  return (
+    <figure class="plot" aria-label={name} aria-busy={!plot && !error}>
+      <figcaption>
+        <strong>{name}</strong>
+        {plot ? (
+          <ValueNow points={plot.points} projector={projector} />
+        ) : (
+          <span>{error ? messageOf(error) : "Replaying…"}</span>
+        )}
+        <span class="grows" />
+        {Object.entries(plot?.landmarks ?? {}).map(
+          ([label, point]) =>
+            point && (
+              <button
+                key={label}
+                type="button"
+                class="text"
+                title={`Go to tick ${point.tick}`}
+                onClick={() => projector.visit(point.tick)}
+              >
+                {label} {formatValue(point.value)}
+              </button>
+            ),
+        )}
+        <IconButton icon="close" label={`Close the plot of ${name}`} onClick={onClose} />
+      </figcaption>
+      {plot ? <Chart lines={plot.lines} range={projector.range} /> : <div class="lane chart" />}
+    </figure>
+  );
+}

@@ -1,0 +1,81 @@
+import { type SessionItem, sessionItemSchema } from "../../room/api/session.ts";
+import { TickreelError } from "../../room/errors.ts";
+import { observedSandbox } from "../../room/observe/sandbox.ts";
+import { openRecording, type Recording } from "../../room/recording/file.ts";
+import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
+import type { Stream } from "../../room/recording/stream.ts";
+import type { Sandbox } from "../../room/sandbox/sandbox.ts";
+import { ask, request, sessionPath } from "../platform.ts";
+import type { ViewFiles } from "../stage/messages.ts";
+import { frameSandbox } from "./frame-sandbox.ts";
+
+/** The longest that reading may hold the page's thread. */
+const SLICE_MS = 8;
+
+/** A session on the platform, which may be `last`, or a file on the reader's disk. */
+export type ReplaySource = { session: string; game: string | undefined } | { file: File };
+
+/** A recording that is ready to be watched. */
+export interface Replay {
+  stream: Stream;
+  files: ViewFiles;
+  /** A file has none. */
+  item: SessionItem | undefined;
+  /** For the picture. */
+  sandbox: Sandbox;
+  /** For work that passes over the whole session, so that a seek never waits behind it. */
+  background: Sandbox;
+}
+
+/** The same stream, but a long pass over it leaves the page time to draw and to seek. */
+function unhurried(stream: Stream, signal: AbortSignal): Stream {
+  let restedAtMs = performance.now();
+  const rest = async (): Promise<void> => {
+    signal.throwIfAborted();
+    if (performance.now() - restedAtMs < SLICE_MS || document.hidden) return;
+    await new Promise((resolve) => setTimeout(resolve));
+    restedAtMs = performance.now();
+  };
+  return {
+    ...stream,
+    segment: (seq) => rest().then(() => stream.segment(seq)),
+    async *tracks() {
+      for await (const track of stream.tracks()) yield rest().then(() => track);
+    },
+  };
+}
+
+function openSandbox({ stream, build }: Recording, signal: AbortSignal): Promise<Sandbox> {
+  if (build) return frameSandbox(build, signal);
+  if (stream.header.build === OBSERVED_BUILD) return observedSandbox(stream);
+  throw new TickreelError(
+    "build-missing",
+    `the recording of session ${stream.header.session} lacks its build, or the build is damaged`,
+  );
+}
+
+async function read(source: ReplaySource): Promise<{ body: Blob | Response; item?: SessionItem }> {
+  if ("file" in source) return { body: source.file };
+  const query = { game: source.session === "last" ? source.game : undefined };
+  const item = await ask(sessionItemSchema, sessionPath(source.session), { query });
+  if (!item.watchable) {
+    throw new TickreelError(
+      "not-watchable",
+      `session ${item.id} is not watchable yet: a keyframe or its build has still to arrive`,
+    );
+  }
+  return { item, body: await request(sessionPath(item.id, "/recording")) };
+}
+
+/** Reads a recording and starts its build, which runs until `signal` aborts. */
+export async function openReplay(source: ReplaySource, signal: AbortSignal): Promise<Replay> {
+  const { body, item } = await read(source);
+  const recording = await openRecording(new Uint8Array(await body.arrayBuffer()));
+  const [sandbox, background] = await Promise.all([
+    openSandbox(recording, signal),
+    openSandbox(recording, signal),
+  ]);
+  const { view = null, assets = {} } = recording.build ?? {};
+  const files = { view, assets, description: sandbox.info.description };
+  return { stream: unhurried(recording.stream, signal), files, item, sandbox, background };
+}

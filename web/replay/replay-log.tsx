@@ -1,0 +1,34 @@
+import type { VNode } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { Entry } from "../../room/abi/entry.ts";
+import { filterLog } from "../../room/api/log.ts";
+import { counted } from "../../room/units.ts";
+import { LogList, NO_FILTERS } from "../log/log-list.tsx";
+import { useStore } from "../store.ts";
+import { useAnswer } from "../use-answer.ts";
+import type { Projector } from "./projector.ts";
+import { countUpTo } from "./survey.ts";
+
+/** The log as it stood at the tick on show. */
+export function ReplayLog({ log, projector }: { log: Entry[]; projector: Projector }): VNode {
+  const { tick } = useStore(projector);
+  const [filters, setFilters] = useState(NO_FILTERS);
+  const source = { parts: [log], tickRate: projector.tickRate, dropped: 0 };
+  const { value } = useAnswer(() => filterLog(source, { ...filters, tail: undefined }), [log, filters]);
+  const { entries = [], kinds = [] } = value ?? {};
+  const reached = countUpTo(entries, tick);
+  // An unchanged element is not drawn again, and the tick changes far more often than the list.
+  return useMemo(
+    () => (
+      <LogList
+        rows={entries.slice(Math.max(0, reached - filters.tail), reached)}
+        kinds={kinds}
+        filters={filters}
+        onFilter={setFilters}
+        onSeek={(to) => projector.visit(to)}
+        footnote={`${counted(reached, "entry", "entries")} so far, ${(entries.length - reached).toLocaleString("en-US")} to come`}
+      />
+    ),
+    [value, reached, filters],
+  );
+}

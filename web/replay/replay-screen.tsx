@@ -1,0 +1,184 @@
+import type { VNode } from "preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { coverageOf } from "../../room/recording/stream.ts";
+import { parameter } from "../address.ts";
+import { download } from "../download.ts";
+import { sessionPath } from "../platform.ts";
+import { freeKey } from "../stage/keys.ts";
+import { Stage } from "../stage/stage.tsx";
+import { useStore } from "../store.ts";
+import { Tabs } from "../ui/controls.tsx";
+import { formatMoment, sentence } from "../ui/format.ts";
+import { IconButton } from "../ui/icon.tsx";
+import { Banner, ErrorNotice } from "../ui/notice.tsx";
+import { PanelButton, usePanel } from "../ui/panel.tsx";
+import { attempt, copyLink } from "../ui/toast.tsx";
+import { TopBar } from "../ui/top-bar.tsx";
+import { useAnswer } from "../use-answer.ts";
+import { Inspector } from "./inspector.tsx";
+import { describeMark, type Mark, marksOf, toneOf } from "./marks.ts";
+import { checkSession, type Subject } from "./passes.ts";
+import { PerfStrip } from "./perf-strip.tsx";
+import { nameOfSubject, Plot } from "./plot.tsx";
+import { Projector } from "./projector.ts";
+import type { Replay } from "./recording.ts";
+import { keepAddress, linkTo, startAtAddress } from "./replay-address.ts";
+import { ReplayLog } from "./replay-log.tsx";
+import { countUpTo, surveyOf } from "./survey.ts";
+import { Lanes, Timeline } from "./timeline.tsx";
+import { pressKey, Transport } from "./transport.tsx";
+import { Verdict } from "./verdict.tsx";
+
+const MAX_PLOTS = 3;
+
+function ViewerPicker({ projector, names }: { projector: Projector; names: Map<string, string> }): VNode {
+  const { viewer } = useStore(projector);
+  const stranger = viewer !== null && !names.has(viewer);
+  return (
+    <select
+      class="viewer"
+      aria-label="Point of view"
+      value={viewer ?? ""}
+      onChange={(event) => projector.lookAs(event.currentTarget.value || null)}
+    >
+      <option value="">See everything</option>
+      {[...names].map(([id, name]) => (
+        <option key={id} value={id}>
+          See as {name || id}
+        </option>
+      ))}
+      {stranger && <option value={viewer}>See as {viewer} (not a player)</option>}
+    </select>
+  );
+}
+
+function Picture({
+  replay,
+  projector,
+  marks,
+}: {
+  replay: Replay;
+  projector: Projector;
+  marks: Mark[];
+}): VNode {
+  const { tick, playing, viewer, error } = useStore(projector);
+  const first = marks[countUpTo(marks, tick - 1)];
+  const mark = !playing && first?.tick === tick ? first : undefined;
+  useEffect(() => {
+    const onKey = (event: KeyboardEvent): void => {
+      const key = freeKey(event);
+      if (key && pressKey(key, projector, marks)) event.preventDefault();
+    };
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, [projector, marks]);
+  return (
+    <Stage
+      files={replay.files}
+      scene={projector.scene}
+      me={viewer ?? ""}
+      playing={false}
+      onMessage={(message) => message.type === "key" && pressKey(message.key, projector, marks)}
+      banners={mark && <Banner tone={toneOf(mark)}>{sentence(describeMark(mark))}</Banner>}
+    >
+      {error !== undefined && <ErrorNotice title="The replay failed" error={error} />}
+    </Stage>
+  );
+}
+
+/** The viewer, once its recording is open. */
+export function ReplayScreen({ replay }: { replay: Replay }): VNode {
+  const { stream, item, files, background } = replay;
+  const { session, startedAt } = stream.header;
+  const projector = useMemo(() => new Projector(replay, parameter("as") || null), [replay]);
+  const survey = useAnswer(() => surveyOf(stream), [replay]).value;
+  const { value: check, error } = useAnswer(() => checkSession(stream, background), [replay]);
+  const marks = useMemo(() => marksOf(survey, check), [survey, check]);
+  const [plots, setPlots] = useState<Subject[]>([]);
+  const panel = usePanel(true);
+
+  useEffect(() => {
+    startAtAddress(projector);
+    return () => projector.pause();
+  }, [projector]);
+  useEffect(() => item && keepAddress(session, projector), [projector]);
+
+  const togglePlot = (subject: Subject): void => {
+    const others = plots.filter((plot) => nameOfSubject(plot) !== nameOfSubject(subject));
+    setPlots(others.length < plots.length ? others : [...plots, subject].slice(-MAX_PLOTS));
+  };
+  const status = (
+    <>
+      <span class="muted subtitle">
+        {formatMoment(startedAt)} · <code>{session}</code>
+      </span>
+      <Verdict check={check} error={error} live={item?.live ?? false} />
+    </>
+  );
+  const panes = {
+    Entities: (
+      <Inspector
+        projector={projector}
+        description={files.description}
+        checksums={survey?.checksums}
+        plots={plots}
+        onPlot={togglePlot}
+      />
+    ),
+    Log: survey && <ReplayLog log={survey.log} projector={projector} />,
+  };
+
+  return (
+    <div class="screen">
+      <TopBar title={stream.game} status={status}>
+        {survey && survey.names.size > 0 && <ViewerPicker projector={projector} names={survey.names} />}
+        {item && (
+          <>
+            <IconButton
+              labelled
+              icon="link"
+              label="Link to this tick"
+              onClick={() => copyLink(linkTo(item.game, session, projector), "Copied a link to this tick")}
+            />
+            <IconButton
+              class="square quiet wide-only"
+              icon="download"
+              label="Download the recording"
+              onClick={() =>
+                attempt(() => download(sessionPath(session, "/recording"), `${session}.tickreel`))
+              }
+            />
+          </>
+        )}
+        <PanelButton {...panel} />
+      </TopBar>
+      <Picture replay={replay} projector={projector} marks={marks} />
+      {panel.open && (
+        <aside class="panel" aria-label="Details">
+          <Tabs panes={panes} />
+        </aside>
+      )}
+      <footer class="deck">
+        <Lanes projector={projector}>
+          {plots.map((subject) => (
+            <Plot
+              key={nameOfSubject(subject)}
+              replay={replay}
+              projector={projector}
+              subject={subject}
+              onClose={() => togglePlot(subject)}
+            />
+          ))}
+          <Timeline
+            projector={projector}
+            phases={survey?.phases ?? []}
+            marks={marks}
+            gaps={(check ?? coverageOf(stream)).gaps}
+          />
+          {survey && <PerfStrip survey={survey} cuts={stream.trackCuts} projector={projector} />}
+        </Lanes>
+        <Transport projector={projector} />
+      </footer>
+    </div>
+  );
+}

@@ -1,0 +1,132 @@
+import type { ComponentChildren, CSSProperties, TargetedPointerEvent, VNode } from "preact";
+import type { Phase } from "../../room/recording/phases.ts";
+import type { TickRange } from "../../room/recording/stream.ts";
+import { useStore } from "../store.ts";
+import { formatClock } from "../ui/format.ts";
+import { Icon } from "../ui/icon.tsx";
+import { describeMark, type Mark, toneOf } from "./marks.ts";
+import type { Projector } from "./projector.ts";
+
+/** Things closer together than this share of the session would only be drawn over each other. */
+const RESOLUTION = 1 / 300;
+const MAX_PHASE_ROWS = 3;
+
+function shareOf({ fromTick, toTick }: TickRange, tick: number): number {
+  return (tick - fromTick) / Math.max(1, toTick - fromTick);
+}
+
+function placed(range: TickRange, { fromTick, toTick }: TickRange): CSSProperties {
+  const [from, to] = [shareOf(range, fromTick), shareOf(range, toTick)];
+  return { left: `${from * 100}%`, width: `${(to - from) * 100}%` };
+}
+
+/** The first of the items in each place that the eye can tell apart. */
+function thinned<T>(items: T[], range: TickRange, tickOf: (item: T) => number): T[] {
+  const placeOf = (item: T): number => Math.floor(shareOf(range, tickOf(item)) / RESOLUTION);
+  return [...new Map(items.toReversed().map((item) => [placeOf(item), item])).values()].reverse();
+}
+
+/** Draws the playhead across every `.lane` inside it, and lets any of them be scrubbed. */
+export function Lanes({ projector, children }: { projector: Projector; children: ComponentChildren }): VNode {
+  const { tick } = useStore(projector);
+  const { range } = projector;
+  const scrub = ({ currentTarget, clientX }: TargetedPointerEvent<HTMLElement>): void => {
+    const { left, width } = currentTarget.getBoundingClientRect();
+    projector.visit(range.fromTick + ((clientX - left) / width) * (range.toTick - range.fromTick));
+  };
+  const grab = (event: TargetedPointerEvent<HTMLElement>): void => {
+    if (event.button !== 0 || !(event.target instanceof Element) || !event.target.closest(".lane")) return;
+    event.currentTarget.setPointerCapture(event.pointerId);
+    scrub(event);
+  };
+  return (
+    <div
+      class="lanes"
+      style={{ "--at": shareOf(range, tick) }}
+      onPointerDown={grab}
+      onPointerMove={(event) => event.currentTarget.hasPointerCapture(event.pointerId) && scrub(event)}
+    >
+      {children}
+    </div>
+  );
+}
+
+/** The page's own keys move it, as they do wherever the focus is. */
+function Slider({ projector, children }: { projector: Projector; children: ComponentChildren }): VNode {
+  const { tick } = useStore(projector);
+  return (
+    <div
+      class="lane track"
+      role="slider"
+      tabIndex={0}
+      aria-label="Timeline"
+      aria-valuemin={projector.range.fromTick}
+      aria-valuemax={projector.range.toTick}
+      aria-valuenow={tick}
+      aria-valuetext={`${formatClock(tick / projector.tickRate)}, tick ${tick}`}
+    >
+      {children}
+    </div>
+  );
+}
+
+interface TimelineProps {
+  projector: Projector;
+  phases: Phase[];
+  marks: Mark[];
+  gaps: TickRange[];
+}
+
+/** The session from end to end: its phases, gaps and marks. */
+export function Timeline({ projector, phases, marks, gaps }: TimelineProps): VNode {
+  const { range } = projector;
+  const types = [...new Set(phases.map(({ type }) => type))].slice(0, MAX_PHASE_ROWS);
+  return (
+    <div>
+      <div class="marks">
+        {thinned(marks, range, ({ tick }) => tick).map((mark) => (
+          <button
+            key={mark.tick}
+            type="button"
+            class={toneOf(mark)}
+            style={{ left: `${shareOf(range, mark.tick) * 100}%` }}
+            title={describeMark(mark)}
+            aria-label={describeMark(mark)}
+            onClick={() => projector.visit(mark.tick)}
+          >
+            <Icon name={toneOf(mark) === "bad" ? "warning" : "flag"} />
+          </button>
+        ))}
+      </div>
+      <Slider projector={projector}>
+        {types.map((type) => (
+          <div key={type} class="phases">
+            {thinned(
+              phases.filter((phase) => phase.type === type),
+              range,
+              ({ toTick }) => toTick,
+            ).map((phase) => (
+              <span
+                key={phase.index}
+                style={placed(range, phase)}
+                title={`${type} ${phase.index}: ticks ${phase.fromTick} to ${phase.toTick}${phase.finished ? "" : ", unfinished"}`}
+              >
+                <span>
+                  {type} {phase.index}
+                </span>
+              </span>
+            ))}
+          </div>
+        ))}
+        {gaps.map((gap) => (
+          <span
+            key={gap.fromTick}
+            class="gap"
+            style={placed(range, gap)}
+            title={`Gap: ticks ${gap.fromTick} to ${gap.toTick} are missing`}
+          />
+        ))}
+      </Slider>
+    </div>
+  );
+}

@@ -1,0 +1,64 @@
+import type { VNode } from "preact";
+import { messageOf } from "../../room/errors.ts";
+import { counted } from "../../room/units.ts";
+import { sentence } from "../ui/format.ts";
+import { Icon } from "../ui/icon.tsx";
+import { toast } from "../ui/toast.tsx";
+import type { Check } from "./passes.ts";
+
+interface Wording {
+  tone: "good" | "warn" | "bad";
+  label: string;
+  detail: string;
+}
+
+function wordingOf({ compared, divergences: [divergence], gaps, complete }: Check, live: boolean): Wording {
+  const matched = `This browser replayed the recorded build, and ${counted(compared, "checksum")} matched.`;
+  if (divergence) {
+    const detail = `From tick ${divergence.tick} to the next keyframe, this is not what was played. Run tickreel verify to find the cause.`;
+    return { tone: "bad", label: `Diverges at tick ${divergence.tick}`, detail };
+  }
+  if (gaps.length > 0) {
+    return {
+      tone: "warn",
+      label: counted(gaps.length, "gap"),
+      detail: `${matched} The hatched ticks are missing or damaged.`,
+    };
+  }
+  if (live)
+    return {
+      tone: "good",
+      label: "Checksums match so far",
+      detail: `${matched} It is still being played: reload for more.`,
+    };
+  if (!complete)
+    return { tone: "warn", label: "Incomplete", detail: `${matched} The end of the session is missing.` };
+  return { tone: "good", label: "Checksums match", detail: matched };
+}
+
+/** Whether what is on show is what was played. */
+export function Verdict({
+  check,
+  error,
+  live,
+}: {
+  check: Check | undefined;
+  error: unknown;
+  live: boolean;
+}): VNode {
+  const failed: Wording = { tone: "bad", label: "Not checked", detail: sentence(messageOf(error)) };
+  if (!check && !error) return <span class="badge">Checking…</span>;
+  const { tone, label, detail } = check ? wordingOf(check, live) : failed;
+  return (
+    <button
+      type="button"
+      class={`badge verdict ${tone}`}
+      aria-label={label}
+      title={detail}
+      onClick={() => toast(detail, tone)}
+    >
+      <Icon name={tone === "good" ? "check" : "warning"} />
+      <span class="wide-only">{label}</span>
+    </button>
+  );
+}

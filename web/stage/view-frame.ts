@@ -1,0 +1,61 @@
+import { type FromView, fromViewSchema, type Key, type Start, type ToView } from "./messages.ts";
+import type { Scene } from "./scene.ts";
+
+/** Without `allow-same-origin`, the frame has an opaque origin: the page and its token are out of reach. */
+const PERMISSIONS = "allow-scripts allow-forms allow-pointer-lock";
+
+const DOCUMENT = `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<title>Game</title>
+<style>
+  html, body { height: 100%; margin: 0; overflow: hidden; font-family: system-ui, sans-serif }
+  #view { position: relative; width: 100%; height: 100%; overflow: auto; outline: none }
+  :where(#view canvas) { display: block; touch-action: none }
+  :where(#view) { touch-action: none; -webkit-tap-highlight-color: transparent }
+</style>
+<div id="view" tabindex="-1"></div>
+<script src="/app/view-frame.js"></script>`;
+
+export interface ViewFrame {
+  focus(): void;
+  press(key: Key): void;
+  close(): void;
+}
+
+/** Runs a view in a sandboxed frame inside `parent`, and keeps it supplied with the scene. */
+export function openViewFrame(
+  parent: HTMLElement,
+  start: Start,
+  scene: Scene,
+  hear: (message: FromView) => void,
+): ViewFrame {
+  const { port1: port, port2: theirs } = new MessageChannel();
+  const post = (message: ToView): void => port.postMessage(message);
+  port.onmessage = ({ data }) => {
+    const message = fromViewSchema.safeParse(data).data;
+    if (message) hear(message);
+  };
+
+  const frame = document.createElement("iframe");
+  frame.title = start.description.name;
+  frame.setAttribute("sandbox", PERMISSIONS);
+  frame.allow = "autoplay; fullscreen; gamepad";
+  frame.srcdoc = DOCUMENT;
+  frame.addEventListener("load", () => frame.contentWindow?.postMessage(start, "*", [theirs]), {
+    once: true,
+  });
+  parent.append(frame);
+  // The port holds these until the frame listens.
+  const unwatch = scene.watch((shown, glideMs) => post({ type: "frame", frame: shown, glideMs }));
+
+  return {
+    focus: () => frame.contentWindow?.focus(),
+    press: (key) => post({ type: "key", key }),
+    close() {
+      unwatch();
+      port.close();
+      frame.remove();
+    },
+  };
+}

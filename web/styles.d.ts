@@ -1,0 +1,2 @@
+/** The bundler gathers imported styles into `app/main.css`. */
+declare module "*.css";

@@ -1,0 +1,43 @@
+import { formatDuration } from "../../room/units.ts";
+
+const SIGNIFICANT_DIGITS = 5;
+
+/** Seconds of play, as `1:07.43`. */
+export function formatClock(seconds: number): string {
+  const hundredths = Math.round(seconds * 100);
+  return `${formatDuration(Math.floor(hundredths / 100))}.${String(hundredths % 100).padStart(2, "0")}`;
+}
+
+/** A field's value, short enough to read as it changes. A hidden one is a dash. */
+export function formatValue(value: unknown): string {
+  if (value === undefined) return "–";
+  if (typeof value === "number") {
+    if (Object.is(value, -0)) return "-0";
+    return String(Number.isInteger(value) ? value : Number(value.toPrecision(SIGNIFICANT_DIGITS)));
+  }
+  if (typeof value !== "object" || value === null) return String(value);
+  const part = (item: unknown): string =>
+    typeof item === "string" ? JSON.stringify(item) : formatValue(item);
+  if (Array.isArray(value)) return `[${value.map(part).join(", ")}]`;
+  const parts = Object.entries(value).map(([key, item]) => `${key}: ${part(item)}`);
+  return `{${parts.join(", ")}}`;
+}
+
+/** An error's message as it is written on a page. */
+export function sentence(message: string): string {
+  const capitalized = message.replace(
+    /^[a-z]+(?=[ ,])/,
+    (word) => word.charAt(0).toUpperCase() + word.slice(1),
+  );
+  return /[.?!…]$/.test(capitalized) ? capitalized : `${capitalized}.`;
+}
+
+/** A moment in the reader's own time zone and habits. */
+export function formatMoment(ms: number): string {
+  const moment = new Date(ms);
+  const now = new Date();
+  const time = moment.toLocaleTimeString([], { timeStyle: "short" });
+  if (moment.toDateString() === now.toDateString()) return `Today ${time}`;
+  const year = moment.getFullYear() === now.getFullYear() ? undefined : "numeric";
+  return `${moment.toLocaleDateString([], { year, month: "short", day: "numeric" })}, ${time}`;
+}

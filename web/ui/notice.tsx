@@ -1,0 +1,59 @@
+import type { ComponentChildren, VNode } from "preact";
+import { messageOf } from "../../room/errors.ts";
+import { askForToken } from "../access.ts";
+import { needsToken } from "../platform.ts";
+import { sentence } from "./format.ts";
+import { IconButton } from "./icon.tsx";
+
+export type Tone = "plain" | "good" | "warn" | "bad";
+
+interface BannerProps {
+  tone?: Tone;
+  onDismiss?(): void;
+  children: ComponentChildren;
+}
+
+/** A remark that leaves the page in use. */
+export function Banner({ tone = "plain", onDismiss, children }: BannerProps): VNode {
+  return (
+    <div class={`banner ${tone}`} role={tone === "bad" ? "alert" : "status"}>
+      <span>{children}</span>
+      {onDismiss && <IconButton icon="close" label="Dismiss" onClick={onDismiss} />}
+    </div>
+  );
+}
+
+interface NoticeProps {
+  title: string;
+  actions?: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+/** Stands in for what cannot be shown, and offers a way on. */
+export function Notice({ title, actions, children }: NoticeProps): VNode {
+  return (
+    <div class="notice" role="status">
+      <h2>{title}</h2>
+      {children && <p>{children}</p>}
+      {actions && <div class="actions">{actions}</div>}
+    </div>
+  );
+}
+
+/** Why something could not be loaded. */
+export function ErrorNotice({ title, error, actions }: NoticeProps & { error: unknown }): VNode {
+  const unlock = (
+    <button type="button" class="primary" onClick={askForToken}>
+      Enter the token
+    </button>
+  );
+  return needsToken(error) ? (
+    <Notice title="This needs the owner’s token" actions={unlock}>
+      {sentence(messageOf(error))}
+    </Notice>
+  ) : (
+    <Notice title={title} actions={actions}>
+      {sentence(messageOf(error))}
+    </Notice>
+  );
+}
