@@ -1,3 +1,4 @@
+import { forPlayers } from "../room/protocol.ts";
 import type { RoomState } from "./room-state.ts";
 import { suffer } from "./tick.ts";
 
@@ -16,14 +17,13 @@ export class Audience {
   }
 
   #tell(room: RoomState): boolean {
-    const { status } = room;
+    const status = forPlayers(room.status);
     const { tick: _tick, time: _time, ...lasting } = status;
-    const failure = status.failure?.fatal ? status.failure : null;
-    const text = JSON.stringify({ ...lasting, failure });
+    const text = JSON.stringify(lasting);
     const changed = text !== this.#told;
     this.#told = text;
     for (const connection of room.seats.connections) {
-      if (changed || connection.needsStatus) connection.send({ type: "status", ...status, failure });
+      if (changed || connection.needsStatus) connection.send({ type: "status", ...status });
       connection.needsStatus = false;
     }
     return changed;

@@ -3,19 +3,14 @@ import { messageOf } from "../room/errors.ts";
 import type { Control, Reloaded, RoomStatus } from "../room/protocol.ts";
 import type { Clock, RoomHost, RoomServices } from "./host.ts";
 import type { LogTail } from "./live-log.ts";
-import { type Arrival, LiveRoom } from "./live-room.ts";
+import { LiveRoom } from "./live-room.ts";
 import type { Lobby } from "./lobby.ts";
 import { fromReply, type Reply, toReply } from "./reply.ts";
 import { durableStorage } from "./storage.ts";
+import { arrivalOf } from "./upgrade.ts";
 
 /** The close code of a socket that broke. */
 const ABNORMAL = 1006;
-
-/** An upgrade can only reach an object through `fetch`, so who is arriving travels in the URL. */
-export function upgradeRequest(arrival: Arrival): Request {
-  const query = new URLSearchParams({ arrival: JSON.stringify(arrival) });
-  return new Request(`https://room/?${query}`, { headers: { Upgrade: "websocket" } });
-}
 
 function durableClock(storage: DurableObjectStorage): Clock {
   return {
@@ -46,7 +41,6 @@ export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> 
   }
 
   override async fetch(request: Request): Promise<Response> {
-    const arrival: Arrival = JSON.parse(new URL(request.url).searchParams.get("arrival") ?? "");
     const { 0: client, 1: server } = new WebSocketPair();
     server.binaryType = "arraybuffer";
     server.accept();
@@ -57,7 +51,7 @@ export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> 
         send: (text) => void (isOpen() && server.send(text)),
         close: (code, reason) => void (isOpen() && server.close(code, reason)),
       },
-      arrival,
+      arrivalOf(request),
     );
     server.addEventListener("message", ({ data }) => listener.message(data));
     server.addEventListener("close", ({ code }) => listener.close(code));

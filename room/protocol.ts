@@ -105,12 +105,17 @@ export interface RoomStatus {
   time: number;
   paused: boolean;
   speed: Speed;
-  /** The session's latest. Over the socket, only one that ended the session, since a message may tell what is hidden. */
+  /** The session's latest. */
   failure: Failure | null;
   ended: Ending | null;
   players: (Player & { connected: boolean })[];
   /** By player. Seats whose autoplay was never switched are left out. */
   autoplay: Record<string, Autoplay>;
+}
+
+/** Without a failure that play goes on after, since its message may tell what the game hides. */
+export function forPlayers(status: RoomStatus): RoomStatus {
+  return { ...status, failure: status.failure?.fatal ? status.failure : null };
 }
 
 /** The first message of a socket that was given a seat. A `status` and a whole `state` follow. */

@@ -1,9 +1,13 @@
+import type { Lobby } from "../durable-objects/lobby.ts";
+import type { RoomObject } from "../durable-objects/room.ts";
+
 /** The bindings that `wrangler.toml` declares. */
 export interface Env {
   DB: D1Database;
   BUCKET: R2Bucket;
   JOBS: Queue;
-  ROOMS: DurableObjectNamespace;
+  ROOMS: DurableObjectNamespace<RoomObject<Env>>;
+  LOBBIES: DurableObjectNamespace<Lobby>;
   LOADER: WorkerLoader;
   ASSETS: Fetcher;
   /** The owner's token. */

@@ -5,6 +5,8 @@ import { consume } from "./jobs/run.ts";
 import { requestSweeps } from "./jobs/sweep.ts";
 import { migrate } from "./store/migrate.ts";
 
+export { Lobby, Room } from "./rooms.ts";
+
 /** As in `wrangler.toml`. The other trigger there is the daily one. */
 const OVERDUE_CRON = "*/5 * * * *";
 

@@ -7,10 +7,11 @@ import { TABLE_FILES } from "../../room/table/names.ts";
 import { allow, type RequestContext, readableSession, secretOf } from "../access.ts";
 import type { Env } from "../env.ts";
 import { enqueue } from "../jobs/queue.ts";
+import { liveLog } from "../live-rooms.ts";
 import { deleteSession } from "../store/deletion.ts";
 import { describeSession, listSessions } from "../store/listing.ts";
 import { recordingOf } from "../store/recording.ts";
-import { type Session, setKept } from "../store/sessions.ts";
+import { isLive, type Session, setKept } from "../store/sessions.ts";
 import { openStream } from "../store/stream.ts";
 import { signLink } from "../tokens.ts";
 import { readName, readQuery } from "./request.ts";
@@ -19,11 +20,14 @@ import { bodyOf } from "./streaming.ts";
 export const LINK_MS = 24 * 3_600_000;
 
 async function openLog(env: Env, session: Session): Promise<LogSource> {
+  const { id, game, room, header } = session;
+  const live = isLive(session) ? await liveLog(env, { game, room, session: id }) : undefined;
+  if (live) return { parts: [live.entries], tickRate: header.tickRate, dropped: live.dropped };
   const stream = await openStream(env, session);
   async function* parts(): AsyncGenerator<Entry[]> {
     for await (const { log } of readSegments(stream)) yield log;
   }
-  return { parts: parts(), tickRate: session.header.tickRate, dropped: 0 };
+  return { parts: parts(), tickRate: header.tickRate, dropped: 0 };
 }
 
 /** A `LogAnswer` as JSON, written as the log is read. */

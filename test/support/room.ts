@@ -1,0 +1,213 @@
+import { setImmediate } from "node:timers/promises";
+import { LiveRoom } from "../../durable-objects/live-room.ts";
+import { TickreelError } from "../../room/errors.ts";
+import { parseSegment } from "../../room/recording/segment.ts";
+import { streamOf } from "../../room/recording/stream.ts";
+import { isTrack, parseTrack } from "../../room/recording/track.ts";
+import { plainSandbox } from "./engine.ts";
+import { Player } from "./player.ts";
+
+/**
+ * The real `LiveRoom` on a clock that only `pass` moves, with storage in a map, so that minutes take
+ * milliseconds and any part can be made to fail. `services` replaces the stand-ins for the platform.
+ */
+export class RoomRig {
+  now = 1_798_000_000_000;
+  room: LiveRoom;
+  storage = new Map<string, string>();
+  alarmAt: number | null = null;
+  /** What ingest has stored, as text, by `<session>/<seq>`. */
+  ingested = new Map<string, string>();
+  tracks = [];
+  heartbeats = [];
+  warnings = [];
+  vacancy = null;
+  /** Each may throw. `write` is given the function that commits. */
+  hooks = {
+    write: (commit, _changes, _confirm) => commit(),
+    ingest: (_header) => {},
+    call: (_method) => {},
+  };
+
+  #address;
+  #services;
+  #sandboxes = new Map();
+  #current: string;
+  #timers = new Set();
+  #players = new Set<Player>();
+  #life = 0;
+
+  constructor(game, { services = {}, address = { game: "game", room: "room" } } = {}) {
+    this.#address = address;
+    this.#services = services;
+    if (game) this.publish(game);
+    this.#start();
+  }
+
+  get sandbox() {
+    return this.#sandboxes.get(this.#current);
+  }
+
+  get timers(): number {
+    return this.#timers.size;
+  }
+
+  publish(game): void {
+    this.#current = `build-${this.#sandboxes.size + 1}`;
+    this.#sandboxes.set(this.#current, plainSandbox(game, this.#current));
+  }
+
+  /** The stored sessions' ids, oldest first. */
+  get sessions(): string[] {
+    return [...new Set([...this.ingested.keys()].map((key) => key.split("/")[0]))];
+  }
+
+  segments(session = this.sessions.at(-1)) {
+    const own = [...this.ingested].filter(([key]) => key.startsWith(`${session}/`));
+    return own.map(([, text]) => parseSegment(JSON.parse(text)));
+  }
+
+  stream(session?: string) {
+    return streamOf(this.#address.game, this.segments(session));
+  }
+
+  entries(kind: string, session?: string) {
+    const log = this.segments(session).flatMap((segment) => segment.log);
+    return log
+      .filter((entry) => entry.kind === kind)
+      .map((entry) => ({ ...entry, ...JSON.parse(entry.facts) }));
+  }
+
+  /** Moves the clock, firing each timer and alarm at its time. */
+  async pass(ms: number): Promise<void> {
+    const end = this.now + ms;
+    for (;;) {
+      await setImmediate();
+      const [timer] = [...this.#timers].sort((a, b) => a.at - b.at);
+      const next = Math.min(timer?.at ?? Infinity, this.alarmAt ?? Infinity);
+      if (next > end) break;
+      this.now = Math.max(this.now, next);
+      if (timer?.at === next) {
+        this.#timers.delete(timer);
+        timer.callback();
+      } else {
+        this.alarmAt = null;
+        void this.room.wake();
+      }
+    }
+    this.now = end;
+  }
+
+  /** Lets time pass until the promise settles. */
+  async finish<T>(promise: Promise<T>): Promise<T> {
+    let settled = false;
+    const done = () => (settled = true);
+    promise.then(done, done);
+    for (await this.pass(0); !settled; ) await this.pass(1);
+    return promise;
+  }
+
+  control(control) {
+    return this.finish(this.room.control(control));
+  }
+
+  async connect(name = "", resume?: string): Promise<Player> {
+    return this.finish(this.arrive(name, resume));
+  }
+
+  /** As `connect`, but the caller makes time pass. */
+  async arrive(name = "", resume?: string): Promise<Player> {
+    const isOpen = () => player.closedWith === undefined;
+    const player = new Player({
+      send: (data) => isOpen() && listener.message(data),
+      close(code = 1005) {
+        if (isOpen()) listener.close(code);
+        player.closed(code);
+      },
+    });
+    this.#players.add(player);
+    const socket = { send: (text) => isOpen() && player.receive(text), close: (code) => player.closed(code) };
+    const listener = await this.room.connect(socket, { address: this.#address, name, resume });
+    return player;
+  }
+
+  /** Loses all but storage and the alarm, with no warning, as the runtime does. */
+  restart(): void {
+    this.#timers.clear();
+    for (const player of this.#players) player.closed(1006);
+    this.#players.clear();
+    this.#start();
+  }
+
+  #start(): void {
+    const life = ++this.#life;
+    const isDead = () => life !== this.#life;
+    const never = new Promise(() => {});
+    this.room = new LiveRoom({
+      storage: {
+        get: (key) => this.storage.get(key),
+        keys: (prefix) => [...this.storage.keys()].filter((key) => key.startsWith(prefix)).sort(),
+        write: async (changes, confirm) =>
+          isDead() ? never : this.hooks.write(() => this.#commit(changes), changes, confirm),
+      },
+      clock: {
+        now: () => this.now,
+        after: (ms, callback) => {
+          const timer = { at: this.now + ms, callback };
+          if (!isDead()) this.#timers.add(timer);
+          return () => this.#timers.delete(timer);
+        },
+        setAlarm: async (time) => {
+          if (!isDead()) this.alarmAt = time;
+        },
+      },
+      currentBuild: async () => this.sandbox.info,
+      openSandbox: async (hash) => this.#watched(this.#sandboxes.get(hash)),
+      ingest: async (_address, text) => this.#ingest(text),
+      heartbeat: async (session) => void this.heartbeats.push({ session, at: this.now }),
+      open: async () => {},
+      announce: async (_address, vacancy) => {
+        this.vacancy = vacancy;
+      },
+      warn: (what, cause) => this.warnings.push(`${what}: ${cause}`),
+      ...this.#services,
+    });
+  }
+
+  #commit(changes): void {
+    for (const [key, text] of changes) {
+      if (text === undefined) this.storage.delete(key);
+      else this.storage.set(key, text);
+    }
+  }
+
+  async #ingest(text: string): Promise<void> {
+    const json = JSON.parse(text);
+    await this.hooks.ingest(json.header);
+    if (isTrack(json)) return void this.tracks.push(parseTrack(json));
+    const { session, seq } = parseSegment(json).header;
+    const key = `${session}/${seq}`;
+    if ((this.ingested.get(key) ?? text) !== text)
+      throw new TickreelError("conflict", `${key} was rewritten`);
+    this.ingested.set(key, text);
+  }
+
+  #watched(sandbox) {
+    const watch = (simulation) =>
+      Object.fromEntries(
+        Object.entries(simulation).map(([method, call]) => [
+          method,
+          async (...args) => {
+            if (method !== "close") await this.hooks.call(method);
+            return call(...args);
+          },
+        ]),
+      );
+    return {
+      ...sandbox,
+      create: (seed) => sandbox.create(seed).then(watch),
+      restore: (snapshot) => sandbox.restore(snapshot).then(watch),
+      reopen() {},
+    };
+  }
+}

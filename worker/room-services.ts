@@ -1,0 +1,23 @@
+import type { RoomServices } from "../durable-objects/host.ts";
+import type { Env } from "./env.ts";
+import { ingest } from "./ingest.ts";
+import { openSandbox } from "./sandbox/open.ts";
+import { buildMissing, findBuildInfo, loadBuild } from "./store/builds.ts";
+import { currentBuild } from "./store/games.ts";
+import { heartbeat } from "./store/sessions.ts";
+
+/** What a room is handed of the platform. It calls in process, since a request may make only 32 to Workers. */
+export function roomServices(env: Env): RoomServices {
+  return {
+    currentBuild: (game) => currentBuild(env, game),
+    async openSandbox(hash) {
+      const info = await findBuildInfo(env, hash);
+      if (!info) throw buildMissing(hash);
+      return openSandbox(env.LOADER, { info, purpose: "room", fetchBuild: () => loadBuild(env, hash) });
+    },
+    async ingest(address, segment) {
+      await ingest(env, { ...address, segment: JSON.parse(segment) });
+    },
+    heartbeat: (session) => heartbeat(env, session),
+  };
+}
