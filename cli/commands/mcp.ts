@@ -1,0 +1,59 @@
+import { Console } from "node:console";
+import { once } from "node:events";
+import { setImmediate } from "node:timers/promises";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import type { Command } from "commander";
+import { createMcpServer } from "../../room/mcp/server.ts";
+import type { Archive } from "../../room/mcp/tool.ts";
+import type { Sandbox } from "../../room/sandbox/sandbox.ts";
+import { fileArchive } from "../mcp/file-archive.ts";
+import { platformArchive } from "../mcp/platform-archive.ts";
+import { Shelf } from "../mcp/shelf.ts";
+import { type PlatformOptions, withExamples, withPlatform } from "../options.ts";
+import { warn } from "../output.ts";
+import { usePlatform } from "../platform/connect.ts";
+
+async function loadFolder(folder: string): Promise<Sandbox> {
+  const { loadOwnGame } = await import("../own-game.ts");
+  return (await loadOwnGame(folder)).sandbox;
+}
+
+/** Serves until stdin ends, and then answers what has been asked, so that requests may be piped in. */
+async function serveArchive(archive: Archive): Promise<void> {
+  let asked: Promise<unknown> = Promise.resolve();
+  const track = <T>(answer: Promise<T>): Promise<T> => {
+    asked = Promise.allSettled([asked, answer]).then(() => {});
+    return answer;
+  };
+  const server = createMcpServer({
+    list: (filters) => track(archive.list(filters)),
+    read: (id, work) => track(archive.read(id, work)),
+    loadFolder,
+  });
+  // Stdout belongs to the protocol, and a game from `loadFolder` may print.
+  globalThis.console = new Console(process.stderr);
+  const ended = once(process.stdin, "end");
+  await server.connect(new StdioServerTransport());
+  if (process.stdin.isTTY) warn("Serving MCP on stdin and stdout, for a coding agent. Ctrl-D ends it.");
+  await ended;
+  await setImmediate();
+  await asked;
+}
+
+async function serve(files: string[], options: PlatformOptions): Promise<void> {
+  const shelf = new Shelf();
+  try {
+    if (files.length > 0) await serveArchive(await fileArchive(files, shelf));
+    else await usePlatform(options, (platform) => serveArchive(platformArchive(platform, shelf)));
+  } finally {
+    await shelf.close();
+  }
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("mcp")
+    .description("Let a coding agent ask about sessions: serves the MCP tools over stdio")
+    .argument("[file...]", ".tickreel files to serve, instead of a platform's sessions");
+  withExamples(withPlatform(command), "mcp", "mcp bug.tickreel").action(serve);
+}

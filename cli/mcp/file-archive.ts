@@ -1,0 +1,99 @@
+import { stat } from "node:fs/promises";
+import { basename, resolve } from "node:path";
+import type { SessionFilters, SessionItem } from "../../room/api/session.ts";
+import { showValue } from "../../room/engine/values.ts";
+import { TickreelError } from "../../room/errors.ts";
+import type { Archive } from "../../room/mcp/tool.ts";
+import { type Survey, surveyOf } from "../../room/query/overview.ts";
+import { suggest } from "../../room/query/tags.ts";
+import { extentOf } from "../../room/query/time.ts";
+import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
+import { coverageOf } from "../../room/recording/stream.ts";
+import { openRecordingFile } from "../recording-file.ts";
+import { openSource } from "../source.ts";
+import type { Shelf } from "./shelf.ts";
+
+interface Listed {
+  /** Changes whenever the file does. */
+  version: string;
+  item: SessionItem & { file: string };
+  kinds: Survey["kinds"];
+}
+
+async function readListed(file: string, version: string): Promise<Listed> {
+  const { manifest, stream, build, close } = await openRecordingFile(file);
+  const { players, inputCount, flags, kinds } = await surveyOf(stream).finally(close);
+  const { session: id, startedAt, tickRate, build: hash, continues = null } = stream.header;
+  const { fromTick: startTick, toTick: endTick } = extentOf(stream);
+  const { stretches, gaps, complete } = coverageOf(stream);
+  const item = {
+    ...{ id, file, game: stream.game, room: manifest.room ?? id, startedAt, startTick, endTick, tickRate },
+    durationMs: Math.round(((endTick - startTick) * 1000) / tickRate),
+    players: [...players.keys()],
+    names: Object.fromEntries(players),
+    inputs: inputCount,
+    segments: stream.index.length,
+    bytes: (await stat(file)).size,
+    watchable: stretches.length > 0 && (build !== undefined || hash === OBSERVED_BUILD),
+    ...{ live: false, kept: false, complete, flagged: flags.length > 0, flags, gaps, tracks: [] },
+    ...{ build: hash, git: build?.info.git ?? null, continues },
+  };
+  return { version, item, kinds };
+}
+
+function matches({ item, kinds }: Listed, filters: SessionFilters): boolean {
+  const { player, event, since = item.startedAt, until = item.startedAt } = filters;
+  return (
+    (["game", "room", "build", "flagged", "kept"] as const).every(
+      (name) => item[name] === (filters[name] ?? item[name]),
+    ) &&
+    (player === undefined || Object.entries(item.names).flat().includes(player)) &&
+    (event === undefined || kinds.has(event)) &&
+    item.startedAt >= since &&
+    item.startedAt <= until
+  );
+}
+
+/** The sessions in these files, and no others. A file that is recorded again is read again. */
+export async function fileArchive(paths: string[], shelf: Shelf): Promise<Archive> {
+  const known = new Map<string, Listed>();
+
+  /** Newest first; of two that began together, the one that was named later. */
+  async function listAll(): Promise<Listed[]> {
+    for (const file of paths.map((path) => resolve(path))) {
+      const stats = await stat(file).catch(() => undefined);
+      const version = `${file} ${stats?.size} ${stats?.mtimeMs}`;
+      if (known.get(file)?.version !== version) known.set(file, await readListed(file, version));
+    }
+    return [...known.values()].reverse().sort((a, b) => b.item.startedAt - a.item.startedAt);
+  }
+
+  // A file that is not a recording stops the command, where someone will see it.
+  await listAll();
+  return {
+    async list({ limit = Number.POSITIVE_INFINITY, cursor = "0", ...filters }) {
+      const found = (await listAll()).filter((listed) => matches(listed, filters));
+      const start = Number.parseInt(cursor, 10);
+      const sessions = found.slice(start, start + limit).map(({ item }) => item);
+      return { sessions, cursor: start + limit < found.length ? `${start + limit}-0` : null };
+    },
+    async read(session, work) {
+      const all = await listAll();
+      const found =
+        session === "last"
+          ? (all.find(({ item }) => item.watchable) ?? all[0])
+          : all.find(
+              ({ item: { id, file } }) => [id, basename(file)].includes(session) || file === resolve(session),
+            );
+      if (found) return shelf.use(found.version, () => openSource(found.item.file), work);
+      const ids = suggest(
+        session,
+        all.map(({ item }) => item.id),
+      );
+      throw new TickreelError(
+        "not-found",
+        `the files hold no session ${showValue(session)}; they hold ${ids}`,
+      );
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import type { SessionItem } from "../../room/api/session.ts";
+import type { Archive } from "../../room/mcp/tool.ts";
+import { type Platform, route } from "../platform/client.ts";
+import { openSource } from "../source.ts";
+import type { Shelf } from "./shelf.ts";
+
+/** A platform's sessions, replayed here. A session is fetched again only when it has grown. */
+export function platformArchive(platform: Platform, shelf: Shelf): Archive {
+  return {
+    list: (filters) => platform.json("GET", "/sessions", { query: filters }),
+    async read(session, work) {
+      const { id, segments, live, flags } = await platform.json<SessionItem>(
+        "GET",
+        route`/sessions/${session}`,
+      );
+      return shelf.use(
+        `${id} ${segments}`,
+        () => openSource(id, { platform }),
+        ({ stream, sandbox }) => work({ stream, sandbox, live, flags }),
+      );
+    },
+  };
+}

@@ -1,0 +1,38 @@
+import type { InputCue } from "../abi/cue.ts";
+import type { Segment } from "../recording/segment.ts";
+import { type Paging, takePage } from "./page.ts";
+import type { SessionReader } from "./reader.ts";
+import { storedItems } from "./stored.ts";
+import { valueIn } from "./tags.ts";
+import { type Period, rangeOf, secondsAt } from "./time.ts";
+
+export interface ListedInput {
+  t: number;
+  tick: number;
+  player: string;
+  type: string;
+  bot: boolean;
+  values: Record<string, unknown>;
+}
+
+/** The accepted inputs, in the order they were applied. */
+export async function listInputs(
+  { stream, description }: SessionReader,
+  question: Period & Paging & { player?: string; type?: string },
+): Promise<{ inputs: ListedInput[]; cursor: string | null }> {
+  const { player, type } = question;
+  const matches = (cue: InputCue): boolean =>
+    cue.player === (player ?? cue.player) && cue.input.type === (type ?? cue.input.type);
+  const list = ({ tick, player, input, bot }: InputCue): ListedInput => {
+    const fields = Object.entries(description.inputs[input.type] ?? {});
+    const values = Object.fromEntries(
+      fields.map(([field, { type }]) => [field, valueIn(input, { field, type })]),
+    );
+    return { t: secondsAt(stream, tick), tick, player, type: input.type, bot: bot ?? false, values };
+  };
+  const inputsOf = ({ cues }: Segment): ListedInput[] =>
+    cues.flatMap((cue) => (cue.type === "input" && matches(cue) ? list(cue) : []));
+  const place = { range: rangeOf(stream, question), cursor: question.cursor };
+  const { items, cursor } = await takePage(storedItems(stream, place, inputsOf), question);
+  return { inputs: items, cursor };
+}
