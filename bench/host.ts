@@ -1,0 +1,54 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fetchTable } from "../cli/export/fetch-table.ts";
+import { Platform } from "../cli/platform/client.ts";
+import { startPlatform } from "../cli/platform/start.ts";
+import { randomName } from "../room/names.ts";
+import type { Session } from "./session.ts";
+
+/** A platform on the real runtime, with a folder that goes when it closes. */
+export interface Host {
+  url: string;
+  folder: string;
+  client: Platform;
+  /** Stores a copy of a session under a new id, and waits until the queue has stitched and checked it. */
+  store(session: Session): Promise<string>;
+  /** Reads a session's state table to its last byte. */
+  drain(id: string): Promise<void>;
+  close(): Promise<void>;
+}
+
+export async function startHost(): Promise<Host> {
+  const folder = await mkdtemp(join(tmpdir(), "tickreel-bench-"));
+  const { url, token, miniflare, close } = await startPlatform({ state: join(folder, "state") });
+  const client = new Platform({ url, token });
+  const database = await miniflare.getD1Database("DB");
+  const busy = (): Promise<unknown> =>
+    database.prepare("SELECT 1 FROM jobs WHERE lease IS NOT NULL OR dueAt < ?").bind(Date.now() + 5000).first();
+
+  return {
+    url,
+    folder,
+    client,
+    async store({ build, segments, stream: { game } }) {
+      const session = randomName();
+      await client.publish(build);
+      for (const { header, ...body } of segments) {
+        const segment = { header: { ...header, session }, ...body };
+        await client.json("POST", "/sessions/ingest", { json: { game, room: "bench", segment } });
+      }
+      while (await busy()) await sleep(100);
+      return session;
+    },
+    drain: (id) =>
+      fetchTable(client, id, "state", async (bytes) => {
+        for await (const _piece of bytes);
+      }),
+    async close() {
+      await close();
+      await rm(folder, { recursive: true, force: true });
+    },
+  };
+}

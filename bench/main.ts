@@ -1,0 +1,44 @@
+import { availableParallelism, cpus } from "node:os";
+import { printColumns } from "../cli/columns.ts";
+import { print, warn } from "../cli/output.ts";
+import { formatBytes } from "../room/units.ts";
+import type { Row } from "./measure.ts";
+
+/** Each is the file of that name here, and exports `measure`. */
+const BENCHMARKS = ["export", "memory", "replay", "rooms", "observe", "shrink"];
+
+function format(value: number, unit: Row["unit"]): string {
+  if (unit === "bytes") return formatBytes(Math.round(value));
+  if (unit === "ms" && value >= 1000) return `${(value / 1000).toFixed(2)} s`;
+  return `${Number(value.toPrecision(3))} ${unit}`;
+}
+
+function verdict(ratio: number, target: Row["target"]): string {
+  if (!target) return "";
+  const [bound, met] =
+    "atMost" in target ? [`≤ ${target.atMost}`, ratio <= target.atMost] : [`≥ ${target.atLeast}`, ratio >= target.atLeast];
+  return `${bound}× ${met ? "met" : "MISSED"}`;
+}
+
+function toCells({ what, ours, against, baseline, unit, target }: Row): string[] {
+  const ratio = ours / baseline;
+  return [what, format(ours, unit), against, format(baseline, unit), `${ratio.toPrecision(3)}×`, verdict(ratio, target)];
+}
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !BENCHMARKS.includes(name));
+if (unknown !== undefined) {
+  warn(`There is no benchmark "${unknown}". Name some of: ${BENCHMARKS.join(", ")}.`);
+  process.exit(2);
+}
+
+const rows: string[][] = [];
+for (const name of asked.length > 0 ? asked : BENCHMARKS) {
+  const { measure }: { measure(): AsyncIterable<Row> } = await import(`./${name}.ts`);
+  for await (const row of measure()) {
+    rows.push(toCells(row));
+    warn(`${name}: ${row.what}: ${format(row.ours, row.unit)}`);
+  }
+}
+print(`\nNode ${process.versions.node}, ${availableParallelism()} cores, ${cpus()[0]?.model}\n`);
+printColumns([["What", "Ours", "Against", "Baseline", "Ratio", "Target"], ...rows]);

@@ -1,0 +1,146 @@
+import { join } from "node:path";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { momentSchema } from "../../room/api/query.ts";
+import { TABLES, type TableName } from "../../room/table/names.ts";
+import { counted, formatBytes } from "../../room/units.ts";
+import { printColumns } from "../columns.ts";
+import { exportDataset } from "../export/dataset.ts";
+import { type SavedTable, saveTables } from "../export/session.ts";
+import { duckdbCommand, sqlText } from "../export/suggestion.ts";
+import {
+  type JsonOption,
+  type PlatformOptions,
+  parsedBy,
+  parseName,
+  parseTick,
+  withExamples,
+  withJson,
+  withSource,
+} from "../options.ts";
+import { print, printJson, startProgress, warn } from "../output.ts";
+import { loadOwnGame } from "../own-game.ts";
+import { usePlatform } from "../platform/connect.ts";
+import { useSource } from "../source.ts";
+
+interface Options extends PlatformOptions, JsonOption {
+  out?: string;
+  with?: string;
+  from?: number;
+  to?: number;
+  tables?: TableName[];
+  game?: string;
+  since?: number;
+}
+
+const DEFAULT_FOLDER = join(".tickreel", "exports");
+const SESSION_TABLES: TableName[] = ["state", "inputs", "events"];
+
+const SCHEMA = `
+Tables (every row starts with session):
+  state   one row per tick and living entity: tick, def, id, owner, then a column per field.
+          A column is null where the kind lacks the field. A vector pos is pos_x, pos_y.
+          Globals are the row with def = 'globals' and id = 0.
+  inputs  one row per accepted input: tick, player, type, bot, then a column per input field.
+  events  one row per log entry: tick, t, kind, severity, source, entity, facts (JSON text).
+  perf    one row per browser sample: tick, producer, frameMs, drawMs, rttMs.`;
+
+function parseTables(text: string): TableName[] {
+  const names = text.split(",").map((name) => name.trim().toLowerCase());
+  const tables = TABLES.filter((table) => names.includes(table));
+  if (tables.length === new Set(names).size) return tables;
+  throw new InvalidArgumentError(`Expected some of ${TABLES.join(", ")}, with commas between them.`);
+}
+
+function printSaved(saved: SavedTable[]): void {
+  printColumns(
+    saved.map(({ path, bytes, report }) => [
+      path,
+      counted(report.rows, "row"),
+      counted(report.columns, "column"),
+      formatBytes(bytes),
+    ]),
+  );
+  const [first] = saved;
+  if (!first) return;
+  const key = { state: "def", inputs: "type", events: "kind", perf: "producer" }[first.table];
+  const sql = `SELECT ${key}, count(*) AS rows, min(tick), max(tick) FROM ${sqlText(first.path)} GROUP BY ALL`;
+  print(`\nTry: ${duckdbCommand(sql)}`);
+}
+
+async function exportSession(source: string, options: Options): Promise<void> {
+  const { tables = SESSION_TABLES, out = DEFAULT_FOLDER } = options;
+  const other = options.with === undefined ? undefined : (await loadOwnGame(options.with)).sandbox;
+  const progress = startProgress();
+  const saved = await useSource(source, options, ({ stream, sandbox }) =>
+    saveTables({
+      ...{ stream, sandbox, other, tables, out },
+      range: { fromTick: options.from, toTick: options.to },
+      onOutlook(warnings) {
+        for (const warning of warnings) warn(`note: ${warning}`);
+      },
+      onProgress: (table, done) => progress.show(`Writing ${table}: ${Math.floor(100 * done)}%`),
+    }),
+  ).finally(progress.done);
+  if (options.json) printJson(saved[0]?.report);
+  else printSaved(saved);
+  for (const warning of saved[0]?.warnings ?? []) warn(`warning: ${warning}`);
+}
+
+async function exportGame(game: string, out: string, options: Options): Promise<void> {
+  const { since, tables = [...TABLES] } = options;
+  const progress = startProgress();
+  const onProgress = (done: number, total: number): void => progress.show(`Session ${done} of ${total}`);
+  const result = await usePlatform(options, (platform) =>
+    exportDataset(platform, { game, since, tables, out, onProgress }),
+  ).finally(progress.done);
+  const { sessions, fetched, skipped, bytes, failed, warnings } = result;
+  if (options.json) printJson(result);
+  else {
+    const files = `${counted(fetched, "file")} fetched (${formatBytes(bytes)}), ${skipped} up to date`;
+    print(`${counted(sessions, "session")} of ${game} in ${out}: ${files}`);
+    const glob = sqlText(join(out, tables[0] ?? "", "**", "*.parquet"));
+    const sql = `SELECT session, count(*) AS rows FROM read_parquet(${glob}, union_by_name = true) GROUP BY ALL`;
+    if (sessions > 0) print(`\nTry: ${duckdbCommand(sql)}`);
+  }
+  for (const warning of warnings) warn(`warning: ${warning}`);
+  for (const { session, message } of failed) warn(`error: ${session} was not exported: ${message}`);
+  if (failed.length > 0) process.exitCode = 1;
+}
+
+export function register(program: Command): void {
+  const command = withJson(withSource(program.command("export")))
+    .description("Write a session as Parquet tables, or all of a game's sessions as a dataset")
+    .option("--out <dir>", `the folder to write to (default for one session: ${DEFAULT_FOLDER})`)
+    .option(
+      "--tables <names>",
+      `some of ${TABLES.join(",")} (default: all, but perf only in a dataset)`,
+      parseTables,
+    )
+    .option("--with <game-dir>", "play the recorded inputs on this code")
+    .option("--from <tick>", "the first tick", parseTick)
+    .option("--to <tick>", "the last tick", parseTick)
+    .addOption(
+      new Option("--game <slug>", "write a dataset; run again, it fetches only what is new")
+        .argParser(parseName)
+        .conflicts(["with", "from", "to"]),
+    )
+    .option("--since <when>", "with --game: an age such as 7d or 12h, or an ISO date", parsedBy(momentSchema))
+    .addHelpText("after", SCHEMA)
+    .action((source: string, options: Options) => {
+      const { game, out, since, from = 0, to = from } = options;
+      const refuse = (message: string): never => command.error(`error: ${message}`);
+      if (from > to) refuse(`--from ${from} is after --to ${to}`);
+      if (game === undefined) {
+        return since === undefined ? exportSession(source, options) : refuse("--since needs --game");
+      }
+      if (command.args.length > 0)
+        refuse(`--game exports all of a game's sessions; leave out "${source}" or --game`);
+      return exportGame(game, out ?? refuse("--game needs --out, the dataset's folder"), options);
+    });
+  withExamples(
+    command,
+    "export last",
+    "export bug.tickreel --with games/sumo",
+    "export --game sumo --since 7d --out dataset",
+  );
+}
