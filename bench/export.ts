@@ -26,9 +26,16 @@ async function timeExport(host: Host, session: Session): Promise<number> {
 }
 
 /** DuckDB starts with the same rows in the same order, already in its memory. */
-async function againstDuckDb(host: Host, duckdb: DuckDBConnection, session: Session, rounds: number): Promise<Record<"time" | "size", Pick<Row, "ours" | "baseline">>> {
+async function againstDuckDb(
+  host: Host,
+  duckdb: DuckDBConnection,
+  session: Session,
+  rounds: number,
+): Promise<Record<"time" | "size", Pick<Row, "ours" | "baseline">>> {
   const [ours, theirs] = [join(host.folder, "ours.parquet"), join(host.folder, "theirs.parquet")];
-  const size = await fetchTable(host.client, await host.store(session), "state", (bytes) => saveStream(ours, bytes));
+  const size = await fetchTable(host.client, await host.store(session), "state", (bytes) =>
+    saveStream(ours, bytes),
+  );
   await duckdb.run(`CREATE OR REPLACE TABLE state AS FROM ${sqlText(ours)}`);
   const time = await medians(rounds, {
     ours: () => timeExport(host, session),
@@ -80,11 +87,26 @@ async function* measureOn(host: Host, duckdb: DuckDBConnection): AsyncGenerator<
   yield { what: "Reference shape, request to last byte", ...wide.time, ...time, target: { atMost: 0.33 } };
   yield { what: "Reference shape, first export after a start", ...wide.time, ...time, ours: first };
   yield { what: "Reference shape, file", ...wide.size, ...size, target: { atMost: 0.8 } };
-  yield { what: "One field of one kind, by Range", ...(await rangeBytes(host, reference)), against: "the whole file", unit: "bytes", target: { atMost: 0.1 } };
+  yield {
+    what: "One field of one kind, by Range",
+    ...(await rangeBytes(host, reference)),
+    against: "the whole file",
+    unit: "bytes",
+    target: { atMost: 0.1 },
+  };
 
   const long = await recordScenario({ ...REFERENCE, seconds: 10 * REFERENCE.seconds });
-  const scaling = await medians(3, { ours: () => timeExport(host, long), baseline: () => timeExport(host, reference) });
-  yield { what: "Ten times the session", ...scaling, against: "one times", unit: "ms", target: { atMost: 11 } };
+  const scaling = await medians(3, {
+    ours: () => timeExport(host, long),
+    baseline: () => timeExport(host, reference),
+  });
+  yield {
+    what: "Ten times the session",
+    ...scaling,
+    against: "one times",
+    unit: "ms",
+    target: { atMost: 11 },
+  };
 
   const narrow = await againstDuckDb(host, duckdb, await recordScenario(NARROW), 3);
   yield { what: "Narrow game, request to last byte", ...narrow.time, ...time, target: { atMost: 1.5 } };
@@ -92,19 +114,43 @@ async function* measureOn(host: Host, duckdb: DuckDBConnection): AsyncGenerator<
 
   const stalls: number[] = [];
   for (let round = 0; round < 3; round++) stalls.push(await longestStall(host, reference));
-  yield { what: "A live room's longest stall in an export", ours: median(stalls), against: "the limit", baseline: STALL_MS, unit: "ms", target: { atMost: 1 } };
+  yield {
+    what: "A live room's longest stall in an export",
+    ours: median(stalls),
+    against: "the limit",
+    baseline: STALL_MS,
+    unit: "ms",
+    target: { atMost: 1 },
+  };
 
   const minute = await host.store(await recordScenario({ folder: "games/sumo", seconds: 60, bots: 4 }));
   const { bytes } = await host.client.json<SessionItem>("GET", route`/sessions/${minute}`);
-  yield { what: "A minute of sumo with four bots, stored", ours: bytes, against: "a published recorder", baseline: PUBLISHED_MINUTE_BYTES, unit: "bytes", target: { atMost: 0.037 } };
+  yield {
+    what: "A minute of sumo with four bots, stored",
+    ours: bytes,
+    against: "a published recorder",
+    baseline: PUBLISHED_MINUTE_BYTES,
+    unit: "bytes",
+    target: { atMost: 0.037 },
+  };
 
   // One thread does all the work, so the wait is more than the consumer's share of the CPU.
   const hour = await timeExport(host, await recordScenario({ ...NARROW, seconds: 3600 }));
-  yield { what: "An hour of the narrow game, one run", ours: hour, against: "the consumer's CPU limit", baseline: CONSUMER_CPU_MS, unit: "ms", target: { atMost: 0.33 } };
+  yield {
+    what: "An hour of the narrow game, one run",
+    ours: hour,
+    against: "the consumer's CPU limit",
+    baseline: CONSUMER_CPU_MS,
+    unit: "ms",
+    target: { atMost: 0.33 },
+  };
 }
 
 export async function* measure(): AsyncGenerator<Row> {
-  const database = await DuckDBInstance.create(":memory:", { threads: "1", autoinstall_known_extensions: "false" });
+  const database = await DuckDBInstance.create(":memory:", {
+    threads: "1",
+    autoinstall_known_extensions: "false",
+  });
   const host = await startHost();
   try {
     yield* measureOn(host, await database.connect());

@@ -26,7 +26,10 @@ export async function startHost(): Promise<Host> {
   const client = new Platform({ url, token });
   const database = await miniflare.getD1Database("DB");
   const busy = (): Promise<unknown> =>
-    database.prepare("SELECT 1 FROM jobs WHERE lease IS NOT NULL OR dueAt < ?").bind(Date.now() + 5000).first();
+    database
+      .prepare("SELECT 1 FROM jobs WHERE lease IS NOT NULL OR dueAt < ?")
+      .bind(Date.now() + 5000)
+      .first();
 
   return {
     url,

@@ -16,13 +16,22 @@ function format(value: number, unit: Row["unit"]): string {
 function verdict(ratio: number, target: Row["target"]): string {
   if (!target) return "";
   const [bound, met] =
-    "atMost" in target ? [`≤ ${target.atMost}`, ratio <= target.atMost] : [`≥ ${target.atLeast}`, ratio >= target.atLeast];
+    "atMost" in target
+      ? [`≤ ${target.atMost}`, ratio <= target.atMost]
+      : [`≥ ${target.atLeast}`, ratio >= target.atLeast];
   return `${bound}× ${met ? "met" : "MISSED"}`;
 }
 
 function toCells({ what, ours, against, baseline, unit, target }: Row): string[] {
   const ratio = ours / baseline;
-  return [what, format(ours, unit), against, format(baseline, unit), `${ratio.toPrecision(3)}×`, verdict(ratio, target)];
+  return [
+    what,
+    format(ours, unit),
+    against,
+    format(baseline, unit),
+    `${ratio.toPrecision(3)}×`,
+    verdict(ratio, target),
+  ];
 }
 
 const asked = process.argv.slice(2);

@@ -35,7 +35,8 @@ async function peakBytes(scenario: Scenario): Promise<number> {
     peak = Math.max(peak, heldBytes());
     unsampled = 0;
   };
-  for await (const piece of exportTable({ table: "state", stream, sandbox, parquet, onProgress: sample }).bytes) {
+  for await (const piece of exportTable({ table: "state", stream, sandbox, parquet, onProgress: sample })
+    .bytes) {
     unsampled += piece.length;
     if (unsampled >= BYTES_BETWEEN_SAMPLES) sample();
   }

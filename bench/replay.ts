@@ -13,7 +13,9 @@ function loop(systems: Systems, { segments, ticks, build }: Session): EntityData
   // A literal's worth of properties, as an author would write it: `JSON.parse` gives objects of one fast shape.
   const entities: EntityData[] = JSON.parse(JSON.stringify(segments[0]?.keyframe?.entities));
   const { entities: kinds, tickRate } = build.info.description;
-  const byDef = new Map(Object.keys(kinds).map((def) => [def, entities.filter((entity) => entity.def === def)]));
+  const byDef = new Map(
+    Object.keys(kinds).map((def) => [def, entities.filter((entity) => entity.def === def)]),
+  );
   // The benchmark's systems use no more of the world than this.
   const world = { dt: 1 / tickRate, all: (def: string) => byDef.get(def) } as never;
   const steps = Object.values(systems);
@@ -38,7 +40,14 @@ async function compare(name: string, scenario: Scenario, systems: Systems = {}):
     baseline: () => timed(() => loop(systems, session)),
   });
   const what = `Replay with checksums, ${name} (in Node)`;
-  return { what, ours, against: "its systems on plain objects", baseline, unit: "ms", target: { atMost: 1.5 } };
+  return {
+    what,
+    ours,
+    against: "its systems on plain objects",
+    baseline,
+    unit: "ms",
+    target: { atMost: 1.5 },
+  };
 }
 
 export async function* measure(): AsyncGenerator<Row> {

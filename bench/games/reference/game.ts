@@ -6,7 +6,8 @@ const ENTITIES = 172;
 
 const KINDS = Array.from({ length: 20 }, (_, index) => {
   const def = `kind${index}`;
-  const names = (prefix: string, length: number): string[] => Array.from({ length }, (_, n) => `${def}_${prefix}${n}`);
+  const names = (prefix: string, length: number): string[] =>
+    Array.from({ length }, (_, n) => `${def}_${prefix}${n}`);
   const [x, y, vx, vy, speed] = [`${def}_x`, `${def}_y`, `${def}_vx`, `${def}_vy`, `${def}_speed`];
   const doubles = [x, y, vx, vy, speed, ...names("number", 11)];
   const fields: Record<string, Field> = Object.fromEntries([
