@@ -6,7 +6,7 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { CLI, fixtureGame, runCli, scratchFolder, startCli } from "../../support/cli.ts";
 import { query } from "../../support/duckdb.ts";
-import { startTestPlatform } from "../../support/platform.ts";
+import { startTestPlatform, type TestPlatform } from "../../support/platform.ts";
 
 const GAME = fixtureGame("derby");
 const SCRIPT = [
@@ -21,8 +21,8 @@ const SCRIPT = [
 const folder = scratchFolder();
 const file = join(folder, "derby.tickreel");
 const tables = {};
-let platform;
-let session;
+let platform: TestPlatform;
+let session: string;
 
 /** DuckDB's rows, spelled as answers are. */
 async function sql(text) {
@@ -117,7 +117,8 @@ describe.each([
 
   test("finds the events that the table has", async () => {
     const rows = await sql(`SELECT t, tick, kind AS name, severity, source, entity, facts,
-      (SELECT any_value(def) || '_' || entity FROM state WHERE id = entity) AS key FROM events`);
+      (SELECT any_value(def) || '_' || entity FROM state WHERE id = entity) AS key
+      FROM (SELECT *, row_number() OVER () AS place FROM events) ORDER BY place`);
     const events = rows.map(({ facts, ...row }) => ({ ...row, props: JSON.parse(facts) }));
     expect((await ask("find_events")).events).toEqual(events);
     const laps = await ask("find_events", { severityMin: "WARNING", key: "car_1", from: 7 });
