@@ -1,12 +1,12 @@
 import type { Turn } from "../abi/simulation.ts";
 import type { RemoteSimulation } from "../sandbox/sandbox.ts";
-import { closeSegment, Recorder, type RecorderOptions } from "./recorder.ts";
+import { type Beginning, closeSegment, Recorder } from "./recorder.ts";
 import type { Segment } from "./segment.ts";
 
 /** Plays a new simulation as fast as it goes, up to `toTick` or the game's end, and gives the whole session. */
 export async function* recordHeadless(
   simulation: RemoteSimulation,
-  options: Omit<RecorderOptions, "keyframe">,
+  options: Omit<Beginning, "keyframe">,
   { toTick, cues, bots }: Turn,
 ): AsyncGenerator<Segment> {
   try {

@@ -14,7 +14,7 @@ const FULL_WEIGHT = MB;
 /** Roughly the bytes of a name and a number, as JSON. */
 const VALUE_WEIGHT = 24;
 
-interface Beginning {
+export interface Beginning {
   session: string;
   /** When the session began, in milliseconds since 1970. */
   startedAt: number;

@@ -1,5 +1,8 @@
 import type { Cue } from "../abi/cue.ts";
 
+/** Combinations grow as the square, so they are tried only among this few cues. */
+const MAX_COMBINED = 20;
+
 /** Plays these cues. If the failure came, gives those that were played up to it. */
 export type Trial = (cues: Cue[]) => Promise<Cue[] | undefined>;
 
@@ -17,6 +20,20 @@ function groupsOf(cues: Cue[]): Cue[][] {
   return [...groups.values()];
 }
 
+/** A join goes only with all that its player did. */
+function looseOf(cues: Cue[]): Cue[] {
+  return cues.filter(({ type }) => type !== "join");
+}
+
+/** Every run and every pair. Some cues, such as earning and then spending, can go only together. */
+function combinationsOf(cues: Cue[]): Cue[][] {
+  const pairs = cues.flatMap((first, from) => cues.slice(from + 2).map((second) => [first, second]));
+  const runs = cues.flatMap((_, from) =>
+    cues.slice(from + 1).map((_, more) => cues.slice(from, from + more + 2)),
+  );
+  return [...runs, ...pairs].sort((a, b) => b.length - a.length);
+}
+
 /** Delta debugging: drops groups of cues, then ever shorter runs of them, until no single one can go. */
 export async function minimize(failing: Cue[], trial: Trial): Promise<Cue[]> {
   let cues = failing;
@@ -31,14 +48,14 @@ export async function minimize(failing: Cue[], trial: Trial): Promise<Cue[]> {
   do {
     before = cues.length;
     for (const group of groupsOf(cues)) await drop(group);
-    let size = cues.length;
-    while (size > 0) {
-      // A join goes only with all that its player did.
-      const loose = cues.filter(({ type }) => type !== "join");
+    for (let size = cues.length; size > 0; size = Math.floor(size / 2)) {
+      const loose = looseOf(cues);
       size = Math.min(size, loose.length);
       for (let start = 0; start < loose.length; start += size) await drop(loose.slice(start, start + size));
-      size = Math.floor(size / 2);
     }
+    const left = looseOf(cues);
+    if (cues.length < before || left.length > MAX_COMBINED) continue;
+    for (const combination of combinationsOf(left)) if (cues.length === before) await drop(combination);
   } while (cues.length < before);
   return cues;
 }

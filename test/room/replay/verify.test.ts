@@ -1,0 +1,225 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { field } from "../../../room/engine/index.ts";
+import { recordHeadless } from "../../../room/recording/headless.ts";
+import { streamOf } from "../../../room/recording/stream.ts";
+import { verify } from "../../../room/replay/verify.ts";
+import { input, plainSandbox } from "../../support/engine.ts";
+import { at, recorded, walkers, withUnreadable } from "./games.ts";
+
+const withModuleCounter = () => {
+  let count = 0;
+  return walkers({ systems: { count: (world) => Object.assign(world.globals, { round: ++count }) } });
+};
+
+test("passes a session that replays exactly", async () => {
+  const session = await recorded(walkers(), { cues: [input(20, "a", { type: "hit" })] });
+  expect(await verify(session)).toMatchObject({ ok: true, cause: null, first: null });
+});
+
+test("passes a session that ends in a fault, even in setup", async () => {
+  const fail = () => {
+    throw new Error("no");
+  };
+  expect(await verify(await recorded(walkers({ systems: { fail: at(77, fail) } })))).toMatchObject({
+    ok: true,
+  });
+  expect(await verify(await recorded(walkers({ setup: fail })))).toMatchObject({ ok: true });
+});
+
+describe("damaged", () => {
+  test.each([
+    ["a missing segment", (s) => streamOf("w", s.segments.toSpliced(2, 1)), 101, "Ticks 101 to 199 are lost"],
+    ["a missing first segment", (s) => streamOf("w", s.segments.slice(1)), 0, "Ticks 0 to 99 are lost"],
+    ["an unreadable segment", (s) => withUnreadable(s.stream, 5), 251, "Everything from tick 251"],
+    ["a missing end", (s) => streamOf("w", s.segments.slice(0, 3)), 151, "without its final segment"],
+  ])("names %s", async (_, damage, tick, words) => {
+    const session = await recorded(walkers());
+    const verdict = await verify({ ...session, stream: damage(session) });
+    expect(verdict).toMatchObject({ ok: false, cause: "damaged", first: { tick } });
+    expect(verdict.message).toContain(words);
+  });
+
+  test("does not miss the end of a live session", async () => {
+    const { segments, sandbox } = await recorded(walkers());
+    expect(await verify({ stream: streamOf("w", segments.slice(0, 3)), sandbox, live: true })).toMatchObject({
+      ok: true,
+    });
+  });
+
+  test("comes before every other cause", async () => {
+    const session = await recorded(withModuleCounter);
+    expect((await verify({ ...session, stream: withUnreadable(session.stream, 5) })).cause).toBe("damaged");
+  });
+});
+
+describe("nondeterministic", () => {
+  test("names the field, even one that is wrong for a single tick between checksums", async () => {
+    const systems = {
+      jitter: at(137, (walker) => (walker.pos.y = Math.random())),
+      settle: at(138, (walker) => (walker.pos.y = 0)),
+    };
+    expect(await verify(await recorded(walkers({ systems })))).toMatchObject({
+      cause: "nondeterministic",
+      first: { tick: 137, lastGoodTick: 136, def: "walker", id: 2, field: "pos", system: "jitter" },
+    });
+  });
+
+  test("names setup", async () => {
+    const setup = (world) => void world.spawn("coin", { x: Math.random() });
+    expect((await verify(await recorded(walkers({ setup })))).first).toMatchObject({
+      tick: 0,
+      lastGoodTick: null,
+      def: "coin",
+      field: "x",
+      system: "setup",
+    });
+  });
+
+  test("names the system when the difference comes at another tick on each run", async () => {
+    let runs = 0;
+    const game = () => walkers({ systems: { strike: at(100 + 3 * runs++, (walker) => (walker.hp = 1)) } });
+    expect(await verify(await recorded(game))).toMatchObject({
+      cause: "nondeterministic",
+      first: { field: "hp", system: "strike" },
+    });
+  });
+
+  test("gives only the ticks when fresh runs agree, but not with the recording", async () => {
+    let outside = 1;
+    const session = await recorded(
+      walkers({ systems: { read: at(137, (walker) => (walker.hp = outside)) } }),
+    );
+    outside = 2;
+    expect(await verify(session)).toMatchObject({
+      cause: "nondeterministic",
+      first: { tick: 140, lastGoodTick: 130, def: null, id: null, field: null, system: null, expected: null },
+    });
+  });
+});
+
+describe("incomplete-state", () => {
+  test("finds a counter in module scope", async () => {
+    const verdict = await verify(await recorded(withModuleCounter));
+    expect(verdict).toMatchObject({
+      cause: "incomplete-state",
+      first: { tick: 101, def: "globals", id: 0, field: "round", system: "count", expected: 101, actual: 1 },
+    });
+    expect(verdict.message).toContain("module scope");
+  });
+
+  test("finds it in a session too short for a second keyframe", async () => {
+    expect((await verify(await recorded(withModuleCounter, { ticks: 40 }))).cause).toBe("incomplete-state");
+  });
+
+  test("finds it in a session that continues another, whose start no replay can match", async () => {
+    const sandbox = plainSandbox(withModuleCounter);
+    const simulation = await sandbox.create(1);
+    await simulation.play({ toTick: 70, cues: [] });
+    const segments = [];
+    const options = { session: "next", startedAt: 0, build: sandbox.info };
+    for await (const segment of recordHeadless(simulation, options, { toTick: 300, cues: [] }))
+      segments.push(segment);
+    expect((await verify({ stream: streamOf("w", segments), sandbox })).cause).toBe("incomplete-state");
+  });
+
+  test("finds a resource whose save forgets what matters only later", async () => {
+    const resources = {
+      fuse: { create: () => ({ lit: false }), save: () => "", load: () => ({ lit: false }) },
+    };
+    const systems = {
+      light: at(10, (_, world) => (world.resources.fuse.lit = true)),
+      blow: at(283, (walker, world) => (walker.hp = world.resources.fuse.lit ? 0 : 10)),
+    };
+    const verdict = await verify(await recorded(walkers({ resources, systems })));
+    expect(verdict).toMatchObject({
+      cause: "incomplete-state",
+      first: { tick: 283, field: "hp", system: "blow", expected: 0, actual: 10 },
+    });
+    expect(verdict.message).toContain("save and load of fuse");
+  });
+});
+
+describe("code-changed", () => {
+  const against = async (changes, options) =>
+    verify({ ...(await recorded(walkers(), options)), other: plainSandbox(walkers(changes), "other") });
+
+  test("finds the very tick of any one-field change, however brief", async () => {
+    const session = await recorded(walkers());
+    const values = { hp: 3, pos: { x: -0, y: 0 }, bag: [1], big: 2n ** 60n };
+    const property = fc.asyncProperty(
+      fc.integer({ min: 1, max: 300 }),
+      fc.constantFrom(...Object.keys(values)),
+      async (tick, name) => {
+        const systems = {
+          nudge: at(tick, (walker) => (walker[name] = values[name])),
+          undo: at(tick + 1, (walker) =>
+            Object.assign(walker, { hp: 10, pos: { x: 0, y: 0 }, bag: [], big: 0n }),
+          ),
+        };
+        const { cause, first } = await verify({ ...session, other: plainSandbox(walkers({ systems })) });
+        expect(cause).toBe("code-changed");
+        expect(first).toMatchObject({ tick, id: 2, field: name, system: "nudge" });
+        expect(first.actual).toEqual(name === "pos" ? [-0, 0] : values[name]);
+      },
+    );
+    await fc.assert(property, { seed: 5, numRuns: 20 });
+  });
+
+  test("blames the write that came first, not the field that is listed first", async () => {
+    const systems = {
+      hurt: at(9, (walker) => (walker.hp = 1)),
+      follow: at(9, (_, world) => (world.globals.round = 2)),
+    };
+    expect((await against({ systems })).first).toMatchObject({ field: "hp", system: "hurt" });
+  });
+
+  test("blames the hook whose input is no longer taken", async () => {
+    const verdict = await against({ inputs: { wave: {} } }, { cues: [input(33, "a", { type: "hit" })] });
+    expect(verdict.first).toMatchObject({
+      tick: 33,
+      field: "hp",
+      system: "onInput",
+      expected: 9,
+      actual: 10,
+    });
+  });
+
+  test("names an entity that only one run has", async () => {
+    const verdict = await against({ systems: { drop: at(44, (_, world) => world.spawn("coin")) } });
+    expect(verdict.first).toMatchObject({ tick: 44, def: "coin", id: 3, field: null, system: "drop" });
+    expect(verdict.message).toContain("coin 3 exists only on this code");
+  });
+
+  test("notices code that ends the game early", async () => {
+    const verdict = await against({ systems: { stop: at(60, (_, world) => world.end()) } });
+    expect(verdict).toMatchObject({
+      cause: "code-changed",
+      first: { tick: 60, field: "ended", system: "stop" },
+    });
+  });
+
+  test("follows a stray random number to the field that it reaches", async () => {
+    const roll = at(280, (walker, world) => (walker.x = world.random()));
+    const session = await recorded(walkers({ systems: { roll } }));
+    const other = plainSandbox(walkers({ systems: { stray: at(5, (_, world) => world.random()), roll } }));
+    expect((await verify({ ...session, other })).first).toMatchObject({
+      tick: 280,
+      lastGoodTick: 4,
+      field: "x",
+      system: "roll",
+    });
+  });
+
+  test("passes code that gives every field its recorded value", async () => {
+    expect((await against({ invariants: { never: () => "broken" } })).ok).toBe(true);
+    expect((await against({ systems: { stray: at(5, (_, world) => world.random()) } })).ok).toBe(true);
+  });
+
+  test("refuses a changed schema, naming the change", async () => {
+    await expect(against({ globals: { level: field.int() } })).rejects.toMatchObject({
+      code: "schema-mismatch",
+      message: expect.stringContaining("globals.round was removed"),
+    });
+  });
+});
