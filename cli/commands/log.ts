@@ -1,12 +1,12 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, Option } from "commander";
 import type { Entry } from "../../room/abi/entry.ts";
 import { filterLog, type LogAnswer, type LogQuery, type LogRow, logQuerySchema } from "../../room/api/log.ts";
-import type { SessionItem, SessionPage } from "../../room/api/session.ts";
+import type { SessionItem } from "../../room/api/session.ts";
 import { SEVERITIES } from "../../room/engine/log.ts";
 import { readSegments } from "../../room/recording/stream.ts";
 import { counted, formatDuration } from "../../room/units.ts";
 import { oneLine } from "../columns.ts";
+import { fetchLog, followLog } from "../follow-log.ts";
 import {
   type JsonOption,
   type PlatformOptions,
@@ -17,12 +17,10 @@ import {
   withSource,
 } from "../options.ts";
 import { print, printJson, warn } from "../output.ts";
-import { type Platform, route } from "../platform/client.ts";
+import { route } from "../platform/client.ts";
 import { usePlatform } from "../platform/connect.ts";
 import { openRecordingFile } from "../recording-file.ts";
 import { isFile } from "../source.ts";
-
-const FOLLOW_INTERVAL_MS = 300;
 
 interface Options extends PlatformOptions, JsonOption, LogQuery {
   game?: string;
@@ -42,10 +40,6 @@ function lineOf({ t, tick, severity, kind, source, entity, facts }: LogRow): str
   return oneLine(cells.join("  "));
 }
 
-function printEntries({ entries }: LogAnswer): void {
-  for (const entry of entries) print(lineOf(entry));
-}
-
 function printLog(log: LogAnswer, { json, follow }: Options): void {
   if (json) {
     printJson(log);
@@ -55,7 +49,7 @@ function printLog(log: LogAnswer, { json, follow }: Options): void {
     warn(
       `The live room no longer holds its first ${counted(log.dropped, "entry", "entries")}; the stored session will.`,
     );
-  printEntries(log);
+  for (const entry of log.entries) print(lineOf(entry));
   if (log.entries.length === 0 && !follow)
     warn(`No entry matches. The log has these kinds: ${log.kinds.join(", ") || "none"}`);
 }
@@ -69,48 +63,18 @@ async function readFileLog(path: string, query: LogQuery): Promise<LogAnswer> {
   return filterLog({ parts: parts(), tickRate: stream.header.tickRate, dropped: 0 }, query).finally(close);
 }
 
-function fetchLog(platform: Platform, session: string, query: LogQuery): Promise<LogAnswer> {
-  return platform.json("GET", route`/sessions/${session}/log`, { query });
-}
-
-/** Prints new entries until the room has no live session. A reload, a restart and each new hour begin another. */
-async function followLog(
-  platform: Platform,
-  first: SessionItem,
-  seen: LogAnswer,
-  query: LogQuery,
-): Promise<void> {
-  let session: SessionItem | undefined = first;
-  let after = seen.dropped + seen.total;
-  while (session?.live) {
-    await sleep(FOLLOW_INTERVAL_MS);
-    // Asked before the log, so that the last entries are never missed.
-    session = await platform.json<SessionItem>("GET", route`/sessions/${session.id}`);
-    const log = await fetchLog(platform, session.id, { ...query, after });
-    if (log.dropped > after)
-      warn(
-        `The room dropped ${counted(log.dropped - after, "entry", "entries")} before they could be shown.`,
-      );
-    printEntries(log);
-    after = log.dropped + log.total;
-    if (session.live) continue;
-    const { id, game, room }: SessionItem = session;
-    const page: SessionPage = await platform.json("GET", "/sessions", { query: { game, room, limit: 1 } });
-    session = page.sessions.find(({ live }) => live);
-    warn(session ? `The room goes on in session ${session.id}.` : `Session ${id} has ended.`);
-    after = 0;
-  }
-}
-
 async function log(source: string, options: Options): Promise<void> {
   const { since, kind, severity, tail, game } = options;
   const filters = { since, kind, severity };
   if (isFile(source)) return printLog(await readFileLog(source, { ...filters, tail }), options);
   await usePlatform(options, async (platform) => {
     const session = await platform.json<SessionItem>("GET", route`/sessions/${source}`, { query: { game } });
-    const seen = await fetchLog(platform, session.id, { ...filters, tail });
-    printLog(seen, options);
-    if (options.follow) await followLog(platform, session, seen, filters);
+    // Following must know all that came before, so there the tail is cut here.
+    const seen = await fetchLog(platform, session.id, options.follow ? filters : { ...filters, tail });
+    const skipped = Math.max(0, seen.entries.length - (tail ?? Number.POSITIVE_INFINITY));
+    printLog({ ...seen, entries: seen.entries.slice(skipped) }, options);
+    if (!options.follow) return;
+    for await (const entry of followLog(platform, session, seen, filters)) print(lineOf(entry));
   });
 }
 

@@ -1,0 +1,87 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { runCli, startCli } from "../../support/cli.ts";
+import { hopperProject, isServing, startDev } from "../../support/dev.ts";
+import { freePort } from "../../support/free-port.ts";
+import { connectPlayer } from "../../support/player.ts";
+
+test("Ctrl-C in mid-play leaves no server, and a whole session that commands read without one", async () => {
+  const { cwd } = hopperProject();
+  const dev = await startDev(["game"], { cwd });
+  const ann = await connectPlayer(dev.url, "hopper", "first", { name: "ann" });
+  const { session } = ann.welcome;
+  ann.input({ type: "jump" });
+  await ann.until(({ own }) => own?.jumps === 1);
+
+  const second = await runCli(["dev", "game"], { cwd });
+  expect(second).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`already running on ${join(cwd, ".wrangler", "state")}, at ${dev.url}`),
+  });
+  // No flag and no token: the command finds both through the state folder.
+  expect((await runCli(["room", "pause", "--json"], { cwd })).json).toMatchObject({ session, paused: true });
+
+  await dev.stop();
+  expect(dev).toMatchObject({ code: 0, stderr: "" });
+  expect(dev.stdout).toContain(`${dev.url}/play/hopper?replay=${session}`);
+  expect(await isServing(dev.url)).toBe(false);
+
+  // Two at once, and one from a folder below.
+  const [list, kept] = await Promise.all([
+    runCli(["sessions", "--json"], { cwd: join(cwd, "game") }),
+    runCli(["keep", "--json"], { cwd }),
+  ]);
+  expect(list.json.sessions).toMatchObject([{ id: session, inputs: 1, live: false, complete: true }]);
+  expect(kept.json).toMatchObject({ id: session, kept: true });
+});
+
+test("after kill -9 of dev alone, its runtime goes too, and the next dev takes the same port and seats", async () => {
+  const { cwd } = hopperProject();
+  const first = await startDev(["game"], { cwd });
+  const ann = await connectPlayer(first.url, "hopper", "first");
+  await ann.until(({ tick }) => tick > 45);
+  await first.stop("SIGKILL");
+  await ann.until(({ closedWith }) => closedWith);
+  expect(await isServing(first.url)).toBe(false);
+
+  const second = await startDev(["game"], { cwd });
+  expect(second.url).toBe(first.url);
+  const back = await connectPlayer(second.url, "hopper", "first", { resume: ann.welcome.resume });
+  expect(back.welcome).toMatchObject({ session: ann.welcome.session, player: ann.id });
+  await second.stop();
+});
+
+test("/health answers only once the game is loaded and the sweep is done, which says what it removed", async () => {
+  const { cwd } = hopperProject();
+  const env = { TICKREEL_STATE: "elsewhere", TICKREEL_TOKEN: "my-own-token" };
+  const cli = (...args) => runCli(args, { cwd, env });
+  for (const seed of [1, 2]) {
+    await cli("record", "game", "--ticks", 10, "--seed", seed, "--out", `${seed}.tickreel`);
+    await cli("import", `${seed}.tickreel`);
+  }
+  await cli("retention", "hopper", "--max-sessions", 1);
+
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+  const dev = startCli(["dev", "game", "--port", port, "--private"], { cwd, env });
+  await expect.poll(() => isServing(url), { interval: 5, timeout: 50_000 }).toBe(true);
+  expect((await fetch(`${url}/games/hopper/join`, { method: "POST" })).status).toBe(200);
+  expect((await fetch(`${url}/sessions`)).status).toBe(401);
+  const list = await fetch(`${url}/sessions`, { headers: { Authorization: "Bearer my-own-token" } });
+  expect((await list.json()).sessions).toHaveLength(1);
+  await expect.poll(() => dev.stdout).toContain("removed 1 session of hopper and left 1 (caps: 1 session,");
+
+  const clash = await runCli(["dev", join(cwd, "game"), "--port", port]);
+  expect(clash).toMatchObject({ code: 1, stderr: expect.stringContaining(`port ${port} is in use`) });
+});
+
+test("dev does not start on a game that does not compile, or on two games of one name", async () => {
+  const { cwd, edit } = hopperProject();
+  const twins = await runCli(["dev", "game", join(hopperProject().cwd, "game")], { cwd });
+  expect(twins).toMatchObject({ code: 1, stderr: expect.stringContaining("both hold a game named hopper") });
+  edit("tickRate: 30,", "tickRate: 30 30,");
+  expect(await runCli(["dev", "game"], { cwd })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("game.ts:5"),
+  });
+});

@@ -1,0 +1,34 @@
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { type CliSettings, fixtureGame, scratchFolder, startCli } from "./cli.ts";
+
+/** A folder that holds a copy of the hopper fixture in `game/`, and a way to edit that. */
+export function hopperProject() {
+  const cwd = scratchFolder();
+  cpSync(fixtureGame("hopper"), join(cwd, "game"), { recursive: true });
+  const file = join(cwd, "game", "game.ts");
+  const edit = (from: string, to: string) => {
+    const text = readFileSync(file, "utf8");
+    expect(text).toContain(from);
+    writeFileSync(file, text.replace(from, to));
+  };
+  return { cwd, edit };
+}
+
+/** Starts `tickreel dev`, and resolves once it has printed its address. */
+export async function startDev(args: (string | number)[], settings: CliSettings) {
+  const run = startCli(["dev", ...args], settings);
+  await expect.poll(() => run.stdout.includes("Ctrl-C") || run.code !== null, { timeout: 50_000 }).toBe(true);
+  const [, url, token] = /(http:\S+)\/#token=(\S+)/.exec(run.stdout) ?? expect.fail(run.stderr);
+  const stop = (signal: NodeJS.Signals = "SIGINT") => run.child.kill(signal) && run.exited;
+  return Object.assign(run, { url, token, stop });
+}
+
+/** Whether anything answers at an address. */
+export function isServing(url: string): Promise<boolean> {
+  return fetch(`${url}/health`).then(
+    ({ ok }) => ok,
+    () => false,
+  );
+}
