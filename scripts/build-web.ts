@@ -1,8 +1,20 @@
+import { readFile } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type BuildOptions, build } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 
 const WEB = fileURLToPath(new URL("../web", import.meta.url));
+
+/** Imported as a namespace, zod sheds what the app does not call, such as its dozens of locales. */
+const leanZod: Plugin = {
+  name: "lean-zod",
+  setup({ onLoad }) {
+    onLoad({ filter: /\.tsx?$/ }, async ({ path }) => ({
+      contents: (await readFile(path, "utf8")).replace('import { z } from "zod"', 'import * as z from "zod"'),
+      loader: "default",
+    }));
+  },
+};
 
 const SHARED = {
   absWorkingDir: WEB,
@@ -10,30 +22,33 @@ const SHARED = {
   bundle: true,
   minify: true,
   target: ["es2022", "safari16.4"],
+  plugins: [leanZod],
   write: false,
   logLevel: "silent",
 } satisfies BuildOptions;
 
+/** A bundle as a string literal. Sandboxed frames are handed their code, since a local platform refuses their origin. */
+async function inlined(entry: string, define: Record<string, string> = {}): Promise<string> {
+  const { outputFiles } = await build({ ...SHARED, entryPoints: [entry], format: "iife", define });
+  return JSON.stringify(outputFiles[0]?.text);
+}
+
 /** The web app's files, by their paths under the platform's root. `index.html` is every page. */
 export async function buildWeb(): Promise<Map<string, Uint8Array>> {
-  const results = await Promise.all([
-    build({
-      ...SHARED,
-      entryPoints: { index: "index.html", "app/icon": "icon.svg", "app/main": "main.tsx" },
-      loader: { ".html": "copy", ".svg": "copy" },
-      // Players never fetch the replay viewer.
-      splitting: true,
-      format: "esm",
-      chunkNames: "app/[name]-[hash]",
-    }),
-    // These run under an opaque origin, which cannot import modules from the platform.
-    build({
-      ...SHARED,
-      entryPoints: { "app/view-frame": "view-frame/main.ts", "app/game-worker": "game-worker/main.ts" },
-      format: "iife",
-    }),
-  ]);
-  const files = results.flatMap(({ outputFiles }) => outputFiles);
+  const GENERIC_VIEW_STYLES = await inlined("styles/generic-view.css");
+  const { outputFiles } = await build({
+    ...SHARED,
+    entryPoints: { index: "index.html", "app/icon": "icon.svg", "app/main": "main.tsx" },
+    loader: { ".html": "copy", ".svg": "copy" },
+    define: {
+      VIEW_FRAME_SCRIPT: await inlined("view-frame/main.ts", { GENERIC_VIEW_STYLES }),
+      GAME_WORKER_SCRIPT: await inlined("game-worker/main.ts"),
+    },
+    // Players never fetch the replay viewer.
+    splitting: true,
+    format: "esm",
+    chunkNames: "app/[name]-[hash]",
+  });
   const pathOf = (file: string): string => relative(join(WEB, SHARED.outdir), file).replaceAll(sep, "/");
-  return new Map(files.map(({ path, contents }) => [pathOf(path), contents]));
+  return new Map(outputFiles.map(({ path, contents }) => [pathOf(path), contents]));
 }

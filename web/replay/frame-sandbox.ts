@@ -3,7 +3,6 @@ import type { Build } from "../../room/recording/build.ts";
 import { type Port, type PortReply, portSandbox } from "../../room/sandbox/port.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import type { Answer, Call, GameFiles } from "../game-worker/messages.ts";
-import { request } from "../platform.ts";
 
 /** A build stops its own endless loops sooner than this. One in wasm or a regular expression it cannot. */
 const STUCK_SECONDS = 30;
@@ -20,8 +19,8 @@ const DOCUMENT = `<!doctype html>
 </script>`;
 
 /** Runs a build in this browser, out of reach of the page and the network, until `signal` aborts. */
-export async function frameSandbox({ info, code, wasm }: Build, signal: AbortSignal): Promise<Sandbox> {
-  const script = await (await request("/app/game-worker.js")).text();
+export function frameSandbox({ info, code, wasm }: Build, signal: AbortSignal): Sandbox {
+  const script = GAME_WORKER_SCRIPT;
   signal.throwIfAborted();
   const { port1: ours, port2: theirs } = new MessageChannel();
   const frame = Object.assign(document.createElement("iframe"), { hidden: true, srcdoc: DOCUMENT });

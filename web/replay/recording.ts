@@ -45,7 +45,7 @@ function unhurried(stream: Stream, signal: AbortSignal): Stream {
   };
 }
 
-function openSandbox({ stream, build }: Recording, signal: AbortSignal): Promise<Sandbox> {
+async function openSandbox({ stream, build }: Recording, signal: AbortSignal): Promise<Sandbox> {
   if (build) return frameSandbox(build, signal);
   if (stream.header.build === OBSERVED_BUILD) return observedSandbox(stream);
   throw new TickreelError(

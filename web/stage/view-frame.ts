@@ -15,7 +15,7 @@ const DOCUMENT = `<!doctype html>
   :where(#view) { touch-action: none; -webkit-tap-highlight-color: transparent }
 </style>
 <div id="view" tabindex="-1"></div>
-<script src="/app/view-frame.js"></script>`;
+<script>${VIEW_FRAME_SCRIPT}</script>`;
 
 export interface ViewFrame {
   focus(): void;

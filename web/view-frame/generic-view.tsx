@@ -92,12 +92,8 @@ function Forms({ description, send }: { description: Description; send: ViewCont
 
 /** The view of a game that has none: a form for each input, a map of what has a position, and a table of each kind. */
 export function genericView(description: Description, playing: boolean): View {
-  return async (element, { me, send }) => {
-    const styles = Object.assign(document.createElement("link"), {
-      rel: "stylesheet",
-      href: "/app/main.css",
-    });
-    await new Promise((resolve) => document.head.append(Object.assign(styles, { onload: resolve })));
+  return (element, { me, send }) => {
+    document.head.appendChild(document.createElement("style")).textContent = GENERIC_VIEW_STYLES;
     element.className = "generic";
     const forms = element.appendChild(document.createElement("div"));
     if (playing) render(<Forms description={description} send={send} />, forms);

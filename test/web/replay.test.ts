@@ -1,0 +1,220 @@
+import { buffer } from "node:stream/consumers";
+import { beforeAll, expect, test } from "vitest";
+import { recordingLines } from "../../room/recording/lines.ts";
+import { input, join } from "../support/engine.ts";
+import { button, drawn, record, upload, viewOf, visit } from "../support/pages.ts";
+import { startTestPlatform } from "../support/platform.ts";
+
+const platform = await startTestPlatform();
+const build = await platform.publish("showcase");
+const MARKUP = `<img src=x onerror="document.title='hacked'">`;
+const cues = [
+  join(1, "ann"),
+  { ...join(1, "bob"), name: MARKUP },
+  input(20, "ann", { type: "say", text: MARKUP }),
+  input(150, "bob", { type: "trip" }),
+];
+const play = (session: string) => record(build, { session, ticks: 300, cues, keepStates: true });
+const { segments, states } = await play("whole");
+
+const perf = (session, producer, samples) => ({
+  header: { format: "tickreel-track/1", session, kind: "perf", producer, seq: 0, startTick: 0 },
+  samples,
+});
+
+beforeAll(async () => {
+  const holed = (await play("holed")).segments.filter(({ header }) => header.startTick !== 120);
+  await upload(platform, "showcase", holed);
+  await upload(platform, "showcase", segments);
+  await upload(platform, "showcase", [
+    perf("whole", "ann", [{ tick: 90, frameMs: 16.6, drawMs: 2.1, rttMs: 38 }]),
+  ]);
+});
+
+const watch = (query: string) => visit(platform, `/play/showcase?replay=${query}`);
+const slider = (page) => page.getByRole("slider", { name: "Timeline" });
+const reaches = (page, tick: number) => expect.poll(async () => (await drawn(page)).tick).toBe(tick);
+
+async function scrubTo(page, tick: number) {
+  const { x, y, width, height } = await slider(page).boundingBox();
+  await page.mouse.click(x + (width * tick) / 300, y + height / 2);
+  await reaches(page, tick);
+}
+
+async function drop(page, name: string, bytes: Buffer) {
+  const dataTransfer = await page.evaluateHandle(
+    ([name, base64]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([Uint8Array.fromBase64(base64)], name));
+      return transfer;
+    },
+    [name, bytes.toString("base64")],
+  );
+  await page.getByRole("heading", { name: "Sessions" }).waitFor();
+  await page.dispatchEvent("body", "dragenter", { dataTransfer });
+  await page.getByText("Drop a .tickreel file").dispatchEvent("drop", { dataTransfer });
+}
+
+const fileOf = (session: string, parts) =>
+  buffer(recordingLines({ game: "showcase", session }, build, parts));
+
+test("a link opens paused at its tick, on the state and checksum that Node had, trigonometry and ** included", async () => {
+  const page = await watch("whole&tick=210");
+  await reaches(page, 210);
+  expect((await drawn(page)).walkers).toMatchObject(
+    states[210].entities.filter(({ def }) => def === "walker"),
+  );
+  await page.getByText(`Checksum ${states[210].checksum}, as recorded`).waitFor();
+  await button(page, "Checksums match").waitFor();
+  expect(
+    await viewOf(page)
+      .getByAltText("coin")
+      .evaluate((image) => image.naturalWidth),
+  ).toBe(24);
+  expect((await drawn(page)).tick).toBe(210);
+});
+
+test("seeking to 120, 120, 50 and 120 shows the coin and its log line once at 120, and not at 50", async () => {
+  const page = await watch("whole&tick=0");
+  await page.getByRole("tab", { name: "Log" }).click();
+  for (const tick of [120, 120, 50, 120]) {
+    await scrubTo(page, tick);
+    const expected = tick === 120 ? 1 : 0;
+    expect((await drawn(page)).coins).toBe(expected);
+    await expect
+      .poll(() => page.getByRole("list", { name: "Log" }).getByText("minted").count())
+      .toBe(expected);
+  }
+  expect(await viewOf(page).locator("#events li").count()).toBe(0);
+});
+
+test("`last` plays to its end at any speed, with smooth fields gliding and each event drawn once", async () => {
+  const page = await watch("last");
+  await page.getByText("whole").waitFor();
+  await button(page, "Pause").click();
+  await page.keyboard.press("Home");
+  await reaches(page, 0);
+  const before = await viewOf(page).locator("#events li").count();
+  await button(page, "4×").click();
+  await page.keyboard.press("Space");
+  await reaches(page, 300);
+  await button(page, "Play").waitFor();
+  expect((await viewOf(page).locator("#events li").allInnerTexts()).slice(before)).toEqual([
+    "said",
+    "minted",
+  ]);
+  expect((await drawn(page)).glided).toBe(true);
+});
+
+test("keys step either way and jump to marks, also from inside the view, and the link follows", async () => {
+  const page = await watch("whole&tick=59");
+  await reaches(page, 59);
+  for (const key of ["ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"]) await page.keyboard.press(key);
+  await reaches(page, 61);
+  await viewOf(page).locator("#world").click();
+  await page.keyboard.press("Shift+ArrowRight");
+  await reaches(page, 91);
+  await page.keyboard.press("]");
+  await reaches(page, 150);
+  await page
+    .getByRole("alert")
+    .getByText(/at tick 150: .*tripped/)
+    .waitFor();
+  await button(page, "Link to this tick").click();
+  const link = `${platform.url}/play/showcase?replay=whole&tick=150`;
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(link);
+  await page.waitForURL(link);
+});
+
+test("a player's point of view hides what was hidden from them, and markup stays text", async () => {
+  const page = await watch("whole&tick=40&as=bob");
+  const secrets = async () => (await drawn(page)).walkers.map(({ secret }) => secret);
+  await expect.poll(secrets).toEqual([undefined, 7002]);
+  expect((await drawn(page)).me).toBe("bob");
+  await page.getByLabel("Point of view").selectOption({ label: "See everything" });
+  await expect.poll(secrets).toEqual([7001, 7002]);
+
+  await page.locator("summary").getByText(MARKUP).waitFor();
+  await page.getByRole("tab", { name: "Log" }).click();
+  await page.getByLabel("Least severity").selectOption("warning");
+  await expect
+    .poll(() => page.locator(".log li").allInnerTexts())
+    .toEqual([expect.stringContaining("<img src=x")]);
+  expect(await page.locator("img[src=x]").count()).toBe(0);
+});
+
+test("a click on a number plots it over the session, above the phases and the perf track", async () => {
+  const page = await watch("whole&tick=90");
+  await button(page, "Plot walker 1 · wave").click();
+  const plot = page.getByRole("figure", { name: "walker 1 · wave" });
+  await plot.locator("canvas").waitFor();
+  expect(
+    await page.locator(".phases > span").evaluateAll((spans) => spans.map(({ title }) => title)),
+  ).toEqual(["round 1: ticks 30 to 60, unfinished", "round 2: ticks 60 to 300, unfinished"]);
+  expect(await page.getByRole("figure", { name: "Perf track" }).locator("output").allInnerTexts()).toEqual([
+    "16.6",
+    "2.1",
+    "38.0",
+  ]);
+
+  const waves = states.map(({ entities }) => entities[0]?.wave ?? 0);
+  await plot.getByRole("button", { name: /^max/ }).click();
+  await reaches(page, waves.indexOf(Math.max(...waves)));
+});
+
+test("a gap is drawn, named and stepped over, and a session with no track says so", async () => {
+  const page = await watch("holed&tick=150");
+  await page.getByText("The recording has no tick 150. This is tick 180").waitFor();
+  await reaches(page, 180);
+  await button(page, "1 gap").waitFor();
+  await page.getByTitle("Gap: ticks 121 to 179 are missing").waitFor();
+  await page.getByText("Perf: not recorded").waitFor();
+  await page.keyboard.press("ArrowLeft");
+  await reaches(page, 120);
+});
+
+test("a dropped file opens, and a checksum that differs is named", async () => {
+  const altered = structuredClone(segments);
+  altered[1].checksums.find(({ tick }) => tick === 90).checksum = "0000000000000000";
+  const page = await visit(platform, "/");
+  await drop(page, "altered.tickreel", await fileOf("whole", altered));
+  await button(page, "Diverges at tick 90").waitFor();
+  await button(page, "divergence at tick 90: the replay differs from what was played").click();
+  await page.getByText("recorded as 0000000000000000").waitFor();
+});
+
+test("a cut file plays its prefix, and a file that is no recording says so", async () => {
+  const page = await visit(platform, "/");
+  await drop(page, "cut.tickreel", (await fileOf("whole", segments)).subarray(0, -40));
+  await button(page, "Incomplete").waitFor();
+  expect(await slider(page).getAttribute("aria-valuemax")).toBe("240");
+
+  await page.goto(platform.url);
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "notes.txt", mimeType: "", buffer: Buffer.from("hi") });
+  await page.getByText("Could not open notes.txt").waitFor();
+  await page.getByText("This is not a recording").waitFor();
+});
+
+test("a recorded build runs under an opaque origin, with no network", async () => {
+  const page = await watch("whole&tick=1");
+  await reaches(page, 1);
+  const reach = await page.workers()[0].evaluate(
+    async (url) => [
+      self.origin,
+      await fetch(url, { mode: "no-cors" }).then(
+        () => "reached",
+        () => "refused",
+      ),
+    ],
+    `${platform.url}/health`,
+  );
+  expect(reach).toEqual(["null", "refused"]);
+});
+
+test("an unknown session is an error that names it", async () => {
+  const page = await watch("nonesuch");
+  await page.getByText("Could not open this session").waitFor();
+  expect(await page.locator(".notice p").innerText()).toContain("nonesuch");
+});

@@ -1,2 +1,0 @@
-/** The bundler gathers imported styles into `app/main.css`. */
-declare module "*.css";
