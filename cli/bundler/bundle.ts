@@ -7,15 +7,18 @@ export const EXPORTS = "tickreelExports";
 const MAX_ERRORS_SHOWN = 5;
 const MAX_SHOWN_LINE_LENGTH = 200;
 
-/** esbuild's words for what a game cannot do, and what its author can do about it. */
-const ADVICE: [RegExp, string][] = [
+/** Words in one of esbuild's errors, and what the author can do about it. */
+type Advice = [words: string, advice: string];
+
+const ADVICE: Advice[] = [
   [
-    /^Top-level await/,
+    "Top-level await",
     "a game must load at once; import a .wasm file directly rather than awaiting an init()",
   ],
-  [/^Could not resolve "node:/, "games and views do not run in Node, so its modules are not there"],
+  ['Could not resolve "node:', "games and views do not run in Node, so its modules are not there"],
+  ['Could not resolve ".', "there is no such file"],
   [
-    /^Could not resolve "[^./]/,
+    "Could not resolve",
     "if it is an npm package, install it in the game's folder; Node's own modules are not there",
   ],
 ];
@@ -29,10 +32,10 @@ export interface Bundle {
   inputs: Metafile["inputs"];
 }
 
-function explain({ text, location }: Message): string {
-  const advice = ADVICE.find(([pattern]) => pattern.test(text))?.[1];
+function explain({ text, location }: Message, known: Advice[]): string {
+  const advice = known.find(([words]) => text.includes(words))?.[1];
   const message = advice ? `${text}: ${advice}` : text;
-  if (!location) return message;
+  if (!location || location.file === "<stdin>") return message;
   const { file, line, column, lineText } = location;
   const excerpt = lineText.length > MAX_SHOWN_LINE_LENGTH ? "" : `\n    ${lineText.trim()}`;
   return `${file}:${line}:${column + 1}: ${message}${excerpt}`;
@@ -43,7 +46,7 @@ function isBuildFailure(thrown: unknown): thrown is BuildFailure {
 }
 
 /** Bundles one entry into a script, in memory. Paths, in errors too, are relative to `dir`. */
-export async function bundle(dir: string, entry: string, options: BuildOptions): Promise<Bundle> {
+export async function bundle(dir: string, options: BuildOptions, advice: Advice[] = []): Promise<Bundle> {
   try {
     const { outputFiles, metafile } = await build({
       platform: "browser",
@@ -52,7 +55,6 @@ export async function bundle(dir: string, entry: string, options: BuildOptions):
       ...options,
       define: { "process.env.NODE_ENV": '"production"', ...options.define },
       absWorkingDir: dir,
-      entryPoints: [`./${entry}`],
       outfile: "tickreel-bundle.js",
       bundle: true,
       format: "iife",
@@ -69,7 +71,9 @@ export async function bundle(dir: string, entry: string, options: BuildOptions):
     return { code, rowsCut, css: output(".css"), sourceMap: output(".js.map"), inputs: metafile.inputs };
   } catch (cause) {
     if (!isBuildFailure(cause)) throw cause;
-    const lines = cause.errors.slice(0, MAX_ERRORS_SHOWN).map(explain);
+    const lines = cause.errors
+      .slice(0, MAX_ERRORS_SHOWN)
+      .map((error) => explain(error, [...advice, ...ADVICE]));
     if (cause.errors.length > lines.length) lines.push(`and ${cause.errors.length - lines.length} more`);
     throw new TickreelError("build-failed", lines.join("\n"), { cause });
   }

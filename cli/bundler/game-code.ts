@@ -11,9 +11,11 @@ let engine: Promise<string> | undefined;
 
 /** An expression whose value is `link`. The engine sits outside the factory, so all copies of a game share it. */
 function engineCode(): Promise<string> {
-  engine ??= bundle(PACKAGE_ROOT, "room/engine/pinned/link.ts", { minify: true, tsconfigRaw: {} }).then(
-    (bundled) => exportExpression(bundled, "link"),
-  );
+  engine ??= bundle(PACKAGE_ROOT, {
+    entryPoints: ["./room/engine/pinned/link.ts"],
+    minify: true,
+    tsconfigRaw: {},
+  }).then((bundled) => exportExpression(bundled, "link"));
   return engine;
 }
 
@@ -62,7 +64,8 @@ export async function bundleGame(
   const wasm = new Map<string, Buffer>();
   const [link, game] = await Promise.all([
     engineCode(),
-    bundle(dir, entry, {
+    bundle(dir, {
+      entryPoints: [`./${entry}`],
       // Lowered, `**` becomes a call to the pinned `Math.pow`.
       supported: { "exponent-operator": false },
       define: { eval: "tickreelEval" },

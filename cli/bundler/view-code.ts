@@ -34,12 +34,10 @@ function withoutGame(gamePath: string, gameEntry: string): Plugin {
       build.onLoad({ filter: /./ }, ({ path }) =>
         path === gamePath ? { contents: "export {}" } : undefined,
       );
-      build.onEnd(({ errors, warnings }) => {
-        const misuse = [...errors, ...warnings].find(({ text }) => text.includes(`export in "${gameEntry}"`));
-        if (!misuse) return undefined;
-        const text = `the view imports a value from ${gameEntry}, whose code players must not get; use \`import type\`, and move what both need into a file of its own`;
-        return { errors: [{ text, location: misuse.location }] };
-      });
+      // A named import of a value is an error already, but one through `import * as` is only a warning.
+      build.onEnd(({ warnings }) => ({
+        errors: warnings.filter(({ text }) => text.includes(`export in "${gameEntry}"`)),
+      }));
     },
   };
 }
@@ -50,11 +48,19 @@ export async function bundleView(
   entries: { view: string; game: string },
   onRead: (path: string) => void,
 ): Promise<string> {
-  const view = await bundle(dir, entries.view, {
+  const options = {
+    stdin: { contents: `export { default } from "./${entries.view}";`, resolveDir: dir },
     minify: true,
     loader: LOADERS,
     plugins: [reportReads(onRead), ownTickreel, withoutGame(join(dir, entries.game), entries.game)],
-  });
+  };
+  const view = await bundle(dir, options, [
+    [
+      `export in "${entries.game}"`,
+      "players must not get the game's code; use `import type`, and move what both need into a file of its own",
+    ],
+    [`export in "${entries.view}" for import "default"`, "write `export default defineView(…)`"],
+  ]);
   const styles = view.css
     ? `document.head.append(Object.assign(document.createElement("style"), { textContent: ${JSON.stringify(view.css)} }));`
     : "";

@@ -1,6 +1,8 @@
+import { Console } from "node:console";
 import { url as inspectorUrl } from "node:inspector";
 import { createContext, runInThisContext, Script } from "node:vm";
 import type { LoadedGame, LoadGame, Simulation } from "../../room/abi/simulation.ts";
+import { unpinMethods } from "../../room/engine/pinned/methods.ts";
 import type { Build } from "../../room/recording/build.ts";
 import { errorFromBuild } from "../../room/sandbox/build-error.ts";
 import { CALL_DEADLINE_MS, pastDeadline } from "./deadline.ts";
@@ -9,32 +11,39 @@ import { CALL_DEADLINE_MS, pastDeadline } from "./deadline.ts";
 const trampoline = new Script("work()");
 const context = createContext({ work: undefined });
 
-function call<T>(work: () => T, deadlineMs: number): T {
-  context.work = work;
-  try {
-    // Someone with a debugger open may stop at a breakpoint for as long as they like.
-    return trampoline.runInContext(context, {
-      timeout: inspectorUrl() ? undefined : deadlineMs,
-      displayErrors: false,
-    });
-  } catch (thrown) {
-    const timedOut = Object(thrown).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
-    throw timedOut ? pastDeadline(deadlineMs) : errorFromBuild(thrown);
-  } finally {
-    context.work = undefined;
-  }
+type Call = <T>(work: () => T) => T;
+
+/** Makes one game's calls. A call that is cut short leaves the engine half way, so that game gets no more. */
+function caller(deadlineMs: number): Call {
+  let stuck = false;
+  return (work) => {
+    if (stuck) throw pastDeadline(deadlineMs);
+    context.work = work;
+    try {
+      // Someone with a debugger open may stop at a breakpoint for as long as they like.
+      const timeout = inspectorUrl() ? undefined : deadlineMs;
+      return trampoline.runInContext(context, { timeout, displayErrors: false });
+    } catch (thrown) {
+      stuck = Object(thrown).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
+      if (!stuck) throw errorFromBuild(thrown);
+      unpinMethods();
+      throw pastDeadline(deadlineMs);
+    } finally {
+      context.work = undefined;
+    }
+  };
 }
 
-function withDeadline(simulation: Simulation, deadlineMs: number): Simulation {
+function withDeadline(simulation: Simulation, call: Call): Simulation {
   return {
-    play: (turn) => call(() => simulation.play(turn), deadlineMs),
-    run: (script) => call(() => simulation.run(script), deadlineMs),
-    trace: (cues) => call(() => simulation.trace(cues), deadlineMs),
-    snapshot: () => call(() => simulation.snapshot(), deadlineMs),
-    checksum: () => call(() => simulation.checksum(), deadlineMs),
-    collect: (collection) => call(() => simulation.collect(collection), deadlineMs),
-    columns: (last) => call(() => simulation.columns(last), deadlineMs),
-    visibleTo: (viewers) => call(() => simulation.visibleTo(viewers), deadlineMs),
+    play: (turn) => call(() => simulation.play(turn)),
+    run: (script) => call(() => simulation.run(script)),
+    trace: (cues) => call(() => simulation.trace(cues)),
+    snapshot: () => call(() => simulation.snapshot()),
+    checksum: () => call(() => simulation.checksum()),
+    collect: (collection) => call(() => simulation.collect(collection)),
+    columns: (last) => call(() => simulation.columns(last)),
+    visibleTo: (viewers) => call(() => simulation.visibleTo(viewers)),
     get world() {
       return simulation.world;
     },
@@ -50,13 +59,16 @@ export function loadInNode(
     name,
     new WebAssembly.Module(Buffer.from(bytes, "base64")),
   ]);
-  const load: LoadGame = runInThisContext(code, { filename: "tickreel-build.js" });
-  const game = call(() => load(Object.fromEntries(modules)), deadlineMs);
-  const open = (start: () => Simulation): Simulation => withDeadline(call(start, deadlineMs), deadlineMs);
+  const withConsole = runInThisContext(`(console) => ${code}`, { filename: "tickreel-build.js" });
+  // What a game prints must not mix with a command's `--json`.
+  const load: LoadGame = withConsole(new Console(process.stderr));
+  const call = caller(deadlineMs);
+  const game = call(() => load(Object.fromEntries(modules)));
+  const open = (start: () => Simulation): Simulation => withDeadline(call(start), call);
   return {
-    describe: () => call(() => game.describe(), deadlineMs),
+    describe: () => call(() => game.describe()),
     create: (seed) => open(() => game.create(seed)),
     restore: (snapshot) => open(() => game.restore(snapshot)),
-    traceSetup: (seed) => call(() => game.traceSetup(seed), deadlineMs),
+    traceSetup: (seed) => call(() => game.traceSetup(seed)),
   };
 }

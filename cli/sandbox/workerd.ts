@@ -1,5 +1,8 @@
+import { once } from "node:events";
 import { readFile } from "node:fs/promises";
+import { request as httpRequest } from "node:http";
 import { join } from "node:path";
+import { arrayBuffer } from "node:stream/consumers";
 import { Miniflare, NoOpLog, Response } from "miniflare";
 import { messageOf, TickreelError } from "../../room/errors.ts";
 import type { Build } from "../../room/recording/build.ts";
@@ -26,6 +29,8 @@ async function startRuntime(build: Build): Promise<Miniflare> {
       contents: contents as string | Uint8Array<ArrayBuffer>,
     })),
     outboundService: () => new Response("a game has no network", { status: 403 }),
+    // Miniflare's usual way in passes through a Worker of its own, and costs several times as much a call.
+    unsafeDirectSockets: [{ host: "127.0.0.1" }],
     cf: false,
     log: new NoOpLog(),
     // What a stranger's code prints must reach neither the terminal nor the output of `--json`.
@@ -45,9 +50,16 @@ async function startRuntime(build: Build): Promise<Miniflare> {
   }
 }
 
+async function post(url: URL, body: Uint8Array): Promise<ArrayBuffer> {
+  // A connection of its own, since workerd may close an idle one just as it is used again.
+  const [response] = await once(httpRequest(url, { method: "POST", agent: false }).end(body), "response");
+  return arrayBuffer(response);
+}
+
 /** Runs a build in a workerd of its own, with no network and no files. It is for one from a file or a server. */
 export async function workerdSandbox(build: Build, deadlineMs = CALL_DEADLINE_MS): Promise<WorkerdSandbox> {
   const runtime = await startRuntime(build);
+  const url = await runtime.unsafeGetDirectURL();
   let closing: Promise<void> | undefined;
   let stuck: TickreelError | undefined;
 
@@ -62,12 +74,8 @@ export async function workerdSandbox(build: Build, deadlineMs = CALL_DEADLINE_MS
       void close();
     }, deadlineMs);
     try {
-      const response = await runtime.dispatchFetch("http://sandbox/", {
-        method: "POST",
-        body: encodeMessage(request),
-      });
       // The guest script wrote it.
-      return decodeMessage(await response.arrayBuffer()) as PortReply;
+      return decodeMessage(await post(url, encodeMessage(request))) as PortReply;
     } catch (cause) {
       throw stuck ?? new TickreelError("unavailable", `the sandbox stopped: ${messageOf(cause)}`, { cause });
     } finally {

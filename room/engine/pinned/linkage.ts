@@ -28,5 +28,5 @@ export interface Linkage {
     scope: Record<ScopeName, unknown>,
     wasm: Record<string, WebAssembly.Module>,
     refuel: () => number,
-  ): { default?: unknown };
+  ): { default?: unknown } | undefined;
 }

@@ -25,16 +25,24 @@ import tanh from "@stdlib/math-base-special-tanh";
 const LEAST_SAFE_SQUARE = 1e-290;
 const GREATEST_SAFE_SQUARE = 1e290;
 
-/** The bundler turns `**` into this call, so it takes bigints too. The library follows C where C and JavaScript differ. */
+/** The bundler turns `**` into this call, so it takes bigints too. */
 function power(base: number | bigint, exponent: number | bigint): number | bigint {
   if (typeof base === "bigint" && typeof exponent === "bigint") return base ** exponent;
   // Unary plus throws on a lone bigint, as `**` does.
   const x = +(base as number);
   const y = +(exponent as number);
   if (y === 2) return x * x;
-  if (y === 0) return 1;
-  if (Math.abs(y) === Infinity && Math.abs(x) === 1) return NaN;
-  return pow(x, y);
+  // The standard fixes these results, and the library does not always follow it.
+  const isFixed =
+    x === 0 || y === 0 || !Number.isFinite(x) || !Number.isFinite(y) || (x < 0 && !Number.isInteger(y));
+  if (isFixed) return x ** y;
+  const size = pow(Math.abs(x), y);
+  return x < 0 && y % 2 !== 0 ? -size : size;
+}
+
+/** The library loses the sign of a `y` so small that `y / x` is zero. */
+function angle(y: number, x: number): number {
+  return y < 0 ? -atan2(-y, +x) : atan2(+y, +x);
 }
 
 function length(...sides: number[]): number {
@@ -75,7 +83,7 @@ const UNARY = {
 /** Every function whose result the standard leaves to the engine. The rest, `sqrt` among them, are exact. */
 const SOFTWARE = {
   ...Object.fromEntries(Object.entries(UNARY).map(([name, compute]) => [name, converting(compute)])),
-  atan2: (y: number, x: number): number => atan2(+y, +x),
+  atan2: angle,
   hypot: length,
   pow: power,
 };

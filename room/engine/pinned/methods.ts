@@ -38,6 +38,11 @@ export function withPinnedMethods<T>(work: () => T): T {
   try {
     return work();
   } finally {
-    for (const { owner, name, native } of SWAPS) owner[name] = native;
+    unpinMethods();
   }
+}
+
+/** For a host that cuts a call short, which skips its `finally`. */
+export function unpinMethods(): void {
+  for (const { owner, name, native } of SWAPS) owner[name] = native;
 }

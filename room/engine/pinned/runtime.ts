@@ -25,7 +25,7 @@ export function pinnedRuntime(linkage: Linkage, wasm: Record<string, WebAssembly
 
   function instantiate(ambient: Ambient): Game {
     const refuel = (): number => guard.refuel(ambient.now());
-    const game = pinned(() => linkage.factory(pinnedScope(ambient), wasm, refuel).default);
+    const game = pinned(() => linkage.factory(pinnedScope(ambient), wasm, refuel)?.default);
     // The engine checks the declaration itself.
     if (typeof game === "object" && game !== null) return game as Game;
     throw new TickreelError(
