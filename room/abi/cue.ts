@@ -34,6 +34,8 @@ export const cueSchema = z.discriminatedUnion("type", [
     type: z.literal("patch"),
     set: z.array(entityPatchSchema),
     gone: z.array(z.int32()),
+    /** The numeric fields that changed, of entities that were there before, packed as bytes. */
+    numbers: z.instanceof(Uint8Array).optional(),
     phases: z.array(phaseStateSchema).optional(),
   }),
 ]);

@@ -3,6 +3,7 @@ import { messageOf } from "../errors.ts";
 import type { Input } from "./game.ts";
 import { readInput } from "./input.ts";
 import type { Instance } from "./instance.ts";
+import { applyNumbers } from "./packed-numbers.ts";
 import { applyPatch } from "./snapshot.ts";
 
 /**
@@ -43,6 +44,7 @@ export function applyCue(instance: Instance, cue: Cue): Cue | string {
     case "patch":
       for (const id of cue.gone) state.remove(id);
       for (const patch of cue.set) applyPatch(state, patch);
+      if (cue.numbers) applyNumbers(state, cue.numbers);
       for (const phase of cue.phases ?? []) state.phases.set(phase.type, { ...phase });
       return cue;
   }

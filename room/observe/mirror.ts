@@ -45,7 +45,7 @@ export class Mirror {
     if (this.#phasesChanged)
       cue.phases = Array.from(this.#ledger.state.phases.values(), (phase) => ({ ...phase }));
     this.#phasesChanged = false;
-    const cues = cue.set.length > 0 || cue.gone.length > 0 || cue.phases ? [cue] : [];
+    const cues = cue.set.length > 0 || cue.gone.length > 0 || cue.numbers || cue.phases ? [cue] : [];
     this.#playTick(cues);
     this.#ledger.state.tick = state.tick;
     return cues;

@@ -1,10 +1,11 @@
 import type { Cue, EntityPatch } from "../abi/cue.ts";
 import { JsonCell } from "../engine/json-cell.ts";
 import type { Slot } from "../engine/layout.ts";
+import { NumberPacker } from "../engine/packed-numbers.ts";
 import { Row, readOwner } from "../engine/row.ts";
 import { GLOBALS_ID } from "../engine/schema.ts";
 import type { State } from "../engine/state.ts";
-import { copyAs, Misfit, showValue } from "../engine/values.ts";
+import { copyAs, Misfit, sameValue, showValue } from "../engine/values.ts";
 import { stringifyExact } from "../exact-json.ts";
 import { MAX_ENTITIES } from "../limits.ts";
 
@@ -13,27 +14,62 @@ export type PatchCue = Extract<Cue, { type: "patch" }>;
 /** An entity or the globals, as the game reported them. Nothing in it has been checked. */
 export type Reported = Record<string, unknown>;
 
-/** Whether the row holds this very value. Most fields of most frames end here, so it copies nothing. */
-function holds({ numbers, others }: Row, { field, at, axes, numeric }: Slot, value: unknown): boolean {
-  if (field.type === "boolean") return value === (numbers[at] === 1);
-  if (!axes) return Object.is(value, numeric ? numbers[at] : others[at]);
-  const vector: Reported = Object(value);
-  return axes.every((axis, index) => Object.is(vector[axis], numbers[at + index]));
+/** Frames are read one at a time, so every observer shares these. */
+const packer = new NumberPacker();
+const nextNumbers: number[] = [];
+
+/** A field that was left out has its default. */
+function valueFor({ name, field }: Slot, reported: Reported): unknown {
+  const given = reported[name];
+  return given === undefined ? field.default : given;
 }
 
-/** Adds to `patch` what differs from the row. A field that was left out has its default. */
-function addChanges(row: Row, reported: Reported, patch?: EntityPatch): EntityPatch | undefined {
+/** Checks a numeric field's value, and puts it where its row would have it. */
+function readNumbers({ field: { type }, at, axes, label }: Slot, value: unknown): void {
+  if (!axes) {
+    nextNumbers[at] =
+      type === "number" && typeof value === "number" ? value : Number(copyAs(type, value, label));
+    return;
+  }
+  const { x, y, z }: Reported = Object(value);
+  const fits = typeof x === "number" && typeof y === "number" && (type === "vec2" || typeof z === "number");
+  // This throws the error that names the component.
+  if (!fits) copyAs(type, value, label);
+  nextNumbers[at] = Number(x);
+  nextNumbers[at + 1] = Number(y);
+  if (type === "vec3") nextNumbers[at + 2] = Number(z);
+}
+
+/** A copy of the value, unless the row holds it already. */
+function changeOf(row: Row, slot: Slot, value: unknown): unknown {
+  const held = slot.numeric ? row.read(slot) : row.others[slot.at];
+  if (Object.is(value, held)) return undefined;
+  const copy = copyAs(slot.field.type, value, slot.label);
+  const same = held instanceof JsonCell ? held.exactText === stringifyExact(copy) : sameValue(copy, held);
+  return same ? undefined : copy;
+}
+
+/** Adds to `patch` the fields that differ from the row. With `packed`, numeric ones go to the packer instead. */
+function addChanges(
+  row: Row,
+  reported: Reported,
+  packed: boolean,
+  patch?: EntityPatch,
+): EntityPatch | undefined {
+  while (nextNumbers.length < row.numbers.length) nextNumbers.push(0);
   let changes = patch;
   for (const slot of row.layout.slots) {
-    const given = reported[slot.name];
-    const value = given === undefined ? slot.field.default : given;
-    if (holds(row, slot, value)) continue;
-    const copy = copyAs(slot.field.type, value, slot.label);
-    const held = slot.numeric ? undefined : row.others[slot.at];
-    if (held instanceof JsonCell && held.exactText === stringifyExact(copy)) continue;
+    const value = valueFor(slot, reported);
+    if (packed && slot.numeric) {
+      readNumbers(slot, value);
+      continue;
+    }
+    const change = changeOf(row, slot, value);
+    if (change === undefined) continue;
     changes ??= { id: row.id };
-    changes[slot.name] = copy;
+    changes[slot.name] = change;
   }
+  if (packed) packer.add(row, nextNumbers);
   return changes;
 }
 
@@ -51,14 +87,18 @@ function patchEntity(state: State, id: number, reported: Reported): EntityPatch 
   const owner = readOwner(reported.owner ?? null);
   const row = state.members.get(id)?.row;
   if (row && row.layout.def === reported.def) {
-    return addChanges(row, reported, owner === row.owner ? undefined : { id, owner });
+    return addChanges(row, reported, true, owner === row.owner ? undefined : { id, owner });
   }
   const layout = state.populations.get(String(reported.def))?.kind.layout;
   if (!layout) {
     const known = [...state.populations.keys()].join(", ") || "none";
     throw new Misfit(`entity ${id} has the def ${showValue(reported.def)}; the declared kinds are ${known}`);
   }
-  return addChanges(new Row(layout, id), reported, { id, def: layout.def, ...(owner !== null && { owner }) });
+  return addChanges(new Row(layout, id), reported, false, {
+    id,
+    def: layout.def,
+    ...(owner !== null && { owner }),
+  });
 }
 
 /** The cue that turns the state into this frame. It throws a `Misfit` for a bad frame, and changes nothing. */
@@ -68,6 +108,7 @@ export function patchFor(state: State, entities: Iterable<Reported>, globals?: R
   }
   const set: EntityPatch[] = [];
   const living = new Set<number>();
+  packer.begin();
   for (const reported of entities) {
     const id = idOf(state, Object(reported));
     if (living.has(id)) throw new Misfit(`two entities have the id ${id}; ids are shared by all kinds`);
@@ -76,9 +117,10 @@ export function patchFor(state: State, entities: Iterable<Reported>, globals?: R
     const patch = patchEntity(state, id, reported);
     if (patch) set.push(patch);
   }
-  const globalsPatch = globals && addChanges(state.globals.row, globals);
+  const globalsPatch = globals && addChanges(state.globals.row, globals, false);
   if (globalsPatch) set.push(globalsPatch);
   const gone: number[] = [];
   for (const id of state.members.keys()) if (!living.has(id)) gone.push(id);
-  return { tick: state.tick + 1, type: "patch", set, gone };
+  const numbers = packer.take();
+  return { tick: state.tick + 1, type: "patch", set, gone, ...(numbers && { numbers }) };
 }

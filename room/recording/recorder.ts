@@ -41,7 +41,7 @@ export interface Closing {
 
 /** Roughly the bytes of plain data, as JSON. */
 export function weightOf(value: unknown): number {
-  if (typeof value === "string") return VALUE_WEIGHT + value.length;
+  if (typeof value === "string" || value instanceof Uint8Array) return VALUE_WEIGHT + value.length;
   if (typeof value !== "object" || value === null) return VALUE_WEIGHT;
   let weight = 0;
   for (const part of Object.values(value)) weight += weightOf(part);

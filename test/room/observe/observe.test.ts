@@ -25,6 +25,7 @@ const entities = {
     load: field.json(),
   },
   cone: { x: field.number() },
+  crane: { base: field.vec3(), hook: field.vec3(), jib: field.vec3(), x: field.number() },
 };
 const rally = { name: "rally", tickRate: 30, entities };
 
@@ -64,7 +65,11 @@ describe("an observed session", () => {
       pos: record({ x: number, y: number, z: number }),
       load: fc.constantFrom(null, 0, "$", [NaN], { a: { b: [-0] } }),
     });
-    const frame = fc.uniqueArray(fc.oneof(car, record({ ...shared, def: fc.constant("cone") })), {
+    const vector = record({ x: number, y: number, z: number });
+    const crane = record({ ...shared, def: fc.constant("crane"), base: vector, hook: vector, jib: vector });
+    const frame = fc.uniqueArray(fc.oneof(car, crane, record({ ...shared, def: fc.constant("cone") })), {
+      size: "max",
+      maxLength: 5,
       selector: ({ id }) => id,
     });
     const property = fc.asyncProperty(fc.array(frame, { maxLength: 12 }), async (frames) => {
@@ -108,7 +113,9 @@ describe("an observed session", () => {
         ]);
     });
     const { cues } = await stream.segment(0);
-    expect(cues.slice(1)).toEqual([{ tick: 3, type: "patch", set: [{ id: 1, x: 2 }], gone: [] }]);
+    // Id 1; of the numbers laps, on, pos_x, pos_y, pos_z and x, only the sixth; then 2 as a float64.
+    const numbers = Uint8Array.of(1, 0, 0, 0, 0b100000, 0, 0, 0, 0, 0, 0, 0, 0x40);
+    expect(cues.slice(1)).toEqual([{ tick: 3, type: "patch", set: [], gone: [], numbers }]);
   });
 
   test("logs and begins phases at the latest frame, also where a segment has just closed", async () => {
@@ -156,6 +163,27 @@ describe("an observed session", () => {
       drive(recorder, 1);
     });
     expect((await worldAt(session, 2)).entities).toMatchObject([{ x: 2 }]);
+  });
+
+  test.each([
+    [{ x: null }, /car.x must be a number, but got null/],
+    [{ laps: 1.5 }, /car.laps must be a 32-bit integer/],
+    [{ on: 1 }, /car.on must be true or false/],
+    [{ pos: { x: 1, y: 2 } }, /car.pos.z must be a number/],
+    [{ serial: 1 }, /car.serial must be a 64-bit bigint/],
+  ])("refuses %o for an entity that was there before", (bad, message) => {
+    const recorder = observe({ ...rally, sink: memorySink() });
+    recorder.frame([{ def: "car", id: 1 }]);
+    expect(() => recorder.frame([{ def: "car", id: 1, ...bad }])).toThrow(message);
+  });
+
+  test("whose packed numbers are cut short diverges, and does not throw", async () => {
+    const { stream, sandbox } = await observed({ entities }, (recorder) => drive(recorder, 2));
+    const segment = await stream.segment(0);
+    segment.cues[1].numbers = segment.cues[1].numbers.slice(0, -1);
+    const playback = new Playback({ ...stream, segment: async () => segment }, sandbox);
+    await playback.seek(2);
+    expect(playback.fidelity.divergences).toMatchObject([{ tick: 2 }]);
   });
 
   test("is refused for a declaration that defineGame refuses, or with no sink", () => {
