@@ -131,7 +131,7 @@ export default defineView<typeof game>((element, { me, send }) => {
           .map((event) => tell(world, event))
           .slice(-2)
           .join(". ");
-      else if (Math.abs(world.tick - shownTick) * world.dt > 1) news.textContent = "";
+      else if (world.tick < shownTick) news.textContent = "";
       shownTick = world.tick;
       const waited = ((world.tick - globals.since) * world.dt) / world.tunables.turnSeconds;
       element.style.setProperty("--time-left", `${100 - waited * 100}%`);

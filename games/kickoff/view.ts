@@ -83,10 +83,13 @@ export default defineView<typeof game>((element, { me, send }) => {
         for (let count = 0; ball && count < 90; count++) sparks.push(spray(ball.pos, 20, colour, now, 1.2));
       }
 
-      // Setting the size also clears the canvas and its transform.
-      canvas.width = width * devicePixelRatio;
-      canvas.height = height * devicePixelRatio;
-      pen.scale(devicePixelRatio, devicePixelRatio);
+      const pixels = {
+        width: Math.round(width * devicePixelRatio),
+        height: Math.round(height * devicePixelRatio),
+      };
+      if (canvas.width !== pixels.width || canvas.height !== pixels.height) Object.assign(canvas, pixels);
+      pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+      pen.clearRect(0, 0, width, height);
       pen.save();
       pen.translate(width / 2, height / 2);
       pen.rotate(turned ? -Math.PI / 2 : 0);
