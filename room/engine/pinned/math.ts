@@ -88,8 +88,12 @@ const SOFTWARE = {
   pow: power,
 };
 
+const NATIVE = Object.getOwnPropertyNames(Math).map((name) => [name, Reflect.get(Math, name)]);
+
+/** As a prototype, its functions are constants that V8 inlines; as a game's own properties they are looked up each time. */
+const SHARED = { ...Object.fromEntries(NATIVE), ...SOFTWARE };
+
 /** A `Math` that gives the same bits in every engine. */
 export function pinnedMath(random: () => number): Math {
-  const native = Object.getOwnPropertyNames(Math).map((name) => [name, Reflect.get(Math, name)]);
-  return Object.fromEntries([...native, ...Object.entries({ ...SOFTWARE, random })]);
+  return Object.assign(Object.create(SHARED), { random });
 }
