@@ -1,7 +1,9 @@
 import type { Context, MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
+import type { SessionFilters, SessionPage } from "../room/api/session.ts";
 import { TickreelError } from "../room/errors.ts";
 import { accessOf, type Env } from "./env.ts";
+import { listSessions } from "./store/listing.ts";
 import { findSession, isLive, type Session } from "./store/sessions.ts";
 import { type Caller, identify } from "./tokens.ts";
 
@@ -81,6 +83,13 @@ export async function readableSession(c: RequestContext): Promise<Session> {
   const session = await findSession(c.env, id, c.req.query("game"));
   authoriseSession(c, session);
   return session;
+}
+
+/** A page of the list, for a caller who may read. On a LAN that is the players too, and a flag may tell what the game hides. */
+export async function readableSessions(c: RequestContext, filters: SessionFilters): Promise<SessionPage> {
+  const page = await listSessions(c.env, filters);
+  if (accessOf(c.env) !== "lan" || callerOf(c).role === "owner") return page;
+  return { ...page, sessions: page.sessions.map((item) => (item.live ? { ...item, flags: [] } : item)) };
 }
 
 /** With no cookies, a page elsewhere can do only what its own token or link allows. */

@@ -11,6 +11,7 @@ import { gamesRoutes } from "./routes/games.ts";
 import { ingestRoutes } from "./routes/ingest.ts";
 import { mcpRoutes } from "./routes/mcp.ts";
 import { pagesRoutes } from "./routes/pages.ts";
+import { drainBody } from "./routes/request.ts";
 import { roomsRoutes } from "./routes/rooms.ts";
 import { sessionsRoutes } from "./routes/sessions.ts";
 import { tablesRoutes } from "./routes/tables.ts";
@@ -65,6 +66,10 @@ function answerError(thrown: Error, c: RequestContext): Response {
 }
 
 export const app = new Hono<{ Bindings: Env }>()
+  .use(async (c, next) => {
+    await next();
+    await drainBody(c);
+  })
   .use(guardOrigin)
   .use(async (c, next) => {
     await ensureStarted(c.env);

@@ -118,6 +118,18 @@ function trackRefusal(size: number, session: SessionRow | undefined): "too-large
   return (session?.trackBytes ?? 0) + size > MAX_TRACK_BYTES_PER_SESSION ? "budget" : undefined;
 }
 
+/** Whether a key can never be listed. While it still can, a repeat of this request may be about to list it. */
+function isWaste(
+  key: string,
+  { hash }: Offer,
+  { session, piece, deletions }: Standing,
+  isRefused: boolean,
+): boolean {
+  if (piece) return piece.key !== key;
+  if (!session) return deletions > 0;
+  return isRefused || pieceKey(session, hash) !== key;
+}
+
 /**
  * Stores a segment or a track segment: in R2, then in D1. Once this resolves it is safe, and until then it may be
  * sent again. Rejects with `conflict` or `deleted` when the session can never take it.
@@ -136,22 +148,19 @@ export async function ingest(
 
   for (let attempt = 0; ; attempt++) {
     const standing = await readStanding(env, address);
-    const { session, piece } = standing;
-    const couldStillBeListed = piece
-      ? piece.key === unlisted
-      : session && pieceKey(session, hash) === unlisted;
-    if (unlisted && !couldStillBeListed && (session || standing.deletions > 0))
+    const { session } = standing;
+    const reason = track && trackRefusal(size, session);
+    if (unlisted && isWaste(unlisted, offer, standing, reason !== undefined))
       await env.BUCKET.delete(unlisted);
 
     const target = judge(request, offer, standing, imported && attempt === 0);
     const requests = jobsAfter(offer, request.game, session);
     if (target && attempt === ATTEMPTS) throw failure;
     try {
-      const reason = track && trackRefusal(size, session);
       if (target && reason) {
         await noteCut(env, target, {
           ...track.header,
-          tick: track.samples[0]?.tick ?? track.header.startTick,
+          tick: track.header.startTick,
           reason,
         });
         return { stored: false, reason };

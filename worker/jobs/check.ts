@@ -1,6 +1,7 @@
 import type { Flag } from "../../room/api/session.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { verify } from "../../room/replay/verify.ts";
+import { giveWay } from "../../room/table/replay.ts";
 import { openSession } from "../replay.ts";
 import { recordCheck, type Session } from "../store/sessions.ts";
 import type { Result, Work } from "./work.ts";
@@ -13,7 +14,10 @@ export async function checkJob({ env, onProgress }: Work, session: Session): Pro
   if (session.checked === session.segments) return undefined;
   let flag: Flag | undefined;
   try {
-    const { ok, cause, first, message } = await verify({ ...(await openSession(env, session)), onProgress });
+    const { ok, cause, first, message } = await verify({
+      ...(await openSession(env, session)),
+      onProgress: (share) => onProgress(share).then(giveWay),
+    });
     if (!ok)
       flag = { tick: first?.tick ?? session.startTick, kind: "divergence", message: `${cause}: ${message}` };
   } catch (error) {

@@ -1,10 +1,10 @@
 import { Hono } from "hono";
 import { KB } from "../../room/limits.ts";
 import type { Archive } from "../../room/mcp/tool.ts";
-import { allow, authoriseSession, type RequestContext } from "../access.ts";
+import { allow, authoriseSession, type RequestContext, readableSessions } from "../access.ts";
 import type { Env } from "../env.ts";
 import { openSession } from "../replay.ts";
-import { describeSession, listSessions } from "../store/listing.ts";
+import { describeSession } from "../store/listing.ts";
 import { findSession } from "../store/sessions.ts";
 
 /** A request holds only a tool's arguments. */
@@ -12,7 +12,7 @@ export const MAX_MCP_REQUEST_BYTES = 64 * KB;
 
 function archiveOf(c: RequestContext): Archive {
   return {
-    list: (filters) => listSessions(c.env, filters),
+    list: (filters) => readableSessions(c, filters),
     async read(id, work) {
       const session = await findSession(c.env, id);
       authoriseSession(c, session);

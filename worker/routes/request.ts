@@ -1,6 +1,7 @@
+import { concatBytes } from "@noble/hashes/utils.js";
 import type { z } from "zod";
 import { messageOf, TickreelError } from "../../room/errors.ts";
-import { KB } from "../../room/limits.ts";
+import { KB, MB } from "../../room/limits.ts";
 import { parseAs } from "../../room/parse.ts";
 import { nameSchema } from "../../room/recording/segment.ts";
 import { formatBytes } from "../../room/units.ts";
@@ -8,6 +9,16 @@ import type { RequestContext } from "../access.ts";
 
 /** For bodies other than segments and builds. */
 export const MAX_BODY_BYTES = 64 * KB;
+
+/** How much of a body that no route read is still taken in, and for how long. */
+const DRAIN = { bytes: 64 * MB, ms: 1000 };
+
+/** Closing a connection on a body that is still arriving resets it, and the sender never sees why it was refused. */
+export async function drainBody(c: RequestContext): Promise<void> {
+  const { body } = c.req.raw;
+  if (!body || body.locked || Number(c.req.header("Content-Length")) > DRAIN.bytes) return;
+  await body.pipeTo(new WritableStream(), { signal: AbortSignal.timeout(DRAIN.ms) }).catch(() => {});
+}
 
 export function tooLarge(what: string, maxBytes: number): TickreelError {
   return new TickreelError("too-large", `${what} is over the limit of ${formatBytes(maxBytes)}`);
@@ -22,12 +33,12 @@ export async function readBody(
   if (Number(c.req.header("Content-Length")) > maxBytes) throw tooLarge(what, maxBytes);
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of c.req.raw.body ?? []) {
+  for await (const chunk of c.req.raw.body?.values({ preventCancel: true }) ?? []) {
     size += chunk.length;
     if (size > maxBytes) throw tooLarge(what, maxBytes);
     chunks.push(chunk);
   }
-  return new Uint8Array(await new Blob(chunks).arrayBuffer());
+  return concatBytes(...chunks);
 }
 
 export function parseJson<S extends z.ZodType>(bytes: Uint8Array, schema: S): z.output<S> {

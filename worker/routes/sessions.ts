@@ -4,12 +4,12 @@ import { type LogQuery, type LogSource, logQuerySchema, scanLog } from "../../ro
 import { type Link, sessionFiltersSchema } from "../../room/api/session.ts";
 import { readSegments } from "../../room/recording/stream.ts";
 import { TABLE_FILES } from "../../room/table/names.ts";
-import { allow, type RequestContext, readableSession, secretOf } from "../access.ts";
+import { allow, type RequestContext, readableSession, readableSessions, secretOf } from "../access.ts";
 import type { Env } from "../env.ts";
 import { enqueue } from "../jobs/queue.ts";
 import { liveLog } from "../live-rooms.ts";
 import { deleteSession } from "../store/deletion.ts";
-import { describeSession, listSessions } from "../store/listing.ts";
+import { describeSession } from "../store/listing.ts";
 import { recordingOf } from "../store/recording.ts";
 import { isLive, type Session, setKept } from "../store/sessions.ts";
 import { openStream } from "../store/stream.ts";
@@ -51,7 +51,7 @@ async function answerKept(c: RequestContext, kept: boolean): Promise<Response> {
 
 export const sessionsRoutes = new Hono<{ Bindings: Env }>()
   .get("/sessions", allow("read"), async (c) =>
-    c.json(await listSessions(c.env, readQuery(c, sessionFiltersSchema))),
+    c.json(await readableSessions(c, readQuery(c, sessionFiltersSchema))),
   )
   .get("/sessions/:id", async (c) => c.json(await describeSession(c.env, await readableSession(c))))
   .delete("/sessions/:id", allow("change"), async (c) => {

@@ -107,6 +107,7 @@ function findPage(
   });
   const arrival = lead ? labels.session : sessions.arrival;
   const startedAt = lead ? labels.startedAt : sessions.startedAt;
+  const isNarrow = filters.room !== undefined || filters.flagged || filters.kept;
   const also = alias(labels, "also");
   const where = and(
     isNotNull(sessions.header),
@@ -121,9 +122,12 @@ function findPage(
           .where(and(eq(also.session, arrival), eq(also.type, type), eq(also.value, value))),
       ),
     ),
-    when(filters.game, (game) => eq(sessions.game, game)),
+    // A unary plus keeps SQLite off a column's index, where another filter's will find fewer rows.
+    when(filters.game, (game) =>
+      eq(isNarrow || filters.build ? sql`+${sessions.game}` : sql`${sessions.game}`, game),
+    ),
     when(filters.room, (room) => eq(sessions.room, room)),
-    when(filters.build, (build) => eq(sessions.build, build)),
+    when(filters.build, (build) => eq(isNarrow ? sql`+${sessions.build}` : sql`${sessions.build}`, build)),
     // Spelled as the partial indexes are, or SQLite would not use them.
     when(filters.flagged, (flagged) => (flagged ? sql`${sessions.flagged}` : not(sessions.flagged))),
     when(filters.kept, (kept) => (kept ? sql`${sessions.kept}` : not(sessions.kept))),

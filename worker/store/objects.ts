@@ -22,31 +22,26 @@ export async function getBytes(
 export async function putChunks(env: Env, key: string, chunks: AsyncIterable<Uint8Array>): Promise<number> {
   const parts: R2UploadedPart[] = [];
   let upload: R2MultipartUpload | undefined;
-  let pending: Uint8Array[] = [];
-  let total = 0;
-  const takePending = (): Blob => {
-    const part = new Blob(pending);
-    pending = [];
-    return part;
-  };
+  const part = new Uint8Array(PART_BYTES);
+  let filled = 0;
   try {
     for await (let chunk of chunks) {
       while (chunk.length > 0) {
-        const room = (parts.length + 1) * PART_BYTES - total;
-        if (room === 0) {
+        if (filled === PART_BYTES) {
           upload ??= await env.BUCKET.createMultipartUpload(key);
-          parts.push(await upload.uploadPart(parts.length + 1, takePending()));
-          continue;
+          parts.push(await upload.uploadPart(parts.length + 1, part));
+          filled = 0;
         }
-        // A copy, since the source may use its buffer again.
-        pending.push(chunk.slice(0, room));
-        total += Math.min(room, chunk.length);
-        chunk = chunk.subarray(room);
+        const taken = chunk.subarray(0, PART_BYTES - filled);
+        part.set(taken, filled);
+        filled += taken.length;
+        chunk = chunk.subarray(taken.length);
       }
     }
-    if (upload) await upload.complete([...parts, await upload.uploadPart(parts.length + 1, takePending())]);
-    else await env.BUCKET.put(key, takePending());
-    return total;
+    const rest = part.slice(0, filled);
+    if (upload) await upload.complete([...parts, await upload.uploadPart(parts.length + 1, rest)]);
+    else await env.BUCKET.put(key, rest);
+    return parts.length * PART_BYTES + filled;
   } catch (error) {
     // R2 drops an upload by itself after a week, so the first error is the one that matters.
     await upload?.abort().catch(() => {});

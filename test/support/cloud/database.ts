@@ -1,0 +1,66 @@
+import initSqlJs from "sql.js";
+
+const { Database } = await initSqlJs();
+
+/** D1 on SQLite in this process, with the limits that production has and the local runtime lacks. */
+export class StrictDatabase {
+  sqlite = new Database();
+  /** Every statement that ran, while this is an array. */
+  history = undefined;
+  /** Changes statements before they run, to plant a bug. */
+  rewrite = (sql: string) => sql;
+  #cloud;
+  #prepared = new Map();
+
+  constructor(cloud) {
+    this.#cloud = cloud;
+    this.sqlite.run("pragma foreign_keys = on");
+  }
+
+  /** For a test's own look at the tables. */
+  rows(sql: string, params = []) {
+    const statement = this.#prepared.get(sql) ?? this.sqlite.prepare(sql);
+    this.#prepared.set(sql, statement);
+    const rows = [];
+    try {
+      statement.bind(params);
+      while (statement.step()) rows.push(statement.getAsObject());
+    } finally {
+      statement.reset();
+    }
+    return rows;
+  }
+
+  prepare(sql: string, params = []) {
+    const all = async () => (await this.batch([{ sql, params }]))[0];
+    const raw = async () => (await all()).results.map(Object.values);
+    return { sql, params, bind: (...values) => this.prepare(sql, values), all, run: all, raw };
+  }
+
+  batch(statements) {
+    const cloud = this.#cloud;
+    cloud.spend("queries", statements.length);
+    for (const { sql, params } of statements) {
+      cloud.require(params.length <= 100, `D1 takes 100 parameters, not ${params.length}`);
+      cloud.require(sql.length <= 100_000, "D1 takes statements of 100 KB");
+      cloud.require(
+        params.every((value) => Buffer.byteLength(String(value)) <= 2e6),
+        "D1 takes values of 2 MB",
+      );
+    }
+    return cloud.call("D1", () => {
+      this.history?.push(...statements);
+      this.sqlite.run("begin");
+      try {
+        const results = statements.map(({ sql, params }) => ({
+          results: this.rows(this.rewrite(sql), params),
+        }));
+        this.sqlite.run("commit");
+        return results;
+      } catch (error) {
+        this.sqlite.run("rollback");
+        throw new Error(`D1_ERROR: ${error.message}`);
+      }
+    });
+  }
+}

@@ -1,0 +1,68 @@
+import { expect, onTestFinished } from "vitest";
+import { defineGame, field } from "../../../room/engine/index.ts";
+import { encodeBuild } from "../../../room/recording/build.ts";
+import { input, join, plainSandbox, recordSession } from "../engine.ts";
+import { apiOf } from "../ingest.ts";
+import { Cloud } from "./cloud.ts";
+
+/** One number that depends on every input, its order and its tick. */
+export const tally = defineGame({
+  name: "tally",
+  tickRate: 2,
+  keyframeSeconds: 10,
+  reconnectSeconds: 5,
+  entities: {},
+  globals: { mix: field.int() },
+  inputs: { add: { n: field.int() } },
+  onInput(world, _player, { n }) {
+    world.globals.mix = (world.globals.mix * 7 + n) % 99_991;
+  },
+  systems: {
+    stir(world) {
+      world.globals.mix = (world.globals.mix * 3 + world.tick) % 99_991;
+    },
+  },
+});
+
+/** The same rules with no engine: `mix` by tick, from a session's segments in order. */
+export function modelTally(segments) {
+  const [{ keyframe }] = segments;
+  let { mix } = keyframe.globals;
+  const byTick = new Map([[keyframe.tick, mix]]);
+  const inputs = segments.flatMap(({ cues }) => cues).filter(({ type }) => type === "input");
+  for (let tick = keyframe.tick + 1; tick <= segments.at(-1).header.endTick; tick++) {
+    for (const cue of inputs) if (cue.tick === tick) mix = (mix * 7 + cue.input.n) % 99_991;
+    mix = (mix * 3 + tick) % 99_991;
+    byTick.set(tick, mix);
+  }
+  return byTick;
+}
+
+const { hash: _, ...manifest } = plainSandbox(tally).info;
+export const build = await encodeBuild({ manifest, code: "", wasm: {}, view: null, assets: {} });
+
+/** Ten ticks to a segment, and a keyframe in every second one. */
+export async function recordTally(ticks: number) {
+  const adds = Array.from({ length: Math.floor(ticks / 7) }, (_, n) =>
+    input(7 * n + 2, "a", { type: "add", n }),
+  );
+  return (await recordSession(plainSandbox(tally, build.info.hash), { ticks, cues: [join(1, "a"), ...adds] }))
+    .segments;
+}
+
+export async function publishTally(cloud: Cloud) {
+  const api = apiOf(cloud, "tally");
+  await api.bytes(`/builds/${build.info.hash}`, { method: "PUT", body: build.bytes });
+  await api.call("PUT", "/games/tally", { build: build.info.hash });
+  return api;
+}
+
+/** A cloud for one test, which fails if it passes a limit of production. */
+export async function startCloud(settings = {}) {
+  const cloud = new Cloud(tally, settings);
+  onTestFinished(() => {
+    cloud.close();
+    expect(cloud.violations).toEqual([]);
+  });
+  return { cloud, api: await publishTally(cloud) };
+}

@@ -1,0 +1,218 @@
+import { expect, test } from "vitest";
+import { heartbeat } from "../../worker/store/sessions.ts";
+import { recordTally, startCloud } from "../support/cloud/tally.ts";
+import { sleep } from "../support/cloud/timeline.ts";
+import { answerOf, refused } from "../support/ingest.ts";
+
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+const TABLE = "/sessions/s/export.parquet";
+const segments = await recordTally(60);
+
+const tablesOf = (cloud) => cloud.bucket.keys("sessions/s/0/tables/");
+const isStitched = (cloud) =>
+  cloud.bucket.keys("sessions/s/0/pieces/").every((key) => key.includes("stitched"));
+const hurry = (cloud) => cloud.fetch(TABLE, { headers: { Prefer: "respond-async" } });
+/** Changes the calls to one service, until the test resets `cloud.interfere`. */
+function disturb(cloud, disturbed, how) {
+  const usual = cloud.interfere;
+  cloud.interfere = (service, perform) => (service === disturbed ? how(perform) : usual(service, perform));
+  return () => Object.assign(cloud, { interfere: usual });
+}
+
+test("a session with no final segment is live for a minute after it was last heard from", async () => {
+  const { cloud, api } = await startCloud();
+  await api.store(segments.slice(0, 2), "s");
+  await cloud.time.pass(50_000);
+  await heartbeat(cloud.env, "s");
+  await cloud.time.pass(59_000);
+  expect((await api.get("/sessions/s")).live).toBe(true);
+  await cloud.time.pass(2000);
+  expect(await api.get("/sessions/s")).toMatchObject({ live: false, complete: false });
+  expect(isStitched(cloud)).toBe(false);
+  await cloud.passWithCron(15 * MINUTE);
+  expect(isStitched(cloud)).toBe(true);
+});
+
+test("a link expires after a day", async () => {
+  const { cloud, api } = await startCloud();
+  await api.store(segments, "s");
+  const { url } = await api.call("POST", "/sessions/s/link");
+  const follow = () => cloud.fetch(url, { headers: { Authorization: "" } });
+  await cloud.time.pass(DAY - MINUTE);
+  expect((await follow()).status).toBe(200);
+  await cloud.time.pass(MINUTE);
+  expect(await answerOf(follow())).toEqual(refused(401, "unauthorized", "expired"));
+});
+
+test("a table stays an hour once superseded, and a week after its last use", async () => {
+  const { cloud, api } = await startCloud();
+  await api.store(segments.slice(0, 3), "s");
+  const early = await api.bytes(TABLE);
+  await cloud.passWithCron(3 * HOUR);
+  await api.store(segments.slice(3), "s");
+  await api.bytes(TABLE);
+  await cloud.passWithCron(59 * MINUTE);
+  expect(await api.bytes(`${TABLE}?rev=3`)).toEqual(early);
+  await cloud.passWithCron(2 * MINUTE);
+  expect(await api.get(`${TABLE}?rev=3`)).toEqual(refused(404, "not-found"));
+
+  const [kept] = tablesOf(cloud);
+  await cloud.passWithCron(6 * DAY);
+  await api.bytes(TABLE);
+  await cloud.passWithCron(6 * DAY);
+  expect(tablesOf(cloud)).toEqual([kept]);
+  await cloud.passWithCron(DAY + HOUR);
+  expect(tablesOf(cloud)).toEqual([]);
+  expect((await api.get("/sessions/s/export")).state).toBe("none");
+});
+
+test("a deleted session is purged again after 20 minutes, which spares its re-import", async () => {
+  const { cloud, api } = await startCloud();
+  await api.store(segments, "s");
+  await api.call("DELETE", "/sessions/s");
+  await cloud.time.pass(MINUTE);
+  await cloud.bucket.put("sessions/s/0/pieces/0/written-by-a-job-that-died", "bytes");
+  await api.store(segments, "s", { query: "?import" });
+  await cloud.passWithCron(21 * MINUTE);
+  expect(cloud.bucket.keys("sessions/s/0/")).toEqual([]);
+  await api.bytes(TABLE);
+  expect((await api.get("/sessions/s/export")).report.faithful).toBe(true);
+});
+
+test("a session that is deleted while its table is being built leaves no bytes", async () => {
+  const { cloud, api } = await startCloud();
+  await api.store(segments, "s");
+  await cloud.time.pass(MINUTE);
+  disturb(cloud, "sandbox", (perform) => sleep(20).then(perform));
+  const waiting = cloud.request(TABLE);
+  await cloud.time.pass(30);
+  expect((await api.get("/sessions/s/export")).state).toBe("building");
+  await api.call("DELETE", "/sessions/s");
+  expect(await answerOf(await cloud.time.run(waiting))).toEqual(refused(404, "not-found", "was deleted"));
+  await cloud.time.pass(MINUTE);
+  expect(cloud.bucket.keys("sessions/")).toEqual([]);
+});
+
+test("ten requests for one table replay the session once, though every message is delivered twice", async () => {
+  const { cloud, api } = await startCloud();
+  await api.store(segments, "s");
+  await api.store(segments, "alone");
+  await cloud.time.pass(MINUTE);
+  let calls = 0;
+  disturb(cloud, "sandbox", (perform) => sleep(++calls % 50).then(perform));
+  await api.bytes("/sessions/alone/export.parquet");
+  const callsOfOne = calls;
+  cloud.deliveries = () => [0, 30];
+  await cloud.time.run(
+    Promise.all(Array.from({ length: 10 }, (_, n) => sleep(n * 5).then(() => cloud.request(TABLE)))),
+  );
+  await cloud.time.pass(MINUTE);
+  expect([calls, tablesOf(cloud).length]).toEqual([2 * callsOfOne, 1]);
+});
+
+test("a request for a table that the queue does not build in time gets 503 and Retry-After", async () => {
+  const { cloud, api } = await startCloud();
+  await api.store(segments, "s");
+  cloud.deliveries = () => [];
+  const response = await cloud.fetch(TABLE);
+  expect(response.headers.get("Retry-After")).toMatch(/^\d+$/);
+  expect(await answerOf(response)).toEqual(refused(503, "unavailable", "0% built"));
+});
+
+test.each([
+  ["the cron", (cloud) => cloud.time.run(cloud.cron())],
+  ["POST /sweep", (cloud) => cloud.fetch("/sweep", { method: "POST" })],
+  ["the first request after a start", (cloud) => cloud.restart() ?? cloud.fetch("/health")],
+])("%s takes up a job whose message was lost", async (_, trigger) => {
+  const { cloud, api } = await startCloud();
+  cloud.deliveries = () => [];
+  await api.store(segments, "s");
+  await cloud.time.pass(MINUTE);
+  expect(isStitched(cloud)).toBe(false);
+  cloud.deliveries = () => [0];
+  await trigger(cloud);
+  await cloud.time.pass(1000);
+  expect(isStitched(cloud)).toBe(true);
+});
+
+test.each([
+  ["deployed", 25_000, 31_000],
+  ["local", 0, 1000],
+])("a job that dies holding its lease is run again (%s)", async (access, soonestMs, latestMs) => {
+  const { cloud, api } = await startCloud({ access });
+  await api.store(segments, "s");
+  await cloud.time.pass(MINUTE);
+  const mend = disturb(cloud, "sandbox", () => sleep(DAY));
+  await hurry(cloud);
+  await cloud.time.pass(3000);
+  cloud.restart();
+  mend();
+  const restartedAt = Date.now();
+  while ((await cloud.fetch(TABLE)).status === 503);
+  expect(tablesOf(cloud)).toHaveLength(1);
+  expect(Date.now() - restartedAt).toBeGreaterThanOrEqual(soonestMs);
+  expect(Date.now() - restartedAt).toBeLessThan(latestMs);
+});
+
+test("a table that fails five times says why, and is tried afresh later", async () => {
+  const { cloud, api } = await startCloud();
+  await api.store(segments, "s");
+  await cloud.time.pass(MINUTE);
+  const mend = disturb(cloud, "sandbox", () => Promise.reject(new Error("out of memory")));
+  expect(await api.get(TABLE)).toEqual(refused(503, "simulation-lost", "could not be built.*out of memory"));
+  expect(cloud.printed.filter((line) => line.startsWith("job export"))).toHaveLength(5);
+  expect(await api.get("/sessions/s/export")).toMatchObject({
+    state: "failed",
+    error: { code: "simulation-lost" },
+  });
+  mend();
+  await cloud.time.pass(MINUTE);
+  expect((await cloud.fetch(TABLE)).status).toBe(200);
+});
+
+test("a message that the queue gives up on is logged, and its job still runs", async () => {
+  const { cloud, api } = await startCloud();
+  await api.store(segments, "s");
+  const mend = disturb(cloud, "D1", () => Promise.reject(new Error("D1 is down")));
+  await cloud.time.pass(MINUTE);
+  expect(cloud.printed).toContainEqual(expect.stringContaining("gave up on job stitch:s"));
+  mend();
+  await cloud.passWithCron(5 * MINUTE, 1);
+  expect(isStitched(cloud)).toBe(true);
+});
+
+test("the daily cron sweeps by age, and a sweep that fails stops nothing else", async () => {
+  const { cloud, api } = await startCloud();
+  await api.call("PUT", "/games/tally/retention", { maxAgeDays: 2 });
+  cloud.database.rewrite = (sql) => sql.replace("row_number()", "no_such_function()");
+  for (const id of ["s", "newest"]) await api.store(segments, id, { header: { startedAt: Date.now() } });
+  await cloud.time.pass(MINUTE);
+  expect(isStitched(cloud)).toBe(true);
+  expect((await api.call("POST", "/sweep")).games[0].unfinished).toMatch("no_such_function");
+  cloud.database.rewrite = (sql) => sql;
+  await cloud.passWithCron(3 * DAY);
+  expect(await api.ids()).toEqual(["newest", "s"]);
+  await cloud.time.run(cloud.cron("17 3 * * *"));
+  await cloud.time.pass(1000);
+  expect(await api.ids()).toEqual(["newest"]);
+});
+
+test("a live session's log comes from its room", async () => {
+  const { cloud, api } = await startCloud();
+  await api.store(segments.slice(0, 1), "s");
+  const entry = {
+    tick: 99,
+    kind: "fresh",
+    severity: "info",
+    by: "game",
+    source: "stir",
+    entity: null,
+    facts: "{}",
+  };
+  cloud.rooms.set("tally/r", { log: () => ({ entries: [entry], dropped: 7 }) });
+  expect(await api.get("/sessions/s/log")).toMatchObject({ entries: [{ t: 49.5 }], total: 1, dropped: 7 });
+  await api.store(segments.slice(1), "s");
+  expect(await api.get("/sessions/s/log")).toMatchObject({ kinds: ["join"], dropped: 0 });
+});
