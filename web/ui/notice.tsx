@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { messageOf } from "../../room/errors.ts";
-import { askForToken } from "../access.ts";
+import { access, askForToken } from "../access.ts";
 import { needsToken } from "../platform.ts";
 import { sentence } from "./format.ts";
 import { IconButton } from "./icon.tsx";
@@ -49,7 +49,9 @@ export function ErrorNotice({ title, error, actions }: NoticeProps & { error: un
   );
   return needsToken(error) ? (
     <Notice title="This needs the owner’s token" actions={unlock}>
-      {sentence(messageOf(error))}
+      {access.state.link
+        ? sentence(messageOf(error))
+        : "Anyone may play here, but only the owner may read what was recorded."}
     </Notice>
   ) : (
     <Notice title={title} actions={actions}>

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { messageOf } from "../../room/errors.ts";
 import { access, setToken } from "../access.ts";
-import { request } from "../platform.ts";
+import { needsToken, request } from "../platform.ts";
 import { Dialog } from "./dialog.tsx";
 import { sentence } from "./format.ts";
 
@@ -16,7 +16,7 @@ export function TokenDialog(): VNode {
       await request("/owner", { token });
       setToken(token);
     } catch (thrown) {
-      setError(sentence(messageOf(thrown)));
+      setError(needsToken(thrown) ? "That is not this platform’s token." : sentence(messageOf(thrown)));
     }
   };
   return (

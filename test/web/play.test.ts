@@ -1,0 +1,165 @@
+import { expect, test } from "vitest";
+import { query } from "../support/duckdb.ts";
+import { button, drawn, newPage, viewOf, visit, visitAsOwner } from "../support/pages.ts";
+import { startTestPlatform } from "../support/platform.ts";
+
+const platform = await startTestPlatform();
+await platform.publish("showcase");
+await platform.publish("viewless");
+
+const statusOf = (room: string) => platform.client.json("GET", `/games/showcase/rooms/${room}`);
+const walkersOf = async (page, key: string) => (await drawn(page)).walkers.map((walker) => walker[key]);
+const shows = (page, key: string, values: unknown[]) =>
+  expect.poll(() => walkersOf(page, key)).toEqual(values);
+const MARKUP = `<img src=x onerror="alert(1)">`;
+
+test("two pages play together with no click first, and the replay has the state that they saw", async () => {
+  const ann = await visitAsOwner(platform, `/play/showcase?name=${encodeURIComponent(MARKUP)}`);
+  await shows(ann, "name", [MARKUP]);
+  const bob = await visit(platform, "/play/showcase?name=Bob");
+  await shows(bob, "name", [MARKUP, "Bob"]);
+  await ann.keyboard.press("s");
+  for (const key of "ssm") await bob.keyboard.press(key);
+  await shows(ann, "steps", [1, 2]);
+  await shows(ann, "secret", [7001, undefined]);
+  await shows(bob, "secret", [undefined, 7002]);
+  await viewOf(ann).getByText("said").waitFor();
+  await expect.poll(async () => (await drawn(bob)).glided).toBe(true);
+
+  await ann.getByRole("list", { name: "Players" }).getByText(MARKUP).waitFor();
+  await ann.getByRole("tab", { name: "Log" }).click();
+  await ann.getByLabel("Kind").selectOption("said");
+  await expect
+    .poll(() => ann.locator(".log li").allInnerTexts())
+    .toEqual([expect.stringContaining("<img src=x")]);
+  expect(await ann.locator("img[src=x]").count()).toBe(0);
+
+  await button(bob, "Report this moment").click();
+  await bob.getByLabel("What happened").fill("my walker sank");
+  await bob.keyboard.press("Enter");
+  await button(ann, "Pause").click();
+  await bob.getByText("Paused").waitFor();
+  const { session, tick } = await statusOf(new URL(ann.url()).searchParams.get("room"));
+  await expect.poll(async () => (await drawn(ann)).tick).toBe(tick);
+  const { me, walkers } = await drawn(ann);
+
+  await button(ann, "Resume").click();
+  await ann.keyboard.press("w");
+  await bob.getByText("The game has ended").waitFor();
+  await bob.getByText(`winner: ${MARKUP}`).waitFor();
+  await expect
+    .poll(async () => (await platform.client.json("GET", `/sessions/${session}`)).complete)
+    .toBe(true);
+  await ann.goto(`${platform.url}/play/showcase?replay=${session}&tick=${tick}&as=${me}`);
+  await button(ann, "Checksums match").waitFor();
+  expect((await drawn(ann)).walkers).toEqual(walkers);
+  await ann.getByRole("button", { name: /^report at tick \d+: my walker sank$/ }).waitFor();
+
+  const perf = await platform.client.bytes(`/sessions/${session}/perf.parquet`);
+  const measured = await query(
+    "SELECT DISTINCT producer FROM perf WHERE frameMs > 0 AND drawMs >= 0 AND rttMs > 0",
+    { perf },
+  );
+  expect(measured).toContainEqual({ producer: me });
+});
+
+test("a view can reach neither the page nor the owner's token", async () => {
+  const page = await visitAsOwner(platform, "/play/showcase?room=nosy");
+  await drawn(page);
+  expect(await page.evaluate(() => Object.values(localStorage))).toContain(platform.token);
+  const found = await viewOf(page)
+    .locator("body")
+    .evaluate(() => {
+      const places = [
+        () => localStorage.length,
+        () => sessionStorage.length,
+        () => parent.location.href,
+        () => parent.document.title,
+      ];
+      const reach = (place) => {
+        try {
+          return place();
+        } catch (error) {
+          return error.name;
+        }
+      };
+      return {
+        guarded: places.map(reach),
+        open: [document.baseURI, document.referrer, document.documentElement.outerHTML].join(),
+      };
+    });
+  expect(found.guarded).toEqual(Array(4).fill("SecurityError"));
+  expect(found.open).not.toContain(platform.token);
+});
+
+test("a page keeps its seat through a dropped socket and a reload", async () => {
+  const page = await newPage();
+  const sockets = [];
+  let cut = false;
+  await page.routeWebSocket(/socket/, (socket) =>
+    cut ? socket.close({ code: 3000 }) : sockets.push(socket.connectToServer()),
+  );
+  await page.goto(`${platform.url}/play/showcase?room=shaky`);
+  const { me } = await drawn(page);
+  cut = true;
+  await sockets[0].close({ code: 3000 });
+  await page.getByText("Reconnecting").waitFor();
+  cut = false;
+  await page.getByText("Reconnecting").waitFor({ state: "detached" });
+  await page.keyboard.press("s");
+  await shows(page, "steps", [1]);
+
+  await page.reload();
+  expect((await drawn(page)).me).toBe(me);
+  await shows(page, "steps", [1]);
+});
+
+test("a refused input, a view that throws and a fault are each explained, and play can start again", async () => {
+  const page = await visit(platform, "/play/showcase?room=fragile");
+  await drawn(page);
+  await page.keyboard.press("e");
+  await page.getByText("Say something").waitFor();
+  await page.keyboard.press("b");
+  await page.getByText("The game’s view failed: Error: the view is broken").waitFor();
+  await page.keyboard.press("c");
+  await page.getByText("The game has failed").waitFor();
+  await page.getByText(/walk failed at tick \d+ \(game\.ts:\d+\): .*walked backward/).waitFor();
+  await button(page, "Play again").click();
+  await shows(page, "steps", [0]);
+});
+
+test.each(["/play/nonesuch", "/play/nonesuch?room=a"])("%s says that there is no such game", async (path) => {
+  const page = await visit(platform, path);
+  await page.getByText("Could not join").waitFor();
+  expect(await page.locator(".notice p").innerText()).toContain("nonesuch");
+});
+
+test("a game with no view gets a form for each input and a table of each kind, and says that it has no bot", async () => {
+  const page = await visitAsOwner(platform, "/play/viewless?name=Ann");
+  const view = viewOf(page);
+  const typed = {
+    amount: "2.25",
+    count: "3",
+    serial: "76561198000000001",
+    label: MARKUP,
+    "pos.y": "-4",
+    extra: '{"tags":["a"]}',
+  };
+  for (const [label, text] of Object.entries(typed)) await view.getByLabel(label, { exact: true }).fill(text);
+  await view.getByLabel("lit").check();
+  await view.getByRole("button", { name: "place" }).click();
+  await expect
+    .poll(() => view.getByRole("cell").allInnerTexts())
+    .toEqual([
+      "1",
+      "Ann",
+      "2.25",
+      "3",
+      "76561198000000001",
+      "true",
+      MARKUP,
+      "{x: 0, y: -4}",
+      '{tags: ["a"]}',
+    ]);
+  await page.getByText("This game has no bot").waitFor();
+});

@@ -1,0 +1,111 @@
+import { readFileSync } from "node:fs";
+import { beforeAll, expect, test } from "vitest";
+import { openRecording } from "../../room/recording/file.ts";
+import { query } from "../support/duckdb.ts";
+import { input, join } from "../support/engine.ts";
+import { button, drawn, record, upload, visit, visitAsOwner } from "../support/pages.ts";
+import { startTestPlatform } from "../support/platform.ts";
+
+const platform = await startTestPlatform({ access: "deployed" });
+const MARKUP = `<img src=x onerror="alert(1)">`;
+const build = await platform.publish("showcase");
+
+beforeAll(async () => {
+  const sessions = {
+    calm: [{ ...join(1, "ann"), name: MARKUP }, input(5, "ann", { type: "step" })],
+    faulty: [join(1, "bob"), input(9, "bob", { type: "trip" })],
+    doomed: [],
+    headless: [],
+  };
+  for (const [session, cues] of Object.entries(sessions)) {
+    const { segments } = await record(build, { session, ticks: 90, cues });
+    const lateOnly = segments
+      .slice(-1)
+      .map(({ header, keyframe, ...rest }) => ({ ...rest, header: { ...header, keyframe: false } }));
+    await upload(platform, "showcase", session === "headless" ? lateOnly : segments);
+  }
+});
+
+const rowOf = (page, session: string) => page.locator(`[data-session=${session}]`);
+const listed = (page) =>
+  page.locator("[data-session]").evaluateAll((rows) => rows.map((row) => row.dataset.session));
+
+test("the panel describes each session and its game's caps, and filters the list", async () => {
+  const page = await visitAsOwner(platform, "/");
+  await page.getByRole("article", { name: "showcase" }).getByText("4 of 10,000 sessions").waitFor();
+  expect(page.url()).toBe(`${platform.url}/`);
+  const [length, players, inputs, size, built] = await rowOf(page, "calm")
+    .waitFor()
+    .then(() => rowOf(page, "calm").getByRole("cell").allInnerTexts());
+  expect([length, players, inputs]).toEqual(["0:03", `1 ${MARKUP}`, "1"]);
+  expect(size).toMatch(/^[\d.]+ K?B$/);
+  expect(built).toContain(build.info.hash.slice(0, 7));
+  await rowOf(page, "headless").getByText("Not watchable yet").waitFor();
+
+  await page.getByLabel("Player").fill("ann");
+  await page.keyboard.press("Enter");
+  await expect.poll(() => listed(page)).toEqual(["calm"]);
+  await button(page, "Flagged").click();
+  await button(page, "Clear the filters").click();
+  await button(page, "Flagged").click();
+  await page.reload();
+  await expect.poll(() => listed(page)).toEqual(["faulty"]);
+  await rowOf(page, "faulty").getByRole("link", { name: "Flagged" }).click();
+  expect((await drawn(page)).tick).toBe(9);
+});
+
+test("the owner keeps, downloads and deletes", async () => {
+  const page = await visitAsOwner(platform, "/");
+  const saved = async (label: string) => {
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      button(rowOf(page, "calm"), label).click(),
+    ]);
+    return readFileSync(await download.path());
+  };
+  await button(rowOf(page, "calm"), "Keep").click();
+  await rowOf(page, "calm").getByText("Kept").waitFor();
+  expect(await platform.client.json("GET", "/sessions/calm")).toMatchObject({ kept: true });
+
+  expect((await openRecording(await saved("Download the recording"))).manifest.session).toBe("calm");
+  const state = await saved("Export as Parquet");
+  expect(await query("SELECT max(steps) AS steps FROM state", { state })).toEqual([{ steps: 1 }]);
+
+  await button(rowOf(page, "doomed"), "Delete").click();
+  await page.keyboard.press("Escape");
+  expect((await platform.fetch("/sessions/doomed")).ok).toBe(true);
+  await button(rowOf(page, "doomed"), "Delete").click();
+  await button(page.getByRole("dialog"), "Delete").click();
+  await rowOf(page, "doomed").waitFor({ state: "detached" });
+  expect((await platform.fetch("/sessions/doomed")).ok).toBe(false);
+});
+
+test("a stranger is asked for the token, and the list appears once it is given", async () => {
+  const page = await visit(platform, "/");
+  await button(page, "Enter the token").click();
+  await page.getByLabel("Token", { exact: true }).fill(platform.token);
+  await page.keyboard.press("Enter");
+  await rowOf(page, "calm").waitFor();
+});
+
+test("a read link opens its one replay, also after a reload", async () => {
+  const { replayUrl } = await platform.client.json("POST", "/sessions/calm/link");
+  const page = await visit(platform, replayUrl.replace(platform.url, ""));
+  await button(page, "Checksums match").waitFor();
+  await page.reload();
+  await button(page, "Checksums match").waitFor();
+  await page.goto(`${platform.url}/?replay=faulty`);
+  await page.getByText("This needs the owner’s token").waitFor();
+});
+
+test("no page is wider than a phone", async () => {
+  const phone = { viewport: { width: 360, height: 700 }, hasTouch: true };
+  const page = await visit(platform, `/#token=${platform.token}`, phone);
+  const pages = { "/": "Flagged", "/?replay=calm": "Checksums match", "/play/showcase": "Pause" };
+  for (const [path, landmark] of Object.entries(pages)) {
+    await page.goto(platform.url + path);
+    await button(page, landmark).waitFor();
+    await page.locator("[data-session], .stage iframe").first().waitFor();
+    expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(360);
+  }
+});

@@ -1,0 +1,110 @@
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { fixtureGame, scratchFolder } from "../support/cli.ts";
+import { button, drawn, viewOf, visit, visitAsOwner } from "../support/pages.ts";
+import { startTestPlatform } from "../support/platform.ts";
+
+const platform = await startTestPlatform();
+await platform.publish("showcase");
+
+const statusOf = (room: string) => platform.client.json("GET", `/games/showcase/rooms/${room}`);
+const toggle = (page, name: string) => page.getByRole("switch", { name });
+const reads = (page, name: string, on: boolean) => page.getByRole("switch", { name, checked: on }).waitFor();
+
+test("the owner pauses, steps, tunes, speeds up, adds a bot and restarts", async () => {
+  const page = await visitAsOwner(platform, "/play/showcase?room=steered");
+  await drawn(page);
+  await button(page, "Pause").click();
+  await button(page, "Resume").waitFor();
+  const { session, tick } = await statusOf("steered");
+  await expect.poll(async () => (await drawn(page)).tick).toBe(tick);
+  const [{ x }] = (await drawn(page)).walkers;
+
+  await page.getByLabel("stride").fill("10");
+  await Promise.all([page.waitForResponse(/control/), page.keyboard.press("Enter")]);
+  await button(page, "Step one tick").click({ clickCount: 3 });
+  await expect.poll(() => drawn(page)).toMatchObject({ tick: tick + 3, walkers: [{ x: x + 30 }] });
+  expect(await page.getByRole("timer").innerText()).toContain(`tick ${tick + 3}`);
+  await button(page, "Reset stride to 1").waitFor();
+
+  await button(page, "2×").click();
+  await button(page, "Resume").click();
+  await button(page, "Add a bot").click();
+  await expect
+    .poll(() => statusOf("steered"))
+    .toMatchObject({ speed: 2, paused: false, players: [{ bot: false }, { bot: true }] });
+  // The keys are the game's again after a click on a control.
+  await page.keyboard.press("t");
+  await page
+    .getByRole("alert")
+    .getByText(/onInput failed at tick \d+ \(game\.ts:\d+\): .*tripped/)
+    .waitFor();
+
+  await button(page, "Restart").click();
+  await expect.poll(async () => (await statusOf("steered")).session).not.toBe(session);
+  await page.getByRole("alert").waitFor({ state: "detached" });
+});
+
+test("autoplay drives the seat until any key or touch takes over, which also drops an arm", async () => {
+  const page = await visitAsOwner(platform, "/play/showcase?room=driven");
+  await drawn(page);
+  await toggle(page, "Autoplay").click();
+  await page.getByText("Last switched by the owner").waitFor();
+  await expect.poll(async () => (await drawn(page)).walkers[0].steps).toBeGreaterThan(1);
+  await toggle(page, "Arm for the next start").click();
+  await reads(page, "Arm for the next start", true);
+  // The view makes no input of this key.
+  await page.keyboard.press("q");
+  await page.getByText("Last switched by you").waitFor();
+  await reads(page, "Autoplay", false);
+  await reads(page, "Arm for the next start", false);
+
+  await toggle(page, "Arm for the next start").click();
+  await reads(page, "Arm for the next start", true);
+  await button(page, "Restart").click();
+  await reads(page, "Autoplay", true);
+  await viewOf(page).locator("#world").click();
+  await reads(page, "Autoplay", false);
+
+  await toggle(page, "brokenBot").click();
+  await toggle(page, "Autoplay").click();
+  await page
+    .getByRole("alert")
+    .getByText(/bot failed at tick \d+.*the bot is broken/)
+    .waitFor();
+});
+
+test("a player has no controls until the token is entered, and a wrong one is refused", async () => {
+  const page = await visit(platform, "/play/showcase?room=locked");
+  await drawn(page);
+  expect(await button(page, "Pause").count()).toBe(0);
+  await button(page, "Panel").click();
+  await button(page, "Unlock").click();
+  for (const pasted of ["wrong", `TICKREEL_TOKEN="${platform.token}"`]) {
+    await page.getByLabel("Token", { exact: true }).fill(pasted);
+    await page.keyboard.press("Enter");
+    if (pasted === "wrong") await page.getByText("That is not this platform’s token").waitFor();
+  }
+  await button(page, "Pause").click();
+  await page.getByText("Paused").waitFor();
+});
+
+test("a reload swaps the view under the player, and keeps their world", async () => {
+  const folder = scratchFolder();
+  cpSync(fixtureGame("showcase"), folder, { recursive: true });
+  await platform.publish(folder, "edited");
+  const page = await visit(platform, "/play/edited");
+  await drawn(page);
+  await page.keyboard.press("s");
+  await expect.poll(async () => (await drawn(page)).walkers[0].steps).toBe(1);
+
+  const view = join(folder, "view.ts");
+  writeFileSync(view, readFileSync(view, "utf8").replace('alt="coin"', 'alt="new coin"'));
+  await platform.publish(folder, "edited");
+  await platform.client.json("POST", "/games/edited/reload");
+  await viewOf(page).getByAltText("new coin").waitFor();
+  await drawn(page);
+  await page.keyboard.press("s");
+  await expect.poll(async () => (await drawn(page)).walkers[0].steps).toBe(2);
+});
