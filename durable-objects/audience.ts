@@ -41,7 +41,7 @@ export class Audience {
       return connection.behind ? [] : { player, connection };
     });
     const wanted = viewers.some(({ connection }) => stale || connection.needsWhole);
-    if (!wanted || (!session.loaded && (session.ended || room.now < room.retryAt))) return;
+    if (!wanted || (!session.loaded && (session.ended || room.backingOff))) return;
     const simulation = await session.simulation();
     const frames = await simulation.visibleTo(
       viewers.map(({ player, connection }) => ({ player, whole: connection.needsWhole })),

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { messageOf, TickreelError } from "../room/errors.ts";
-import { parseExact, stringifyExact } from "../room/exact-json.ts";
+import { stringifyExact } from "../room/exact-json.ts";
 import { KB } from "../room/limits.ts";
 import { parseAs } from "../room/parse.ts";
 import { CLOSE_CODES, clientMessageSchema, MAX_MESSAGE_BYTES, type ServerMessage } from "../room/protocol.ts";
@@ -27,7 +27,7 @@ function parseMessage(data: string | ArrayBuffer): Received {
   }
   let json: unknown;
   try {
-    json = parseExact(data);
+    json = JSON.parse(data);
   } catch (cause) {
     throw new TickreelError("invalid-request", `the message is not valid JSON: ${messageOf(cause)}`, {
       cause,

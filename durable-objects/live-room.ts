@@ -51,7 +51,7 @@ export class LiveRoom {
     try {
       let seat = await this.#run((room) => this.#admit(room, connection, arrival));
       while (!seat) {
-        await this.#nextTask();
+        await this.#nextTick();
         seat = await this.#run((room) => this.#admit(room, connection, arrival));
       }
       // Whoever calls `join` next must find this seat taken.
@@ -81,10 +81,7 @@ export class LiveRoom {
       await steer(required(found), control);
       return required(found);
     });
-    if (control.action === "tune" || control.action === "add-bot") {
-      const { tick, id } = room.session;
-      while (room.ticking && room.session.id === id && room.session.tick === tick) await this.#nextTask();
-    }
+    if (control.action === "tune" || control.action === "add-bot") await this.#nextTick();
     if (control.action === "pause" || control.action === "restart") await this.#keeper.delivered();
     return room.status;
   }
@@ -172,15 +169,17 @@ export class LiveRoom {
 
   #run<T>(task: (room: RoomState | undefined) => T | Promise<T>): Promise<T> {
     return this.#tasks.run(async () => {
+      const { room } = this.#keeper;
+      const tick = room?.session.tick;
       try {
-        return await task(this.#keeper.room);
+        return await task(room);
       } finally {
-        await this.#settle();
+        await this.#settle(room?.session.tick !== tick);
       }
     });
   }
 
-  async #settle(): Promise<void> {
+  async #settle(played: boolean): Promise<void> {
     const { room } = this.#keeper;
     if (room) {
       const changed = await this.#audience.update(room);
@@ -188,11 +187,12 @@ export class LiveRoom {
       this.#keeper.settle(room, changed);
     }
     this.#pace.set(room?.ticksPerSecond ?? 0);
-    for (const resolve of this.#waiting.splice(0)) resolve();
+    if (played || !room?.ticking) for (const resolve of this.#waiting.splice(0)) resolve();
   }
 
-  #nextTask(): Promise<void> {
-    return new Promise((resolve) => this.#waiting.push(resolve));
+  /** Resolves once a tick has been played, or none is coming. */
+  async #nextTick(): Promise<void> {
+    if (this.#keeper.room?.ticking) await new Promise<void>((resolve) => this.#waiting.push(resolve));
   }
 }
 

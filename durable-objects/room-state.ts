@@ -22,9 +22,8 @@ export class RoomState {
   /** After a restart, the clock waits for somebody to come back. */
   asleep = false;
   resumed = { tick: 0, times: 0 };
-  /** The sandbox's failures in a row, and when to try it again. */
-  setbacks = 0;
-  retryAt = 0;
+  /** The sandbox's failures since it last played a tick, and when to try it again. */
+  trouble: { failures: number; losses: number; retryAt: number } | undefined;
 
   constructor(home: Home, address: RoomAddress, session: Session) {
     this.home = home;
@@ -58,7 +57,12 @@ export class RoomState {
 
   /** Whether a cue that waits now will soon be played. */
   get ticking(): boolean {
-    return this.ticksPerSecond > 0 && this.setbacks === 0;
+    return this.ticksPerSecond > 0 && !this.trouble;
+  }
+
+  /** Whether the sandbox is being left alone for a moment. */
+  get backingOff(): boolean {
+    return this.now < (this.trouble?.retryAt ?? 0);
   }
 
   get vacancy(): Vacancy | null {

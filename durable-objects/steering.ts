@@ -1,4 +1,5 @@
 import { TickreelError } from "../room/errors.ts";
+import { readSpelledNumber } from "../room/exact-json.ts";
 import type { Autoplay, Control } from "../room/protocol.ts";
 import { refuseIfFull } from "./admission.ts";
 import type { RoomState } from "./room-state.ts";
@@ -35,13 +36,14 @@ function setPaused(room: RoomState, paused: boolean): void {
   if (paused) room.session.tape.close({});
 }
 
-function tune(room: RoomState, { name, value }: Extract<Control, { action: "tune" }>): void {
+function tune(room: RoomState, { name, value: sent }: Extract<Control, { action: "tune" }>): void {
   const { tunables } = room.session.description;
   if (!Object.hasOwn(tunables, name)) {
     const known = Object.keys(tunables).join(", ") || "none";
     throw new TickreelError("invalid-request", `the game has no tunable "${name}"; it has ${known}`);
   }
   const type = typeof tunables[name];
+  const value = type === "number" && typeof sent === "string" ? (readSpelledNumber(sent) ?? sent) : sent;
   if (typeof value !== type) {
     throw new TickreelError("invalid-request", `${name} is a ${type}, but got the ${typeof value} ${value}`);
   }

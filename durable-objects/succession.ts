@@ -25,7 +25,7 @@ export async function restartSession(room: RoomState, build: string, reason: str
   room.session.giveWay(reason, await room.session.checksum());
   room.home.log = new LiveLog();
   room.session = Session.begin(room.home, opening);
-  Object.assign(room, { paused: false, setbacks: 0, retryAt: 0, resumed: { tick: 0, times: 0 } });
+  Object.assign(room, { paused: false, trouble: undefined, resumed: { tick: 0, times: 0 } });
   room.cues.drop();
   for (const seat of room.seats.all) {
     const { id: player, name, bot, autoplay } = seat;

@@ -10,20 +10,21 @@ const MAX_LOSSES = 5;
 export function suffer(room: RoomState, error: unknown): void {
   const code = error instanceof TickreelError ? error.code : "internal";
   room.session.release();
-  room.setbacks += 1;
-  const hopeless = code === "simulation-lost" && room.setbacks >= MAX_LOSSES;
-  if (code === "game-stuck" || code === "game-fault" || hopeless) {
+  const { failures = 0, losses = 0 } = room.trouble ?? {};
+  room.trouble = {
+    failures: failures + 1,
+    losses: losses + Number(code === "simulation-lost"),
+    retryAt: room.now + (failures === 0 ? 0 : backoffMs(failures)),
+  };
+  if (code === "game-stuck" || code === "game-fault" || room.trouble.losses >= MAX_LOSSES) {
     // The tick is not in the recording, so this is the only trace of what led to it.
     room.session.fail(messageOf(error), { cues: room.cues.at(room.session.tick + 1) });
-  } else {
-    room.retryAt = room.now + (room.setbacks === 1 ? 0 : backoffMs(room.setbacks));
-    if (code !== "simulation-lost") room.home.host.warn("the room's sandbox failed", error);
-  }
+  } else if (code !== "simulation-lost") room.home.host.warn("the room's sandbox failed", error);
 }
 
 /** Plays the next ticks, the first with every cue that waits. Never rejects. */
 export async function playTicks(room: RoomState, ticks: number): Promise<void> {
-  if (room.session.ended || room.now < room.retryAt) return;
+  if (room.session.ended || room.backingOff) return;
   try {
     const { spent } = room.session;
     if (spent) await continueSession(room, room.session.info.hash, spent);
@@ -32,7 +33,7 @@ export async function playTicks(room: RoomState, ticks: number): Promise<void> {
     const played = await session.play(ticks, due, seats.driven);
     cues.drop(due.length);
     session.add(played);
-    room.setbacks = 0;
+    room.trouble = undefined;
     for (const { player, reason } of played.refusals) {
       const seat = seats.get(player);
       if (!seat?.autoplay?.on) seat?.connection?.send({ type: "error", code: "refused", message: reason });

@@ -7,7 +7,10 @@ import type { ErrorCode } from "./errors.ts";
 import { KB } from "./limits.ts";
 import { sampleSchema } from "./recording/track.ts";
 
-/* A room's socket carries one exact-JSON object per text message, in both directions. */
+/*
+ * A room's socket carries one JSON object per text message. The room writes exact JSON. Clients write plain JSON,
+ * so that any text is only text, and spell what it lacks as answers do.
+ */
 
 /** One message from a client, as UTF-8. */
 export const MAX_MESSAGE_BYTES = 32 * KB;
