@@ -180,7 +180,10 @@ test.each(["play", "visibleTo", "snapshot", "checksum"])(
 test("a restore that comes out differently says so", async () => {
   const leaky = () => {
     let hidden = 0;
-    return counters({ systems: { count: (world) => void (world.globals.distance = ++hidden) } });
+    const count = (world) => {
+      world.globals.distance = ++hidden;
+    };
+    return counters({ systems: { count } });
   };
   const rig = new RoomRig(leaky);
   await rig.connect("a");
