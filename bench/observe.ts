@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { performance } from "node:perf_hooks";
 import { setImmediate } from "node:timers/promises";
 import { field, httpSink, observe } from "../room/observe/index.ts";
 import { median, type Row } from "./measure.ts";

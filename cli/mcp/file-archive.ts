@@ -4,7 +4,7 @@ import type { SessionFilters, SessionItem } from "../../room/api/session.ts";
 import { showValue } from "../../room/engine/values.ts";
 import { TickreelError } from "../../room/errors.ts";
 import type { Archive } from "../../room/mcp/tool.ts";
-import { type Survey, surveyOf } from "../../room/query/overview.ts";
+import { type Survey, surveyOf } from "../../room/query/survey.ts";
 import { suggest } from "../../room/query/tags.ts";
 import { extentOf } from "../../room/query/time.ts";
 import { OBSERVED_BUILD } from "../../room/recording/segment.ts";

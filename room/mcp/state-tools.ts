@@ -15,7 +15,11 @@ export const STATE_TOOLS: Tool[] = [
     description:
       "Gives one entity's values as of a moment: after that tick's inputs and systems have run. It is as quick " +
       "late in a session as early. To see what one tick did, ask for it and for the tick before.",
-    input: { key, ...moment, tags: z.array(tag).optional().describe("The default is every field") },
+    input: {
+      key,
+      ...moment,
+      tags: z.array(tag).optional().describe("The default is every field, with very long values cut"),
+    },
     ask: getState,
   }),
   sessionTool({

@@ -1,12 +1,13 @@
 import type { Entry } from "../abi/entry.ts";
 import { SEVERITIES, type Severity } from "../engine/log.ts";
-import type { Segment } from "../recording/segment.ts";
+import { OBSERVED_BUILD, type Segment } from "../recording/segment.ts";
 import type { TickRange } from "../recording/stream.ts";
 import { type Lifetime, readLifetimes, requireLifetime, resolveKey } from "./lifetimes.ts";
 import { type Paging, takePage } from "./page.ts";
 import type { SessionReader } from "./reader.ts";
 import { storedItems } from "./stored.ts";
-import { keyOf } from "./tags.ts";
+import { surveyOf } from "./survey.ts";
+import { hintOf, keyOf } from "./tags.ts";
 import { extentOf, type Period, rangeOf, secondsAt } from "./time.ts";
 
 export interface EventQuestion extends Period, Paging {
@@ -31,19 +32,18 @@ function keyAt(lifetimes: Lifetime[], { entity, tick }: FoundEvent): string | nu
   return closest ? keyOf(closest) : null;
 }
 
-/** The log holds only ids. Their kinds come from a replay: of the events' own ticks and, failing that, of all. */
+/** Finds the kinds of entities by a replay: of the events' own ticks and, failing that, of all before them. */
 async function fillKeys(reader: SessionReader, events: FoundEvent[]): Promise<void> {
-  const extent = extentOf(reader.stream);
-  for (const whole of [false, true]) {
+  const firstTick = extentOf(reader.stream).fromTick;
+  for (const lookBack of [1, Number.POSITIVE_INFINITY]) {
     const lacking = events.filter(({ key, entity }) => key === null && entity !== null);
     if (lacking.length === 0) return;
     const ticks = lacking.map(({ tick }) => tick);
     const ids = new Set(lacking.map(({ entity }) => entity));
-    const around = {
-      fromTick: Math.max(extent.fromTick, Math.min(...ticks) - 1),
+    const range = {
+      fromTick: Math.max(firstTick, Math.min(...ticks) - lookBack),
       toTick: Math.max(...ticks),
     };
-    const range = whole ? extent : around;
     const lifetimes = await readLifetimes(
       reader,
       { range },
@@ -58,22 +58,38 @@ async function fillKeys(reader: SessionReader, events: FoundEvent[]): Promise<vo
 export async function findEvents(
   reader: SessionReader,
   question: EventQuestion,
-): Promise<{ events: FoundEvent[]; cursor: string | null }> {
+): Promise<{ events: FoundEvent[]; cursor: string | null; hint?: string }> {
   const { stream } = reader;
   const { name, key, severityMin = "debug" } = question;
   const about = key === undefined ? undefined : await resolveKey(reader, key);
   const severities = SEVERITIES.slice(SEVERITIES.indexOf(severityMin));
   const matches = ({ kind, severity, entity }: Entry): boolean =>
     kind === (name ?? kind) && severities.includes(severity) && entity === (about?.id ?? entity);
-  const eventsOf = ({ log }: Segment): FoundEvent[] =>
-    log.filter(matches).map(({ tick, kind, severity, source, entity, facts }) => {
+  // The log holds only ids. Where these are never used again, a keyframe names most of them without a replay.
+  const idsAreUnique = stream.header.build !== OBSERVED_BUILD;
+  let keys = new Map<number | null, string>();
+  const eventsOf = ({ keyframe, log }: Segment): FoundEvent[] => {
+    if (keyframe && idsAreUnique)
+      keys = new Map(keyframe.entities.map((entity) => [entity.id, keyOf(entity)]));
+    return log.filter(matches).map(({ tick, kind, severity, source, entity, facts }) => {
       const t = secondsAt(stream, tick);
-      return { t, tick, name: kind, severity, key: null, props: JSON.parse(facts), source, entity };
+      return {
+        t,
+        tick,
+        name: kind,
+        severity,
+        key: keys.get(entity) ?? null,
+        props: JSON.parse(facts),
+        source,
+        entity,
+      };
     });
+  };
   const place = { range: rangeOf(stream, question), cursor: question.cursor };
   const { items, cursor } = await takePage(storedItems(stream, place, eventsOf), question);
   await fillKeys(reader, items);
   const events = items.filter((event) => !about || (event.key ?? keyOf(about)) === keyOf(about));
-  if (key !== undefined && events.length === 0) await requireLifetime(reader, key);
-  return { events, cursor };
+  if (events.length > 0) return { events, cursor };
+  if (key !== undefined) await requireLifetime(reader, key);
+  return { events, cursor, hint: name && hintOf("event", name, (await surveyOf(stream)).kinds.keys()) };
 }

@@ -6,6 +6,10 @@ export const MAX_PAGE_ITEMS = 1000;
 /** Characters of those items as JSON text, which is about what a coding agent takes from one tool call. */
 export const MAX_PAGE_LENGTH = 60_000;
 
+/** Characters of one string or JSON value, unless it is asked for by name. */
+export const MAX_VALUE_LENGTH = 20_000;
+const CLIPPED_LENGTH = 200;
+
 /** Where an item stands in its list: integers, compared from the left. */
 export type Position = readonly number[];
 
@@ -51,4 +55,12 @@ export async function takePage<Item>(
     page.push(item);
   }
   return { items: page, cursor: null };
+}
+
+/** A value, or its beginning where it would take up most of a page by itself. */
+export function clip(value: unknown): unknown {
+  if (typeof value !== "object" && typeof value !== "string") return value;
+  const text = typeof value === "string" ? value : JSON.stringify(toAnswer(value));
+  if (text.length <= MAX_VALUE_LENGTH) return value;
+  return { truncated: true, length: text.length, text: `${text.slice(0, CLIPPED_LENGTH)}…` };
 }

@@ -4,7 +4,7 @@ import { GLOBALS, GLOBALS_ID, kindsOf } from "../engine/schema.ts";
 import { refuseAbsent, resolveKey } from "./lifetimes.ts";
 import { type Paging, type Position, takePage } from "./page.ts";
 import type { SessionReader } from "./reader.ts";
-import { fieldsOf, type Identity, keyOf, readTag, valueIn } from "./tags.ts";
+import { fieldsOf, type Identity, keyOf, readTag, valueIn, valuesIn } from "./tags.ts";
 import { type Moment, secondsAt, tickOf } from "./time.ts";
 
 export interface ObjectState extends Identity {
@@ -29,12 +29,9 @@ function rowsOf(description: Description, { globals, entities }: Snapshot): Enti
 function stateOf(description: Description, data: EntityData, tags?: string[]): ObjectState {
   const { def, id, owner } = data;
   const values = tags?.length
-    ? tags.map((name) => [name, valueIn(data, readTag(description, def, name))])
-    : Object.entries(fieldsOf(description, def)).map(([field, { type }]) => [
-        field,
-        valueIn(data, { field, type }),
-      ]);
-  return { key: keyOf(data), def, id, owner, values: Object.fromEntries(values) };
+    ? Object.fromEntries(tags.map((name) => [name, valueIn(data, readTag(description, def, name))]))
+    : valuesIn(data, fieldsOf(description, def));
+  return { key: keyOf(data), def, id, owner, values };
 }
 
 /** One entity's values at a moment. */

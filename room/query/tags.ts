@@ -4,6 +4,7 @@ import { axesOf, columnsOf, GLOBALS, GLOBALS_ID, kindsOf } from "../engine/schem
 import { showValue } from "../engine/values.ts";
 import { TickreelError } from "../errors.ts";
 import { nearest } from "../nearest.ts";
+import { clip } from "./page.ts";
 
 /** Real names that an error lists. */
 const MAX_SUGGESTIONS = 40;
@@ -42,6 +43,13 @@ export function suggest(typed: string, names: string[]): string {
   return nearest(typed, names, MAX_SUGGESTIONS).join(", ") + more || "none";
 }
 
+/** Why a search found nothing, if that is because it asked for a name that the session does not have. */
+export function hintOf(what: string, typed: string | undefined, names: Iterable<string>): string | undefined {
+  const known = [...names];
+  if (typed === undefined || known.includes(typed)) return undefined;
+  return `the session has no ${what} ${showValue(typed)}; it has ${suggest(typed, known)}`;
+}
+
 export function fieldsOf(description: Description, def: string): FieldDescriptions {
   const kinds = new Map(Object.entries(kindsOf(description)));
   const fields = kinds.get(def);
@@ -75,10 +83,19 @@ export function valueIn(data: Record<string, unknown>, { field, axis, type }: Om
   return axis ? component(axis) : (axesOf(type)?.map(component) ?? data[field]);
 }
 
+/** The value of every field. */
+export function valuesIn(data: Record<string, unknown>, fields: FieldDescriptions): Record<string, unknown> {
+  const values = Object.entries(fields).map(([field, { type }]) => [
+    field,
+    clip(valueIn(data, { field, type })),
+  ]);
+  return Object.fromEntries(values);
+}
+
 /** A tag's value from its cells. */
 export function valueOfCells(cells: Cell[], { type }: Tag): unknown {
   if (axesOf(type)) return cells;
-  return type === "json" ? JSON.parse(String(cells[0])) : cells[0];
+  return clip(type === "json" ? JSON.parse(String(cells[0])) : cells[0]);
 }
 
 function cellReader(column: Column | undefined): (row: number) => Cell {

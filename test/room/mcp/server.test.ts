@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { field, httpSink, observe } from "tickreel/recorder";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { PACKAGE_ROOT } from "../../../cli/package-root.ts";
 import { CLI, fixtureGame, runCli, scratchFolder, startCli } from "../../support/cli.ts";
 import { query } from "../../support/duckdb.ts";
 import { startTestPlatform, type TestPlatform } from "../../support/platform.ts";
@@ -33,19 +35,19 @@ async function sql(text) {
   return JSON.parse(JSON.stringify(await query(text, tables), spell));
 }
 
-function stdio(...args) {
-  const env = { TICKREEL_URL: platform.url, TICKREEL_TOKEN: platform.token };
+function stdio(files = [], { url, token } = platform) {
+  const env = { TICKREEL_URL: url, TICKREEL_TOKEN: token };
   return new StdioClientTransport({
     command: process.execPath,
-    args: [CLI, "mcp", ...args],
+    args: [CLI, "mcp", ...files],
     env,
     cwd: folder,
   });
 }
 
-function http(token = platform.token) {
+function http(token = platform.token, { url } = platform) {
   const requestInit = { headers: { Authorization: `Bearer ${token}` } };
-  return new StreamableHTTPClientTransport(new URL("/mcp", platform.url), { requestInit });
+  return new StreamableHTTPClientTransport(new URL("/mcp", url), { requestInit });
 }
 
 beforeAll(async () => {
@@ -65,7 +67,7 @@ beforeAll(async () => {
 describe.each([
   ["over HTTP", () => http()],
   ["over stdio, for a platform", () => stdio()],
-  ["over stdio, for a file", () => stdio(file)],
+  ["over stdio, for a file", () => stdio([file])],
 ])("the official client %s", (_name, transport) => {
   const client = new Client({ name: "test", version: "1" });
   beforeAll(() => client.connect(transport()));
@@ -191,11 +193,21 @@ describe.each([
         .split("\n")
         .findIndex((text) => text.includes("pos.y -=")) + 1;
     const cause = { tick, system: "move", before: before.pos_y, after: after.pos_y, file: "game.ts", line };
-    expect(
-      (await client.callTool({ name: "why", arguments: { key, tag: "pos_y", tick } })).structuredContent,
-    ).toMatchObject(cause);
+    expect(await ask("why", { key, tag: "pos_y", tick })).toMatchObject(cause);
     expect(await ask("why", { entity: 3, field: "pos_y", tick })).toMatchObject(cause);
+    const manual = readFileSync(join(PACKAGE_ROOT, "docs/agents.md"), "utf8");
+    expect(manual).toMatch(new RegExp(`"key": "${key}", "fromTick": ${tick},.*"line": ${line} `, "s"));
     expect(await ask("verify_session")).toMatchObject({ ok: true, cause: null });
+  });
+
+  test("is told why a search by a wrong name is empty", async () => {
+    expect((await ask("find_events", { name: "lapp" })).hint).toMatch(/no event "lapp"; it has lap, /);
+    expect((await ask("list_inputs", { player: "bobby" })).hint).toMatch(/it has bob, ann/);
+    expect(await ask("list_inputs", { player: "bob", fromTick: 400 })).toEqual({
+      session,
+      inputs: [],
+      cursor: null,
+    });
   });
 
   test("is told the real names for a wrong tag, key or session", async () => {
@@ -212,6 +224,30 @@ test("a deployed platform serves no tool without the owner's token", async () =>
   await expect(new Client({ name: "test", version: "1" }).connect(http("a-guess"))).rejects.toThrow(
     /owner's token/,
   );
+});
+
+test("under --lan, a live session needs the token, and its answers say that it is not over", async () => {
+  const lan = await startTestPlatform({ access: "lan" });
+  const sink = httpSink({ url: lan.url, token: lan.token });
+  const recorder = observe({ name: "rally", tickRate: 30, entities: { car: { x: field.number() } }, sink });
+  async function worldAs(transport) {
+    const client = new Client({ name: "test", version: "1" });
+    await client.connect(transport);
+    onTestFinished(() => client.close());
+    return async () => (await client.callTool({ name: "get_world", arguments: {} })).structuredContent;
+  }
+  const [stranger, owner] = await Promise.all([worldAs(http("a-guess", lan)), worldAs(stdio([], lan))]);
+  for (const x of [1, 2]) {
+    recorder.frame([{ def: "car", id: 1, x }]);
+    await recorder.save("so far");
+    expect(await owner()).toMatchObject({
+      objects: [{ values: { x } }],
+      warnings: [expect.stringMatching(/incomplete/)],
+    });
+  }
+  expect(await stranger()).toMatchObject({ error: { code: "unauthorized" } });
+  await recorder.close();
+  expect(await stranger()).toMatchObject({ tick: 2 });
 });
 
 test("piped requests are answered before the command ends, and a game's own printing stays off stdout", async () => {

@@ -327,3 +327,12 @@ test("a damaged segment breaks a span, refuses its ticks, and is warned of even 
   await findEvents(reader, {});
   expect(reader.warnings.join()).toMatch(/no state for ticks 151 to 299/);
 });
+
+test("a very long value is cut, unless it is asked for by name", async () => {
+  const name = "x".repeat(100_000);
+  const session = await carWith("name", [name]);
+  const cut = { truncated: true, length: 100_000 };
+  expect((await ask(getWorld, session, {})).objects[0].values.name).toMatchObject(cut);
+  expect((await ask(getSeries, session, { key: "car_1", tag: "name" })).points[0].value).toMatchObject(cut);
+  expect((await ask(getState, session, { key: "car_1", tags: ["name"] })).values).toEqual({ name });
+});
