@@ -1,11 +1,9 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { build } from "esbuild";
 import fc from "fast-check";
 import { field, memorySink, observe, TickreelError } from "tickreel/recorder";
 import { fileSink } from "tickreel/recorder/node";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { PACKAGE_ROOT } from "../../../cli/package-root.ts";
 import { phasesOf } from "../../../room/recording/phases.ts";
 import { coverageOf, readSegments } from "../../../room/recording/stream.ts";
 import { Playback } from "../../../room/replay/playback.ts";
@@ -333,10 +331,4 @@ describe("a rolling window", () => {
     for await (const segment of readSegments(session.stream)) log.push(...segment.log);
     expect(log).toMatchObject([{ kind: "save", tick: 10_000, facts: '{"reason":"looks wrong"}' }]);
   });
-});
-
-test("the recorder bundles for a runtime with no Node modules", async () => {
-  const entryPoints = [join(PACKAGE_ROOT, "room/observe/index.ts")];
-  const { outputFiles } = await build({ entryPoints, bundle: true, write: false, platform: "browser" });
-  expect(outputFiles[0].text).not.toMatch(/["']node:/);
 });

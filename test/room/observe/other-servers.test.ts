@@ -1,16 +1,20 @@
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { Room, Server } from "@colyseus/core";
-import { schema } from "@colyseus/schema";
+import { join } from "node:path";
+import { Server } from "@colyseus/core";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 import { Client } from "colyseus.js";
+import { build } from "esbuild";
+import { Miniflare } from "miniflare";
 import { field, httpSink, observe } from "tickreel/recorder";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { PACKAGE_ROOT } from "../../../cli/package-root.ts";
+import { launchBrowser } from "../../support/browser.ts";
+import { runCli, scratchFolder } from "../../support/cli.ts";
 import { query } from "../../support/duckdb.ts";
 import { startTestPlatform, type TestPlatform } from "../../support/platform.ts";
 
-const Car = schema({ id: "int32", x: "float64", speed: "float64" });
-const Race = schema({ cars: { map: Car } });
-const entities = { car: { x: field.number(), speed: field.number() } };
+const entities = { car: { x: field.number() } };
 
 let platform: TestPlatform;
 let token: string;
@@ -20,48 +24,39 @@ beforeAll(async () => {
   token = (await platform.client.json("POST", "/games/rally/token")).token;
 });
 
-test("a Colyseus room records itself with an ingest token, and its export is the states that it had", async () => {
+/** Runs the sample in the manual that contains `mark`, as a module in a folder of its own. */
+async function importSample(mark: string, edit = (code, _folder) => code) {
+  const page = readFileSync(join(PACKAGE_ROOT, "docs/other-servers.md"), "utf8");
+  const code = [...page.matchAll(/```js\n(.*?)```/gs)].find(([, sample]) => sample.includes(mark))[1];
+  const folder = scratchFolder();
+  symlinkSync(join(PACKAGE_ROOT, "node_modules"), join(folder, "node_modules"));
+  writeFileSync(join(folder, "sample.js"), edit(code, folder));
+  return { folder, ...(await import(join(folder, "sample.js"))) };
+}
+
+async function exportOf(session: string, columns: string) {
+  const state = await platform.client.bytes(`/sessions/${session}/export.parquet`);
+  return query(`SELECT ${columns} FROM state ORDER BY tick, id`, { state });
+}
+
+test("the manual's Colyseus room records itself with an ingest token, and its export is the states that it had", async () => {
+  vi.stubEnv("TICKREEL_URL", platform.url).stubEnv("TICKREEL_TOKEN", token);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const sample = await importSample("colyseus");
   const states = [];
   let receipt: unknown;
 
-  class Rally extends Room {
-    state = new Race();
-    nextId = 1;
-    recorder = observe({
-      name: "rally",
-      tickRate: 60,
-      entities,
-      sink: httpSink({ url: platform.url, token }),
-    });
+  class Rally extends sample.Rally {
+    updates = 0;
 
-    onCreate() {
-      this.onMessage("throttle", (client, speed) => {
-        this.state.cars.get(client.sessionId).speed = speed;
-      });
-      this.setSimulationInterval((elapsed) => {
-        for (const car of this.state.cars.values()) car.x += (car.speed * elapsed) / 1000;
-        const cars = Array.from(this.state.cars, ([owner, { id, x, speed }]) => ({
-          def: "car",
-          id,
-          owner,
-          x,
-          speed,
-        }));
-        this.recorder.frame(cars);
-        states.push(...cars.map((car) => ({ tick: this.recorder.tick, ...car })));
-      }, 1000 / 60);
-    }
-
-    onJoin({ sessionId }) {
-      this.state.cars.set(sessionId, new Car({ id: this.nextId++, x: 0, speed: 0 }));
-      this.recorder.log("arrived", { player: sessionId });
-    }
-
-    onLeave({ sessionId }) {
-      this.state.cars.delete(sessionId);
+    update(elapsed) {
+      super.update(elapsed);
+      const tick = ++this.updates;
+      for (const [owner, car] of this.state.cars) states.push({ tick, owner, ...car.toJSON() });
     }
 
     async onDispose() {
+      await super.onDispose();
       receipt = await this.recorder.close();
     }
   }
@@ -87,11 +82,8 @@ test("a Colyseus room records itself with an ingest token, and its export is the
     await server.gracefullyShutdown(false);
   }
 
-  const state = await platform.client.bytes(`/sessions/${receipt.session}/export.parquet`);
   expect(states.length).toBeGreaterThan(10);
-  expect(
-    await query("SELECT tick, def, id, owner, x, speed FROM state ORDER BY tick, id", { state }),
-  ).toEqual(states);
+  expect(await exportOf(receipt.session, "tick, id, owner, x, speed")).toEqual(states);
   expect(await platform.client.json("GET", "/sessions/last")).toMatchObject({
     game: "rally",
     watchable: true,
@@ -99,6 +91,48 @@ test("a Colyseus room records itself with an ingest token, and its export is the
   });
   expect((await platform.client.json("GET", "/sessions/last/export")).report.faithful).toBe(true);
   expect((await platform.client.json("GET", "/sessions/last/log?kind=arrived")).entries).toHaveLength(2);
+});
+
+test("the manual's rolling window leaves a file that the commands read", async () => {
+  const inFolder = (code, folder) =>
+    code.replace('"fell.tickreel"', JSON.stringify(join(folder, "fell.tickreel")));
+  const { folder } = await importSample("keepSeconds", inFolder);
+  const args = ["why", "fell.tickreel", "--entity", 1, "--field", "height", "--tick", 5002, "--json"];
+  expect((await runCli(args, { cwd: folder })).json).toMatchObject({ tick: 5002, before: 0, after: -1 });
+});
+
+/** A script whose `race()` records two frames. The bundler refuses any import of Node's. */
+async function raceScript() {
+  const contents = `import { field, httpSink, observe } from "./room/observe/index.ts";
+    globalThis.race = () => {
+      const sink = httpSink(${JSON.stringify({ url: platform.url, token })});
+      const recorder = observe({ name: "rally", tickRate: 30, entities: { car: { x: field.number() } }, sink });
+      for (const x of [-0, Math.PI]) recorder.frame([{ def: "car", id: 1, x }]);
+      return recorder.close();
+    };`;
+  const stdin = { contents, resolveDir: PACKAGE_ROOT };
+  return (await build({ stdin, bundle: true, write: false, platform: "browser" })).outputFiles[0].text;
+}
+
+test("a Worker records itself, and so does a page on another origin", async () => {
+  const script = await raceScript();
+  const worker = new Miniflare({
+    cf: false,
+    modules: true,
+    compatibilityDate: "2026-04-26",
+    script: `${script}
+      export default { fetch: async ({ method }) => method === "POST" ? Response.json(await race()) : new Response("a page") };`,
+  });
+  onTestFinished(() => worker.dispose());
+  const browser = await launchBrowser();
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage();
+  await page.goto(String(await worker.ready));
+  const fromWorker = await (await fetch(await worker.ready, { method: "POST" })).json();
+  for (const { session, lost } of [fromWorker, await page.evaluate(`${script}; race()`)]) {
+    expect(lost).toEqual([]);
+    expect(await exportOf(session, "x")).toEqual([{ x: -0 }, { x: Math.PI }]);
+  }
 });
 
 test("a token for another game is not tried again, and the receipt gives the platform's reason", async () => {
