@@ -129,6 +129,15 @@ describe("a view", () => {
     const building = buildProbe("", "export const SIZE = 4;", { "view.ts": view });
     await expect(building).rejects.toMatchObject(refusal("build-failed", "view.ts:1", "import type"));
   });
+
+  test("may not reach the game through a link either", async () => {
+    const folder = folderWith({
+      "source/main.ts": gameSource("", "export const SIZE = 4;"),
+      "view.ts": 'import { SIZE } from "./game"; export default () => SIZE;',
+    });
+    symlinkSync("source/main.ts", join(folder, "game.ts"));
+    await expect(buildGame(folder)).rejects.toMatchObject(refusal("build-failed", "import type"));
+  });
 });
 
 describe("what cannot be built", () => {

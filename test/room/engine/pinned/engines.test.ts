@@ -3,7 +3,8 @@ import { buildGame } from "../../../../cli/bundler/build-game.ts";
 import { loadInNode } from "../../../../cli/sandbox/node.ts";
 import { workerdSandbox } from "../../../../cli/sandbox/workerd.ts";
 import { launchBrowser } from "../../../support/browser.ts";
-import { fixtureGame } from "../../../support/cli.ts";
+import { fixtureGame, runCli } from "../../../support/cli.ts";
+import { folderWith, gameSource } from "../../../support/game-folder.ts";
 
 const browser = await launchBrowser();
 afterAll(() => browser.close());
@@ -57,4 +58,19 @@ test.each([
 test("left to itself, the browser of that test does sort and tell the time its own way", async () => {
   const page = await browser.newPage({ locale: "sv-SE", timezoneId: "Asia/Tokyo" });
   expect(await page.evaluate(() => ["ä".localeCompare("z"), new Date(0).getHours()])).toEqual([1, 9]);
+});
+
+test("a tie broken by localeCompare, recorded in German, replays in Swedish", async () => {
+  const cwd = folderWith({
+    "game.ts": gameSource('world.globals.out = ["z", "ä", "a"].sort((a, b) => a.localeCompare(b));'),
+  });
+  await runCli(["record", ".", "--ticks", 20, "--out", "a.tickreel"], {
+    cwd,
+    env: { LC_ALL: "de_DE.UTF-8" },
+  });
+  const replayed = await runCli(["verify", "a.tickreel", "--with", ".", "--json"], {
+    cwd,
+    env: { LC_ALL: "sv_SE.UTF-8" },
+  });
+  expect(replayed.json).toMatchObject({ ok: true });
 });
