@@ -25,7 +25,7 @@ export default defineConfig({
   plugins: [workerModules],
   resolve: { alias },
   test: {
-    include: ["test/**/*.test.ts", "games/**/*.test.ts"],
+    include: ["test/**/*.test.ts", "games/**/*.test.ts", "cli/starter/*.test.ts"],
     exclude: ["test/fixtures/**"],
     globalSetup: "test/support/build.ts",
     server: { deps: { inline: [/\.wasm$/] } },

@@ -10,9 +10,11 @@ function describeCaps({ maxSessions, maxBytes, maxAgeDays }: Retention): string 
 export function describeSweep({ games }: SweepAnswer): string[] {
   const touched = games.filter(({ removed, unfinished }) => removed > 0 || unfinished);
   if (touched.length === 0) {
-    const caps = new Set(games.map(({ retention }) => describeCaps(retention)));
+    const caps = games.map(({ retention }) => describeCaps(retention));
+    const named = games.map(({ game }, index) => `${game}: ${caps[index]}`);
+    const alike = new Set(caps).size === 1;
     return [
-      `The sweep removed 0 sessions${caps.size > 0 ? ` (caps for a game: ${[...caps].join("; ")})` : ""}.`,
+      `The sweep removed 0 sessions (caps ${alike ? `for each game: ${caps[0]}` : `for ${named.join("; ") || "no game yet"}`}).`,
     ];
   }
   return touched.map(({ game, removed, remaining, retention, unfinished }) => {

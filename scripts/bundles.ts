@@ -1,10 +1,11 @@
-import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 import { buildGame } from "../cli/bundler/build-game.ts";
+import { warn } from "../cli/output.ts";
 import { PACKAGE_ROOT } from "../cli/package-root.ts";
 import { EXAMPLES_INDEX } from "../room/api/game.ts";
+import { TickreelError } from "../room/errors.ts";
 import { buildWeb } from "./build-web.ts";
 
 /** Contents by path. */
@@ -17,10 +18,9 @@ const FOR_WORKERD = {
 
 async function bundle(entryPoints: Record<string, string>, options: BuildOptions): Promise<Files> {
   const outdir = join(PACKAGE_ROOT, "dist");
-  const landed = Object.entries(entryPoints).filter(([, path]) => existsSync(join(PACKAGE_ROOT, path)));
   const { outputFiles } = await build({
     absWorkingDir: PACKAGE_ROOT,
-    entryPoints: Object.fromEntries(landed),
+    entryPoints,
     outdir,
     bundle: true,
     format: "esm",
@@ -66,18 +66,19 @@ export function bundleWorker(): Promise<Files> {
 /** The example games' builds, and the list of them that the Worker publishes on first use. */
 async function bundleExamples(): Promise<Files> {
   const folder = join(PACKAGE_ROOT, "games");
-  const files: Files = new Map();
-  const list: { game: string; build: string }[] = [];
-  for (const name of existsSync(folder) ? (await readdir(folder)).sort() : []) {
-    try {
-      const { info, bytes } = await buildGame(join(folder, name));
-      files.set(`examples/${info.hash}.json`, bytes);
-      list.push({ game: info.description.name, build: info.hash });
-    } catch (error) {
-      console.error(`games/${name} was left out: ${error}`);
-    }
-  }
-  return files.set(EXAMPLES_INDEX, new TextEncoder().encode(JSON.stringify(list)));
+  const folders = (await readdir(folder, { withFileTypes: true })).filter((entry) => entry.isDirectory());
+  const attempts = folders.map(({ name }) =>
+    buildGame(join(folder, name)).catch((error) => {
+      // Every command waits on this build, so a game in mid-edit must not fail it.
+      if (!(error instanceof TickreelError)) throw error;
+      warn(`games/${name} is left out of the examples: ${error.message}`);
+      return [];
+    }),
+  );
+  const builds = (await Promise.all(attempts)).flat();
+  const index = builds.map(({ info }) => ({ game: info.description.name, build: info.hash }));
+  const files: Files = new Map(builds.map(({ info, bytes }) => [`examples/${info.hash}.json`, bytes]));
+  return files.set(EXAMPLES_INDEX, new TextEncoder().encode(JSON.stringify(index)));
 }
 
 /** What the Worker's `ASSETS` binding holds. */

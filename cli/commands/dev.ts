@@ -39,7 +39,7 @@ async function dev(folders: string[], { port, lan, ...options }: Options): Promi
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stopping.abort(signal));
   try {
     const token = process.env.TICKREEL_TOKEN || (await ownerTokenOf(state));
-    const access = options.private ? "deployed" : lan ? "lan" : "local";
+    const access = options.private ? "private" : lan ? "lan" : "local";
     await serve({ settings: { state, port, token, access, lan }, games, claim, stop: stopping.signal });
   } finally {
     stopping.abort();

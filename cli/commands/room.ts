@@ -2,7 +2,13 @@ import { Argument, type Command } from "commander";
 import { buildViewSchema, type GameItem } from "../../room/api/game.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { readSpelledNumber } from "../../room/exact-json.ts";
-import { type Control, controlSchema, type RoomStatus, SPEEDS } from "../../room/protocol.ts";
+import {
+  type Control,
+  controlSchema,
+  type RoomListing,
+  type RoomStatus,
+  SPEEDS,
+} from "../../room/protocol.ts";
 import { formatDuration } from "../../room/units.ts";
 import { oneLine, printColumns } from "../columns.ts";
 import {
@@ -54,10 +60,7 @@ async function findRoom(
   const games = game ? [{ game }] : (await platform.json<{ games: GameItem[] }>("GET", "/games")).games;
   const lists = await Promise.all(
     games.map(async ({ game }) => {
-      const { rooms } = await platform.json<{ rooms: { room: string }[] }>(
-        "GET",
-        route`/games/${game}/rooms`,
-      );
+      const { rooms } = await platform.json<{ rooms: RoomListing[] }>("GET", route`/games/${game}/rooms`);
       return rooms.map(({ room }) => ({ game, room }));
     }),
   );

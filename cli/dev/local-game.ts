@@ -36,6 +36,7 @@ export class LocalGame {
   #watcher: FSWatcher | undefined;
   #timer: NodeJS.Timeout | undefined;
   #rebuilds = Promise.resolve();
+  #load: ((build: Build) => Promise<void>) | undefined;
   #complaint: string | undefined;
 
   private constructor(folder: string, build: Build, read: Set<string>) {
@@ -55,6 +56,7 @@ export class LocalGame {
 
   /** Calls `load` with each build that differs from the last, one at a time. */
   async watch(load: (build: Build) => Promise<void>): Promise<void> {
+    this.#load = load;
     const root = resolve(this.folder);
     const ignored = (path: string): boolean =>
       relative(root, path)
@@ -64,14 +66,27 @@ export class LocalGame {
     this.#watcher.on("error", (error) =>
       warn(`Saves in ${this.folder} may go unnoticed: ${messageOf(error)}`),
     );
-    this.#watcher.on("all", () => this.#schedule(load));
+    this.#watcher.on("all", () => this.refresh());
     await once(this.#watcher, "ready").catch(() => {});
     this.#watchImports();
+    // For a save made while the platform was starting.
+    this.refresh();
+  }
+
+  /** Builds again shortly, as after a save. */
+  refresh(): void {
+    const load = this.#load;
+    if (!load) return;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      this.#rebuilds = this.#rebuilds.then(() => this.#rebuild(load));
+    }, SETTLE_MS);
   }
 
   async close(): Promise<void> {
-    await this.#watcher?.close();
+    this.#load = undefined;
     clearTimeout(this.#timer);
+    await this.#watcher?.close();
     await this.#rebuilds;
   }
 
@@ -81,13 +96,6 @@ export class LocalGame {
     if (this.#watcher?.closed) return;
     this.#watcher?.add([...this.#read].filter((path) => !path.startsWith(root) && !path.startsWith(ENGINE)));
     this.#read.clear();
-  }
-
-  #schedule(load: (build: Build) => Promise<void>): void {
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => {
-      this.#rebuilds = this.#rebuilds.then(() => this.#rebuild(load));
-    }, SETTLE_MS);
   }
 
   async #rebuild(load: (build: Build) => Promise<void>): Promise<void> {

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { GameItem } from "../../room/api/game.ts";
 import type { SweepAnswer } from "../../room/api/retention.ts";
 import { messageOf } from "../../room/errors.ts";
+import type { Reloaded } from "../../room/protocol.ts";
 import type { Build } from "../../room/recording/build.ts";
 import { describeSweep } from "../caps.ts";
 import { printColumns } from "../columns.ts";
@@ -40,17 +41,17 @@ async function startRuntime(settings: RuntimeSettings): Promise<Runtime> {
   return runtime;
 }
 
-/** Publishes a build, and moves the game's live rooms on to it. Gives a line for each room. */
-async function load(platform: Platform, build: Build): Promise<string[]> {
+/** Publishes a build, and moves the game's live rooms on to it. */
+async function reload(platform: Platform, build: Build): Promise<void> {
+  const { hash, description } = build.info;
   await platform.publish(build);
-  const path = route`/games/${build.info.description.name}/reload`;
-  const { rooms } = await platform.json<{ rooms: { room: string; restarted: string | null }[] }>(
+  const { rooms } = await platform.json<{ rooms: Reloaded[] }>(
     "POST",
-    path,
+    route`/games/${description.name}/reload`,
   );
-  return rooms.map(
-    ({ room, restarted }) => `  Room ${room} ${restarted ? `restarted: ${restarted}` : "plays on."}`,
-  );
+  print(`Reloaded ${description.name} as build ${hash.slice(0, 8)}.`);
+  for (const { room, restarted } of rooms)
+    print(`  Room ${room} ${restarted ? `restarted: ${restarted}` : "plays on."}`);
 }
 
 async function sweep(platform: Platform): Promise<void> {
@@ -115,31 +116,26 @@ export async function serve({ settings, games, claim, stop }: Serving): Promise<
       await runtime.kill();
       runtime = await forkRuntime({ ...settings, port: Number(new URL(url).port) });
       runtime.markLoaded();
+      // The fix may have been saved while nothing answered.
+      for (const game of games) game.refresh();
     }
   }
 
-  try {
-    await claim.announce({ url, token });
-    for (const game of games) {
-      await platform.publish(game.build);
-      await game.watch(async (build) => {
-        const rooms = await load(platform, build);
-        print(
-          [`Reloaded ${build.info.description.name} as build ${build.info.hash.slice(0, 8)}.`, ...rooms].join(
-            "\n",
-          ),
-        );
-      });
-    }
+  async function open(): Promise<void> {
+    await Promise.all(games.map(({ build }) => platform.publish(build)));
     await feed.poll();
     await sweep(platform);
+    await claim.announce({ url, token });
     runtime.markLoaded();
-    printAddresses(
-      url,
-      games.length > 0 ? games.map(({ slug }) => slug) : await listGames(platform),
-      settings,
-    );
-    await Promise.all([follow(), guard()]);
+    const slugs = games.length > 0 ? games.map(({ slug }) => slug) : await listGames(platform);
+    stop.throwIfAborted();
+    await Promise.all(games.map((game) => game.watch((build) => reload(platform, build))));
+    printAddresses(url, slugs, settings);
+  }
+
+  try {
+    // The guard is on from the start, since a room that resumes can freeze the runtime too.
+    await Promise.all([open().then(follow), guard()]);
   } catch (error) {
     if (!stop.aborted) throw error;
     if (stop.reason !== "SIGINT") return;

@@ -12,7 +12,8 @@ export async function awaitSilence(url: string, signal: AbortSignal): Promise<st
     await sleep(INTERVAL_MS, undefined, { signal });
     const timeout = AbortSignal.timeout(PROBE_SECONDS * 1000);
     try {
-      await (await fetch(`${url}/health`, { signal: timeout })).arrayBuffer();
+      // Not `/health`, which is held back while games load. Any answer will do.
+      await (await fetch(`${url}/app/icon.svg`, { signal: timeout })).arrayBuffer();
       misses = 0;
     } catch {
       misses += 1;

@@ -15,11 +15,10 @@ async function leaseLocal(state: string): Promise<Lease> {
   try {
     // Miniflare is slow to load, and most commands find `dev` running.
     const { startPlatform } = await import("./start.ts");
-    const { url, token, close } = await startPlatform({
-      state,
-      token: process.env.TICKREEL_TOKEN || undefined,
-    });
-    return { url, token, close: () => close().finally(claim.release) };
+    const token = process.env.TICKREEL_TOKEN || undefined;
+    // A room that woke for this one second would count its players as gone, or be a twin of one under `wrangler dev`.
+    const started = await startPlatform({ state, token, rooms: false });
+    return { url: started.url, token: started.token, close: () => started.close().finally(claim.release) };
   } catch (error) {
     await claim.release();
     throw error;

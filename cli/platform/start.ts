@@ -15,9 +15,11 @@ export interface PlatformSettings {
   /** The owner's token; by default the state folder's own. Null configures none. */
   token?: string | null;
   /** Whose rules apply. The default is "local". */
-  access?: "local" | "lan" | "deployed";
+  access?: "local" | "lan" | "private" | "deployed";
   /** Listen on every interface, not only on loopback. */
   lan?: boolean;
+  /** False leaves the stored rooms asleep: their storage is not opened, so none of their alarms fires. */
+  rooms?: boolean;
   /** `/health` is not answered before this resolves. */
   loaded?: Promise<unknown>;
   /** Gets each line that the Worker or a game prints. They go to stderr by default. */
@@ -99,7 +101,7 @@ function healthGate(
 
 /** Runs the built Worker in workerd, on local R2, D1 and queues. */
 export async function startPlatform(settings: PlatformSettings): Promise<StartedPlatform> {
-  const { state, port = 0, access = "local", lan = false, loaded, onLog = warn } = settings;
+  const { state, port = 0, access = "local", lan = false, rooms = true, loaded, onLog = warn } = settings;
   const token = settings.token === undefined ? await ownerTokenOf(state) : (settings.token ?? "");
   const bindings = { TICKREEL_ACCESS: access, ...(token && { TICKREEL_TOKEN: token }) };
   const worker = { ...(await workerOptions()), bindings };
@@ -109,6 +111,7 @@ export async function startPlatform(settings: PlatformSettings): Promise<Started
     port,
     cf: false,
     defaultPersistRoot: join(state, "v3"),
+    durableObjectsPersist: rooms ? undefined : false,
     structuredWorkerdLogs: true,
     handleStructuredLogs: ({ message }: { message: string }) => onLog(message),
   });

@@ -1,8 +1,11 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { openRecording } from "../../../room/recording/file.ts";
 import { runCli, startCli } from "../../support/cli.ts";
 import { hopperProject, isServing, startDev } from "../../support/dev.ts";
 import { freePort } from "../../support/free-port.ts";
+import { startTestPlatform } from "../../support/platform.ts";
 import { connectPlayer } from "../../support/player.ts";
 
 test("Ctrl-C in mid-play leaves no server, and a whole session that commands read without one", async () => {
@@ -44,6 +47,8 @@ test("after kill -9 of dev alone, its runtime goes too, and the next dev takes t
   await ann.until(({ closedWith }) => closedWith);
   expect(await isServing(first.url)).toBe(false);
 
+  // A command in between must not wake the room, which would count its player as gone.
+  expect((await runCli(["room"], { cwd })).stderr).toContain("no room is live");
   const second = await startDev(["game"], { cwd });
   expect(second.url).toBe(first.url);
   const back = await connectPlayer(second.url, "hopper", "first", { resume: ann.welcome.resume });
@@ -54,12 +59,20 @@ test("after kill -9 of dev alone, its runtime goes too, and the next dev takes t
 test("/health answers only once the game is loaded and the sweep is done, which says what it removed", async () => {
   const { cwd } = hopperProject();
   const env = { TICKREEL_STATE: "elsewhere", TICKREEL_TOKEN: "my-own-token" };
-  const cli = (...args) => runCli(args, { cwd, env });
-  for (const seed of [1, 2]) {
-    await cli("record", "game", "--ticks", 10, "--seed", seed, "--out", `${seed}.tickreel`);
-    await cli("import", `${seed}.tickreel`);
+  const before = await startTestPlatform({ state: join(cwd, "elsewhere") });
+  await before.cli(["record", "game", "--ticks", 200, "--out", "a.tickreel"], { cwd });
+  const { build, segmentJson } = await openRecording(readFileSync(join(cwd, "a.tickreel")));
+  await before.client.storeBuild(build);
+  // With no final segment, neither session sets off a sweep of its own.
+  const first = await segmentJson(0);
+  for (const session of ["older", "newer"]) {
+    const segment = { ...first, header: { ...first.header, session } };
+    await before.client.json("POST", "/sessions/ingest?import=true", {
+      body: JSON.stringify({ game: "hopper", room: "r", segment }),
+    });
   }
-  await cli("retention", "hopper", "--max-sessions", 1);
+  await before.cli(["retention", "hopper", "--max-sessions", 1]);
+  await before.close();
 
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
