@@ -12,8 +12,8 @@ export interface Env {
   ASSETS: Fetcher;
   /** The owner's token. */
   TICKREEL_TOKEN?: string;
-  /** Unset means "deployed". */
-  TICKREEL_ACCESS?: Access;
+  /** Unset means "deployed". "private" is the local runtime under the deployed access rules. */
+  TICKREEL_ACCESS?: Access | "private";
 }
 
 export type Access = "deployed" | "local" | "lan";
@@ -21,4 +21,9 @@ export type Access = "deployed" | "local" | "lan";
 /** Which access rules apply. Anything but an exact "local" or "lan" gets the strictest. */
 export function accessOf({ TICKREEL_ACCESS: access }: Env): Access {
   return access === "local" || access === "lan" ? access : "deployed";
+}
+
+/** Whether this is the one runtime on someone's own machine, whatever its access rules. */
+export function runsLocally(env: Env): boolean {
+  return env.TICKREEL_ACCESS === "private" || accessOf(env) !== "deployed";
 }

@@ -1,6 +1,6 @@
 import { EXAMPLES_INDEX, examplesSchema } from "../room/api/game.ts";
 import { messageOf } from "../room/errors.ts";
-import { accessOf, type Env } from "./env.ts";
+import { type Env, runsLocally } from "./env.ts";
 import { enqueueOverdue } from "./jobs/queue.ts";
 import { findBuildInfo, storeBuild } from "./store/builds.ts";
 import { allGames, publishExample } from "./store/games.ts";
@@ -40,7 +40,7 @@ export async function ensureStarted(env: Env): Promise<void> {
     console.warn(`the examples were not published: ${messageOf(error)}`),
   );
   // Locally there is one runtime, so whatever held a lease before it is dead.
-  if (accessOf(env) !== "deployed") await voidLeases(env, start.at);
+  if (runsLocally(env)) await voidLeases(env, start.at);
   await enqueueOverdue(env);
   start.done = true;
 }

@@ -5,18 +5,17 @@ import type { Segment } from "../../room/recording/segment.ts";
 import { sessionHeaderOf } from "../../room/recording/stream.ts";
 import type { TrackCut, TrackSegment } from "../../room/recording/track.ts";
 import type { Env } from "../env.ts";
-import { type Database, database, jsonRows, type Statement } from "./database.ts";
+import { type Database, database, type Statement } from "./database.ts";
 import { type JobRequest, requestJob } from "./jobs.ts";
-import { MAX_LISTED } from "./listing.ts";
-import { type Piece, readStitched } from "./pieces.ts";
-import { flags, games, labels, pieces, players, sessions, tombstones, tracks } from "./schema.ts";
+import { labelSession } from "./labels.ts";
+import { NO_TRACK, type Piece, readStitched } from "./pieces.ts";
+import { games, pieces, sessions, tombstones, tracks } from "./schema.ts";
 import { arrivalOf, type SessionRow } from "./sessions.ts";
 
-/** Of each segment, the most players and the most kinds of entry that the list can be searched by. */
-export const MAX_LABELS = 1000;
-const MAX_LABEL_LENGTH = 128;
 /** The producers whose cut a session remembers. */
 export const MAX_TRACK_CUTS = 16;
+
+const TRACK_KEY = [tracks.session, tracks.kind, tracks.producer];
 
 export interface Address {
   session: string;
@@ -37,21 +36,22 @@ export type Target = Pick<SessionRow, "id" | "life" | "epoch" | "game" | "room">
 
 export async function readStanding(env: Env, address: Address): Promise<Standing> {
   const db = database(env);
-  const [[session], [loose], [tombstone]] = await db.batch([
+  const arrival = arrivalOf(address.session);
+  const [[session], [loose], [tombstone], [track]] = await db.batch([
     db.select().from(sessions).where(eq(sessions.id, address.session)),
     db
       .select({ hash: pieces.hash, key: pieces.key })
       .from(pieces)
-      .where(
-        and(
-          eq(pieces.session, arrivalOf(address.session)),
-          eq(pieces.track, address.track),
-          eq(pieces.seq, address.seq),
-        ),
-      ),
+      .where(and(eq(pieces.session, arrival), eq(pieces.track, address.track), eq(pieces.seq, address.seq))),
     db.select().from(tombstones).where(eq(tombstones.id, address.session)),
+    db
+      .select({ lastSeq: tracks.lastSeq })
+      .from(tracks)
+      .where(and(eq(tracks.session, arrival), sql`kind || '/' || producer = ${address.track}`)),
   ]);
-  const stitched = session && !loose ? await readStitched(env, session) : [];
+  // Pieces mostly come in order, and then a long session's index need not be read.
+  const lastSeq = (address.track === NO_TRACK ? session?.lastSeq : track?.lastSeq) ?? -1;
+  const stitched = session && !loose && address.seq <= lastSeq ? await readStitched(env, session) : [];
   if (!stitched) return readStanding(env, address);
   const piece = loose ?? stitched.find(({ track, seq }) => track === address.track && seq === address.seq);
   return { session, piece, deletions: tombstone ? tombstone.life + 1 : 0 };
@@ -70,52 +70,9 @@ function createSession(db: Database, { id, life, game, room }: Target): [Stateme
   ];
 }
 
-function labelStatements(db: Database, id: string, segment: Segment): Statement[] {
-  const facts = factsOf(segment);
-  const seen = facts.players
-    .slice(0, MAX_LABELS)
-    .map(
-      ({ id, name, tick }) => [id.slice(0, MAX_LABEL_LENGTH), name.slice(0, MAX_LABEL_LENGTH), tick] as const,
-    );
-  const found = [
-    ...seen.flatMap(([id, name]) => [
-      ["player", id],
-      ["player", name],
-    ]),
-    ...facts.kinds.slice(0, MAX_LABELS).map((kind) => ["event", kind.slice(0, MAX_LABEL_LENGTH)]),
-  ];
-  const raised = facts.flags.slice(0, MAX_LISTED).map(({ tick, kind, message }) => [tick, kind, message]);
-  const each = (rows: unknown[]): SQL => sql`from sessions, ${jsonRows(rows)} where sessions.id = ${id}`;
-  return [
-    db
-      .update(sessions)
-      .set({ inputs: sql`inputs + ${facts.inputs}`, ...(raised.length > 0 && { flagged: true }) })
-      .where(eq(sessions.id, id)),
-    db
-      .insert(labels)
-      .select(sql`select arrival, value ->> 0, value ->> 1, startedAt ${each(found)}`)
-      .onConflictDoNothing(),
-    db
-      .insert(players)
-      .select(sql`select arrival, value ->> 0, value ->> 1, value ->> 2 ${each(seen)}`)
-      .onConflictDoUpdate({
-        target: [players.session, players.id],
-        set: { tick: sql`excluded.tick` },
-        setWhere: sql`excluded.tick < tick`,
-      }),
-    db.insert(flags).select(
-      sql`select arrival, value ->> 0, value ->> 1, value ->> 2 ${each(raised)}
-        and (select count(*) from flags where session = arrival and tick <= value ->> 0) < ${MAX_LISTED}`,
-    ),
-  ];
-}
-
 type Stored = Pick<Piece, "track" | "hash" | "key" | "bytes">;
 
-/**
- * Lists a segment whose bytes are in R2. The batch fails as a whole
- * when the address is taken, so its sums count each segment once.
- */
+/** Lists a segment whose bytes are in R2. The whole batch fails if the address is taken, so its sums are exact. */
 export async function admitSegment(
   env: Env,
   target: Target,
@@ -124,6 +81,7 @@ export async function admitSegment(
 ): Promise<void> {
   const db = database(env);
   const { seq, startTick, endTick, keyframe, final = false } = segment.header;
+  const facts = factsOf(segment);
   const header = sessionHeaderOf(segment.header);
   const first = {
     header,
@@ -153,6 +111,8 @@ export async function admitSegment(
         ...(seq === 0 && { startTick }),
         ...(keyframe && { hasKeyframe: true }),
         ...(final && { ended: true }),
+        ...(facts.flags.length > 0 && { flagged: true }),
+        inputs: sql`inputs + ${facts.inputs}`,
         heardAt: sql`max(heardAt, ${heardAt})`,
         endTick: sql`max(endTick, ${endTick})`,
         lastSeq: sql`max(lastSeq, ${seq})`,
@@ -161,7 +121,7 @@ export async function admitSegment(
         bytes: sql`bytes + ${stored.bytes}`,
       })
       .where(eq(sessions.id, target.id)),
-    ...labelStatements(db, target.id, segment),
+    ...labelSession(db, target.id, facts),
     ...requests.map((request) => requestJob(db, request)),
   ]);
 }
@@ -189,8 +149,8 @@ export async function admitTrack(
       .where(eq(sessions.id, target.id)),
     db
       .insert(tracks)
-      .values({ session: arrivalOf(target.id), kind, producer })
-      .onConflictDoNothing(),
+      .values({ session: arrivalOf(target.id), kind, producer, lastSeq: seq })
+      .onConflictDoUpdate({ target: TRACK_KEY, set: { lastSeq: sql`max(coalesce(lastSeq, 0), ${seq})` } }),
     ...requests.map((request) => requestJob(db, request)),
   ]);
 }
@@ -208,11 +168,11 @@ export async function noteCut(
     db
       .insert(tracks)
       .select(
-        sql`select ${session}, ${kind}, ${producer}, ${tick}, ${reason} where ${MAX_TRACK_CUTS} > (select count(*) from tracks
+        sql`select ${session}, ${kind}, ${producer}, ${tick}, ${reason}, null where ${MAX_TRACK_CUTS} > (select count(*) from tracks
           where session = ${arrivalOf(target.id)} and cutTick is not null and (kind, producer) != (${kind}, ${producer}))`,
       )
       .onConflictDoUpdate({
-        target: [tracks.session, tracks.kind, tracks.producer],
+        target: TRACK_KEY,
         set: { cutTick: tick, cutReason: reason },
         setWhere: sql`cutTick is null or cutTick > ${tick}`,
       }),

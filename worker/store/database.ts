@@ -8,8 +8,13 @@ export type Database = DrizzleD1Database;
 /** One step of a batch, which is D1's only transaction. */
 export type Statement = BatchItem<"sqlite">;
 
-export function database(env: Env): Database {
-  return drizzle(env.DB);
+/** An instance remembers its tables' column names, which are slow to work out for each query. */
+const instances = new WeakMap<D1Database, Database>();
+
+export function database({ DB }: Env): Database {
+  const db = instances.get(DB) ?? drizzle(DB);
+  instances.set(DB, db);
+  return db;
 }
 
 /** Any number of values as a table with a `value` column. It takes one of the 100 parameters that D1 allows. */

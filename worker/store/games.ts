@@ -4,7 +4,7 @@ import type { Retention, Usage } from "../../room/api/retention.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { MB } from "../../room/limits.ts";
 import type { BuildInfo } from "../../room/recording/build.ts";
-import { accessOf, type Env } from "../env.ts";
+import { accessOf, type Env, runsLocally } from "../env.ts";
 import { buildMissing, findBuildInfo } from "./builds.ts";
 import { database } from "./database.ts";
 import { games, sessions } from "./schema.ts";
@@ -20,7 +20,7 @@ type GameRow = typeof games.$inferSelect;
 const usageColumns = { sessions: count(), bytes: sql<number>`coalesce(sum(${sessions.bytes}), 0)` };
 
 function retentionOf(env: Env, game: GameRow | undefined): Retention {
-  const defaults = accessOf(env) === "deployed" ? DEPLOYED_RETENTION : LOCAL_RETENTION;
+  const defaults = runsLocally(env) ? LOCAL_RETENTION : DEPLOYED_RETENTION;
   return {
     maxSessions: game?.maxSessions ?? defaults.maxSessions,
     maxBytes: game?.maxBytes ?? defaults.maxBytes,

@@ -1,7 +1,11 @@
 import initial from "../../migrations/0000_initial.sql";
+import trackLastSeq from "../../migrations/0001_track_last_seq.sql";
 import type { Env } from "../env.ts";
 
-export const MIGRATIONS: Record<string, string> = { "0000_initial.sql": initial };
+export const MIGRATIONS: Record<string, string> = {
+  "0000_initial.sql": initial,
+  "0001_track_last_seq.sql": trackLastSeq,
+};
 
 /** As `wrangler d1 migrations apply` makes it, so that either may go first. */
 const CREATE_LEDGER = `CREATE TABLE IF NOT EXISTS d1_migrations (

@@ -152,6 +152,8 @@ export const tracks = sqliteTable(
     producer: text().notNull(),
     cutTick: integer(),
     cutReason: text().$type<TrackCut["reason"]>(),
+    /** Null while none of its segments is stored. */
+    lastSeq: integer(),
   },
   (table) => [primaryKey({ columns: [table.session, table.kind, table.producer] })],
 );

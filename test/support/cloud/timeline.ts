@@ -13,7 +13,11 @@ export class Timeline {
   constructor() {
     Date.now = () => this.now;
     globalThis.setTimeout = (callback, ms = 0) => {
-      const timer = { at: this.now + Math.max(0, Math.ceil(ms)), callback: AsyncResource.bind(callback) };
+      const timer = {
+        at: this.now + Math.max(0, Math.ceil(ms)),
+        callback,
+        scope: new AsyncResource("timer"),
+      };
       this.#timers.splice(this.#timers.findLastIndex(({ at }) => at <= timer.at) + 1, 0, timer);
       return timer;
     };
@@ -38,7 +42,7 @@ export class Timeline {
     for (await setImmediate(); !settled; await setImmediate()) {
       const timer = this.#timers.shift();
       this.now = timer?.at ?? this.now;
-      timer?.callback();
+      timer?.scope.runInAsyncScope(timer.callback);
     }
     return promise;
   }

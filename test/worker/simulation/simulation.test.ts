@@ -1,0 +1,48 @@
+import { afterAll, expect, test } from "vitest";
+import { simulate } from "./simulate.ts";
+
+/** `TICKREEL_SEEDS=1-1000` runs more, and `TICKREEL_SEEDS=17` repeats one. */
+const [first, last = first] = (process.env.TICKREEL_SEEDS ?? "1-24").split("-").map(Number);
+const SEEDS_TO_FIND_A_BUG = 40;
+
+const totals = {};
+afterAll(() => {
+  if (process.env.TICKREEL_SEEDS) console.log(totals);
+});
+
+test.each(Array.from({ length: last - first + 1 }, (_, index) => first + index))(
+  "through faults and restarts, nothing is lost and nothing deleted returns (seed %i)",
+  async (seed) => {
+    const counts = await simulate(seed);
+    expect(counts.acknowledged).toBeGreaterThan(0);
+    for (const [name, count] of Object.entries(counts)) totals[name] = (totals[name] ?? 0) + count;
+  },
+);
+
+test("a seed gives the same run again", async () => {
+  expect(await simulate(first)).toEqual(await simulate(first));
+});
+
+const rewriting = (from, to) => (cloud) => {
+  cloud.database.rewrite = (sql) => sql.replace(from, to);
+};
+
+test.each([
+  ["the sweep ignores a keep", rewriting('not "sessions"."kept"', "true"), "a kept session was swept"],
+  [
+    "a delete leaves no tombstone",
+    rewriting("life from sessions where doomed", "life from sessions where false"),
+    "a deleted session returned",
+  ],
+  [
+    "a stitch drops the rows that arrived while it ran",
+    rewriting('"pieces"."arrival" <= ?', "?"),
+    "a segment was lost",
+  ],
+])("it catches a planted bug: %s", async (_, plant, finding) => {
+  const findings = [];
+  for (let seed = 1; seed <= SEEDS_TO_FIND_A_BUG && !findings.join().includes(finding); seed++) {
+    await simulate(seed, plant).catch((error) => findings.push(`${error.message} ${error.actual}`));
+  }
+  expect(findings.join()).toContain(finding);
+});
