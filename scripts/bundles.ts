@@ -55,11 +55,16 @@ export function bundleNode(): Promise<Files> {
   );
 }
 
-/** The Worker, with its wasm beside it. */
-export function bundleWorker(): Promise<Files> {
+/** The Worker, with its wasm beside it. The benchmark makes its baselines by injecting files. */
+export function bundleWorker(inject: string[] = []): Promise<Files> {
   return bundle(
     { index: "worker/index.ts" },
-    { ...FOR_WORKERD, loader: { ".sql": "text", ".txt": "text", ".wasm": "copy" }, assetNames: "[name]" },
+    {
+      ...FOR_WORKERD,
+      loader: { ".sql": "text", ".txt": "text", ".wasm": "copy" },
+      assetNames: "[name]",
+      inject,
+    },
   );
 }
 

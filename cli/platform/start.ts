@@ -10,6 +10,8 @@ import { readWranglerConfig } from "./wrangler-config.ts";
 export interface PlatformSettings {
   /** The folder that holds R2, D1 and the rooms' storage. */
   state: string;
+  /** A bundle of the Worker other than the built one. */
+  main?: string;
   /** A free one by default. */
   port?: number;
   /** The owner's token; by default the state folder's own. Null configures none. */
@@ -36,11 +38,11 @@ export interface StartedPlatform {
 }
 
 /** The Worker as `wrangler dev` would run it, under the same names, so that both read one state folder. */
-async function workerOptions(): Promise<WorkerOptions> {
+async function workerOptions(bundle: string | undefined): Promise<WorkerOptions> {
   const { name, assets, queues, ...config } = await readWranglerConfig();
   const [database] = config.d1_databases;
   const [bucket] = config.r2_buckets;
-  const main = join(PACKAGE_ROOT, config.main);
+  const main = bundle ?? join(PACKAGE_ROOT, config.main);
   const modulesRoot = dirname(main);
   const wasm = (await readdir(modulesRoot)).filter((file) => file.endsWith(".wasm"));
   return {
@@ -104,7 +106,7 @@ export async function startPlatform(settings: PlatformSettings): Promise<Started
   const { state, port = 0, access = "local", lan = false, rooms = true, loaded, onLog = warn } = settings;
   const token = settings.token === undefined ? await ownerTokenOf(state) : (settings.token ?? "");
   const bindings = { TICKREEL_ACCESS: access, ...(token && { TICKREEL_TOKEN: token }) };
-  const worker = { ...(await workerOptions()), bindings };
+  const worker = { ...(await workerOptions(settings.main)), bindings };
   const miniflare = new Miniflare({
     workers: loaded ? [worker, healthGate(worker, loaded)] : [worker],
     host: lan ? "0.0.0.0" : "127.0.0.1",

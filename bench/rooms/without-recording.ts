@@ -1,0 +1,15 @@
+import { Courier } from "../../durable-objects/courier.ts";
+import { Keeper } from "../../durable-objects/keeper.ts";
+import { Session } from "../../durable-objects/session.ts";
+import { Tape } from "../../durable-objects/tape.ts";
+
+/* The product cannot switch recording off, so the baseline is the Worker with this bundled into it. */
+
+Tape.prototype.add = function ({ tick }) {
+  this.recorder.add({ tick, cues: [], checksums: [], log: [], failures: [] });
+  if (this.recorder.due) this.recorder.close({});
+};
+Tape.prototype.close = () => {};
+Session.prototype.closeIfDue = async () => {};
+Keeper.prototype.saveSoon = () => {};
+Courier.prototype.save = async () => {};
