@@ -1,6 +1,6 @@
 import { errorAnswerSchema } from "../../room/api/error.ts";
 import { messageOf, TickreelError } from "../../room/errors.ts";
-import { stringifyExact } from "../../room/exact-json.ts";
+import { toAnswer } from "../../room/exact-json.ts";
 import { type Build, decodeBuild } from "../../room/recording/build.ts";
 
 /** Where a platform answers, and the token to show it. */
@@ -19,7 +19,7 @@ export interface Locator {
 export interface RequestOptions {
   /** Parameters that are undefined are left out. */
   query?: Record<string, string | number | boolean | undefined>;
-  /** Sent as exact JSON. */
+  /** Sent as JSON, with NaN and its kin spelled as answers spell them. */
   json?: unknown;
   body?: Uint8Array<ArrayBuffer> | string;
   headers?: Record<string, string>;
@@ -48,6 +48,11 @@ async function refusalOf(response: Response): Promise<TickreelError> {
   return new TickreelError(refusal.code, refusal.message + advice);
 }
 
+function isHangUp(error: unknown): boolean {
+  const { code } = Object(error instanceof TypeError && error.cause);
+  return code === "UND_ERR_SOCKET" || code === "ECONNRESET";
+}
+
 async function send(
   { url, token }: Address,
   method: Method,
@@ -62,12 +67,12 @@ async function send(
   const headers = new Headers(options.headers);
   if (token) headers.set("Authorization", `Bearer ${token}`);
   if (json !== undefined) headers.set("Content-Type", "application/json");
+  const init = { method, headers, signal, body: json === undefined ? body : JSON.stringify(toAnswer(json)) };
   try {
-    return await fetch(target, {
-      method,
-      headers,
-      signal,
-      body: json === undefined ? body : stringifyExact(json),
+    return await fetch(target, init).catch((error) => {
+      // The server may have closed a kept-alive socket while a replay kept this process from noticing.
+      if (method !== "POST" && isHangUp(error)) return fetch(target, init);
+      throw error;
     });
   } catch (cause) {
     const reason = messageOf((cause instanceof Error && cause.cause) || cause);
@@ -95,6 +100,13 @@ export class Platform {
       const response = await send(address, method, path, options);
       if (!response.ok) throw await refusalOf(response);
       return await read(response);
+    } catch (cause) {
+      if (!isHangUp(cause)) throw cause;
+      throw new TickreelError(
+        "unavailable",
+        `${address.url} hung up in the middle of its answer; try again`,
+        { cause },
+      );
     } finally {
       address.release?.();
     }
