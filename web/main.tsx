@@ -43,4 +43,7 @@ function App(): VNode {
   );
 }
 
+// A page that comes back from the history has lost its socket and its frames' ports.
+addEventListener("pageshow", ({ persisted }) => persisted && game && location.reload());
+
 render(<App />, document.body);

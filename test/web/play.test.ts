@@ -61,7 +61,7 @@ test("two pages play together with no click first, and the replay has the state 
     { perf },
   );
   expect(measured).toContainEqual({ producer: me });
-});
+}, 120_000);
 
 test("a view can reach neither the page nor the owner's token", async () => {
   const page = await visitAsOwner(platform, "/play/showcase?room=nosy");

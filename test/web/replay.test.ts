@@ -1,5 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { beforeAll, expect, test } from "vitest";
+import { field } from "../../room/engine/field.ts";
+import { memorySink, observe } from "../../room/observe/index.ts";
 import { recordingLines } from "../../room/recording/lines.ts";
 import { input, join } from "../support/engine.ts";
 import { button, drawn, record, upload, viewOf, visit } from "../support/pages.ts";
@@ -211,6 +213,23 @@ test("a recorded build runs under an opaque origin, with no network", async () =
     `${platform.url}/health`,
   );
   expect(reach).toEqual(["null", "refused"]);
+});
+
+test("a game that was observed elsewhere is watched in the generic view", async () => {
+  const sink = memorySink();
+  const recorder = observe({
+    name: "rally",
+    tickRate: 30,
+    entities: { car: { speed: field.number() } },
+    sink,
+  });
+  for (let tick = 1; tick <= 40; tick++) recorder.frame([{ def: "car", id: 7, speed: tick / 4 }]);
+  await recorder.close();
+  const page = await visit(platform, "/");
+  await drop(page, "rally.tickreel", Buffer.from(await sink.recording()));
+  await button(page, "Checksums match").waitFor();
+  await page.keyboard.press("End");
+  await expect.poll(() => viewOf(page).getByRole("cell").allInnerTexts()).toEqual(["7", "10"]);
 });
 
 test("an unknown session is an error that names it", async () => {

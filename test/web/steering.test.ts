@@ -75,19 +75,28 @@ test("autoplay drives the seat until any key or touch takes over, which also dro
     .waitFor();
 });
 
-test("a player has no controls until the token is entered, and a wrong one is refused", async () => {
+test("a player has no controls until the token is entered, a wrong one is refused, and the view hears none of it", async () => {
   const page = await visit(platform, "/play/showcase?room=locked");
   await drawn(page);
   expect(await button(page, "Pause").count()).toBe(0);
+  const heard = await viewOf(page)
+    .locator("body")
+    .evaluateHandle(() => {
+      const keys = [];
+      for (const type of ["keydown", "keyup"]) addEventListener(type, ({ key }) => keys.push(key));
+      return keys;
+    });
   await button(page, "Panel").click();
   await button(page, "Unlock").click();
-  for (const pasted of ["wrong", `TICKREEL_TOKEN="${platform.token}"`]) {
-    await page.getByLabel("Token", { exact: true }).fill(pasted);
-    await page.keyboard.press("Enter");
-    if (pasted === "wrong") await page.getByText("That is not this platform’s token").waitFor();
-  }
+  await page.getByLabel("Token", { exact: true }).pressSequentially("zzz\n");
+  await page.getByText("That is not this platform’s token").waitFor();
+  await page.getByLabel("Token", { exact: true }).fill(`TICKREEL_TOKEN="${platform.token}"`);
+  await page.keyboard.press("Enter");
   await button(page, "Pause").click();
   await page.getByText("Paused").waitFor();
+  await page.keyboard.press("q");
+  await expect.poll(() => heard.jsonValue()).toContain("q");
+  expect(await heard.jsonValue()).not.toContain("z");
 });
 
 test("a reload swaps the view under the player, and keeps their world", async () => {

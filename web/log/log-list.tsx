@@ -97,7 +97,7 @@ function Row({ row, onSeek }: { row: LogRow; onSeek?(tick: number): void }): VNo
       )}
       <span>
         <strong title={`${row.severity}, from ${row.source}`}>{row.kind}</strong>{" "}
-        {row.entity !== null && <span class="muted">#{row.entity} </span>}
+        {row.entity !== null && `#${row.entity} `}
         <span class="facts">{formatFacts(row.facts)}</span>
       </span>
     </li>

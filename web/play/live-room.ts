@@ -1,7 +1,6 @@
 import type { Frame } from "../../room/abi/frame.ts";
 import { type BuildView, buildViewSchema } from "../../room/api/game.ts";
-import { toAnswer } from "../../room/exact-json.ts";
-import type { Control } from "../../room/protocol.ts";
+import type { Autoplay, Control } from "../../room/protocol.ts";
 import { ask, gamePath, request } from "../platform.ts";
 import type { FromView } from "../stage/messages.ts";
 import { glideMs, Scene } from "../stage/scene.ts";
@@ -25,6 +24,8 @@ export class LiveRoom extends Store<Picture> {
   readonly path: string;
   readonly #perf: PerfTrack;
   #build: string | undefined;
+  /** The room has been told, but still says that autoplay is on. */
+  #takingOver = false;
 
   constructor(
     readonly game: string,
@@ -41,6 +42,7 @@ export class LiveRoom extends Store<Picture> {
     });
     this.#perf = new PerfTrack(this.seat);
     this.seat.listen(() => {
+      if (!this.#autoplay?.on) this.#takingOver = false;
       const build = this.seat.state.status?.build;
       if (build && build !== this.#build) void this.#loadView(build);
     });
@@ -48,23 +50,28 @@ export class LiveRoom extends Store<Picture> {
 
   /** Acts on what the view says. */
   hear(message: FromView): void {
-    if (message.type === "input") this.seat.send(message);
+    const autoplay = this.#autoplay;
+    if (message.type === "touch" && (autoplay?.on || autoplay?.armed)) {
+      this.#takingOver = this.seat.send({ type: "takeover" });
+    }
+    // Some views send inputs by themselves, such as an aim every frame. Those must not end autoplay.
+    if (message.type === "input" && (!autoplay?.on || this.#takingOver)) this.seat.send(message);
     // A timing may still be on its way when the room restarts.
     if (message.type === "timing" && message.tick <= this.scene.mirror.tick) this.#perf.add(message);
-    if (message.type === "touch" || (message.type === "key" && message.key.type === "keydown")) {
-      const { status, player = "" } = this.seat.state;
-      const autoplay = status?.autoplay[player];
-      if (autoplay?.on || autoplay?.armed) this.seat.send({ type: "takeover" });
-    }
   }
 
   steer(control: Control): Promise<void> {
-    return attempt(() => request(`${this.path}/control`, { method: "POST", body: toAnswer(control) }));
+    return attempt(() => request(`${this.path}/control`, { method: "POST", body: control }));
   }
 
   leave(): void {
     this.#perf.flush();
     this.seat.leave();
+  }
+
+  get #autoplay(): Autoplay | undefined {
+    const { status, player = "" } = this.seat.state;
+    return status?.autoplay[player];
   }
 
   #show(frame: Frame): void {

@@ -12,7 +12,7 @@ export class PerfTrack {
   readonly #seat: Seat;
   #session: string | undefined;
   #samples: Sample[] = [];
-  #sentAtMs = performance.now();
+  #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(seat: Seat) {
     this.#seat = seat;
@@ -28,13 +28,14 @@ export class PerfTrack {
       drawMs: rounded(drawMs),
       rttMs: rttMs === undefined ? null : rounded(rttMs),
     });
-    const due = performance.now() - this.#sentAtMs >= SEND_INTERVAL_MS;
-    if (due || this.#samples.length >= MAX_SAMPLES_PER_MESSAGE) this.flush();
+    this.#timer ??= setTimeout(() => this.flush(), SEND_INTERVAL_MS);
+    if (this.#samples.length >= MAX_SAMPLES_PER_MESSAGE) this.flush();
   }
 
   flush(): void {
     const samples = this.#samples.splice(0);
-    this.#sentAtMs = performance.now();
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
     if (this.#session && samples.length > 0)
       this.#seat.send({ type: "perf", session: this.#session, samples });
   }

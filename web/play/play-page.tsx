@@ -3,6 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { z } from "zod";
 import { TickreelError } from "../../room/errors.ts";
 import { NAME_PATTERN } from "../../room/names.ts";
+import { MAX_NAME_LENGTH } from "../../room/protocol.ts";
 import { parameter, rewriteAddress } from "../address.ts";
 import { ask, gamePath } from "../platform.ts";
 import { ErrorNotice } from "../ui/notice.tsx";
@@ -35,7 +36,7 @@ export function PlayPage({ game }: { game: string }): VNode {
   const found = useAnswer(async () => ({ room: await findRoom(game) }), [game, attempts]);
 
   useEffect(() => {
-    const name = parameter("name") ?? localStorage.getItem(NAME_KEY) ?? undefined;
+    const name = (parameter("name") ?? localStorage.getItem(NAME_KEY))?.slice(0, MAX_NAME_LENGTH);
     if (found.value) setLive(new LiveRoom(game, found.value.room, name));
   }, [found.value]);
 

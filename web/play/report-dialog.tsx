@@ -10,7 +10,7 @@ export function ReportDialog({ live, onClose }: { live: LiveRoom; onClose(): voi
   const [tick] = useState(live.scene.mirror.tick);
   const submit = (form: FormData): void => {
     if (live.seat.send({ type: "report", text: String(form.get("text")), tick })) {
-      toast("Reported. The moment is flagged in the recording", "good");
+      toast("The moment is flagged. Thank you", "good");
       onClose();
     } else toast("There is no connection, so the report was not sent", "bad");
   };

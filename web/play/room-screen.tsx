@@ -31,7 +31,7 @@ export function RoomScreen({ live, rejoin }: { live: LiveRoom; rejoin: Rejoin })
 
   const connection = playing && (
     <span class="badge live" title="This session is being recorded">
-      Live{rttMs !== undefined && <span class="ping">{Math.round(rttMs)} ms</span>}
+      Live{rttMs !== undefined && <span class="ping">· {Math.round(rttMs)} ms</span>}
     </span>
   );
   const banners = (

@@ -30,7 +30,7 @@ interface SeatOptions {
   path: string;
   name: string | undefined;
   onFrame(frame: Frame): void;
-  /** An input or a report was turned down. */
+  /** An input, a report or the old seat was refused. */
   onRefusal(message: string): void;
 }
 
@@ -44,6 +44,7 @@ export class Seat extends Store<SeatState> {
   #resume: string | null;
   #received = 0;
   #unanswered = 0;
+  #pingedAtMs = 0;
   #lastError: string | undefined;
 
   constructor(options: SeatOptions) {
@@ -101,6 +102,8 @@ export class Seat extends Store<SeatState> {
         break;
       case "state":
         this.#options.onFrame(message);
+        // A hidden tab's timers may fire only once a minute, but its messages arrive on time.
+        if (performance.now() - this.#pingedAtMs > 2 * PING_SECONDS * 1000) this.#ping();
         break;
       case "pong":
         if (message.id !== undefined) this.update({ rttMs: performance.now() - message.id });
@@ -112,12 +115,16 @@ export class Seat extends Store<SeatState> {
 
   #ping(): void {
     if (this.state.link !== "open") return;
+    this.#pingedAtMs = performance.now();
     if (this.#unanswered++ >= MAX_UNANSWERED) this.#socket.reconnect(GONE_QUIET);
-    else this.send({ type: "ping", id: performance.now(), received: this.#received });
+    else this.send({ type: "ping", id: this.#pingedAtMs, received: this.#received });
   }
 
   #closed(code: number, reason: string): void {
-    if (code === CLOSE_CODES.seatGone) this.#resume = null;
+    if (code === CLOSE_CODES.seatGone) {
+      this.#resume = null;
+      if (this.state.player) this.#options.onRefusal("You were away too long, so you join as a new player");
+    }
     const final = FINAL_LINKS.find((link) => CLOSE_CODES[link] === code);
     if (final) this.leave();
     this.update({ link: final ?? "reconnecting", refusal: this.#lastError ?? reason, rttMs: undefined });

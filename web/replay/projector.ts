@@ -1,5 +1,4 @@
 import type { Frame } from "../../room/abi/frame.ts";
-import { TickreelError } from "../../room/errors.ts";
 import { parseExact } from "../../room/exact-json.ts";
 import type { Speed } from "../../room/protocol.ts";
 import type { TickRange } from "../../room/recording/stream.ts";
@@ -127,8 +126,7 @@ export class Projector extends Store<ProjectorState> {
         await this.#show(wanted.tick, wanted.jump || this.state.error !== undefined);
       } catch (error) {
         // A damaged segment is found only when it is read, and becomes a gap.
-        const inNewGap = error instanceof TickreelError && error.code === "out-of-range";
-        if (inNewGap) this.#seek(wanted.tick);
+        if (this.playable(wanted.tick) !== wanted.tick) this.#seek(wanted.tick);
         else {
           this.#stop();
           this.update({ error });

@@ -13,7 +13,7 @@ interface Wording {
 }
 
 function wordingOf({ compared, divergences: [divergence], gaps, complete }: Check, live: boolean): Wording {
-  const matched = `This browser replayed the recorded build, and ${counted(compared, "checksum")} matched.`;
+  const matched = `This browser replayed the session, and ${counted(compared, "checksum")} matched.`;
   if (divergence) {
     const detail = `From tick ${divergence.tick} to the next keyframe, this is not what was played. Run tickreel verify to find the cause.`;
     return { tone: "bad", label: `Diverges at tick ${divergence.tick}`, detail };

@@ -31,6 +31,7 @@ export type Key = z.infer<typeof keySchema>;
 export type ToView = { type: "frame"; frame: Frame; glideMs: number } | { type: "key"; key: Key };
 
 export const fromViewSchema = z.discriminatedUnion("type", [
+  // The first picture; any key or touch; a file dragged over the frame.
   z.object({ type: z.literal(["drawn", "touch", "drag"]) }),
   z.object({ type: z.literal("input"), input: z.unknown() }),
   z.object({ type: z.literal("key"), key: keySchema }),

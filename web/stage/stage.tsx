@@ -25,7 +25,7 @@ function forwardKeys(frame: ViewFrame, signal: AbortSignal, hear: (message: From
     const key = freeKey(event);
     if (!key) return;
     frame.press(key);
-    hear({ type: "key", key });
+    if (key.type === "keydown") hear({ type: "touch" });
   };
   addEventListener("keydown", forward, { signal });
   addEventListener("keyup", forward, { signal });

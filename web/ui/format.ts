@@ -1,6 +1,8 @@
 import { formatDuration } from "../../room/units.ts";
 
 const SIGNIFICANT_DIGITS = 5;
+/** Of one array or object. A whole map in a `json` field would bury the fields around it. */
+const MAX_PARTS = 100;
 
 /** Seconds of play, as `1:07.43`. */
 export function formatClock(seconds: number): string {
@@ -18,9 +20,13 @@ export function formatValue(value: unknown): string {
   if (typeof value !== "object" || value === null) return String(value);
   const part = (item: unknown): string =>
     typeof item === "string" ? JSON.stringify(item) : formatValue(item);
-  if (Array.isArray(value)) return `[${value.map(part).join(", ")}]`;
-  const parts = Object.entries(value).map(([key, item]) => `${key}: ${part(item)}`);
-  return `{${parts.join(", ")}}`;
+  const isList = Array.isArray(value);
+  const entries = Object.entries(value);
+  const parts = entries
+    .slice(0, MAX_PARTS)
+    .map(([key, item]) => (isList ? part(item) : `${key}: ${part(item)}`));
+  if (entries.length > MAX_PARTS) parts.push(`… ${entries.length - MAX_PARTS} more`);
+  return isList ? `[${parts.join(", ")}]` : `{${parts.join(", ")}}`;
 }
 
 /** An error's message as it is written on a page. */

@@ -13,7 +13,8 @@ interface Panel {
 /** Whether the side panel is shown. Until the reader chooses, it is where it is `useful` and there is room. */
 export function usePanel(useful: boolean): Panel {
   const [chosen, choose] = useState<boolean>();
-  const open = chosen ?? (useful && matchMedia(WIDE).matches);
+  const [wide] = useState(() => matchMedia(WIDE).matches);
+  const open = chosen ?? (useful && wide);
   return { open, toggle: () => choose(!open) };
 }
 

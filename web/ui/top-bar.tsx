@@ -6,6 +6,7 @@ interface TopBarProps {
   title?: string;
   /** Stands beside the title. */
   status?: ComponentChildren;
+  /** The link to all sessions is being followed in this tab. */
   onLeave?(): void;
   children?: ComponentChildren;
 }
@@ -16,7 +17,12 @@ export function TopBar({ title, status, onLeave, children }: TopBarProps): VNode
   }, [title]);
   return (
     <header class="top-bar">
-      <a class="brand" href="/" aria-label="Tickreel: all sessions" onClick={onLeave}>
+      <a
+        class="brand"
+        href="/"
+        aria-label="Tickreel: all sessions"
+        onClick={({ ctrlKey, metaKey, shiftKey }) => ctrlKey || metaKey || shiftKey || onLeave?.()}
+      >
         <img src="/app/icon.svg" alt="" width="26" height="26" />
         <span class={title ? "wide-only" : undefined}>Tickreel</span>
       </a>

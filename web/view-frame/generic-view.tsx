@@ -82,7 +82,7 @@ function Tables({
 
 function Forms({ description, send }: { description: Description; send: ViewContext["send"] }): VNode {
   return (
-    <div class="generic-inputs">
+    <div class="card generic-inputs">
       {Object.entries(description.inputs).map(([type, fields]) => (
         <InputForm key={type} type={type} fields={fields} send={send} />
       ))}
@@ -96,7 +96,8 @@ export function genericView(description: Description, playing: boolean): View {
     document.head.appendChild(document.createElement("style")).textContent = GENERIC_VIEW_STYLES;
     element.className = "generic";
     const forms = element.appendChild(document.createElement("div"));
-    if (playing) render(<Forms description={description} send={send} />, forms);
+    if (playing && Object.keys(description.inputs).length > 0)
+      render(<Forms description={description} send={send} />, forms);
     const map = new EntityMap(element, description, me);
     const tables = element.appendChild(document.createElement("div"));
     let tabledAt = Number.NEGATIVE_INFINITY;

@@ -80,7 +80,7 @@ export function InputForm({ type, fields, send }: InputFormProps): VNode {
     }
   };
   return (
-    <form class="card" aria-label={type} onSubmit={submit}>
+    <form aria-label={type} onSubmit={submit}>
       {Object.entries(fields).map(([name, field]) => (
         <FieldInputs key={name} name={name} field={field} />
       ))}

@@ -1,7 +1,7 @@
 import { getMimeType } from "hono/utils/mime";
 import { TickreelError } from "../../room/errors.ts";
 import type { View } from "../../room/view/view.ts";
-import { freeKey } from "../stage/keys.ts";
+import { freeKey, isBrowserKey } from "../stage/keys.ts";
 import type { FromView, Start, ToView } from "../stage/messages.ts";
 import { Animation } from "./animation.ts";
 import { genericView } from "./generic-view.tsx";
@@ -48,7 +48,9 @@ async function run(element: HTMLElement, start: Start, port: MessagePort): Promi
   // Keys then pass through `element` on their way to the window, so a view may listen on either.
   addEventListener("focus", () => document.activeElement === document.body && element.focus());
   const tellKey = (event: KeyboardEvent): void => {
-    const key = event.isTrusted && freeKey(event);
+    if (!event.isTrusted || isBrowserKey(event)) return;
+    post({ type: "touch" });
+    const key = freeKey(event);
     if (key) post({ type: "key", key });
   };
   addEventListener("keydown", tellKey, { capture: true });
