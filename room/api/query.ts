@@ -14,18 +14,20 @@ export const switchSchema = z.union(
 );
 
 const MS_BY_UNIT: Record<string, number> = { s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
-const isoSchema = z.union([z.iso.date(), z.iso.datetime({ offset: true })]);
+/** A query string turns the "+" of an offset into a space. */
+const ISO_MOMENT = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+ -]\d\d:\d\d)?)?$/;
+/** Not a year or a date with no dashes, which would silently mean 1970. */
+const MILLISECONDS = /^(?!20\d\d(\d{4})?$)\d+$/;
 
 /** A moment in milliseconds since 1970, from that number, an ISO date, or an age such as `7d`. NaN for anything else. */
 export function readMoment(value: string | number): number {
-  if (typeof value === "number") return value;
-  if (/^\d+$/.test(value)) return Number(value);
+  if (typeof value === "number" || MILLISECONDS.test(value)) return Number(value);
   const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([smhdw])$/.exec(value) ?? [];
   if (amount) return Date.now() - Number(amount) * (MS_BY_UNIT[unit] ?? Number.NaN);
-  // A query string turns the "+" of an offset into a space. A time with no offset is in UTC.
-  const text = value.replace(/ (?=\d\d:\d\d$)/, "+").replace(/T[\d:.]+$/, "$&Z");
-  return isoSchema.safeParse(text.replace(/T\d\d:\d\d(?=[Z+-])/, "$&:00")).success
-    ? Date.parse(text)
+  const [, date, time = "00:00", offset = "Z"] = ISO_MOMENT.exec(value) ?? [];
+  // `Date.parse` would take 30 February.
+  return z.iso.date().safeParse(date).success
+    ? Date.parse(`${date}T${time}${offset.replace(" ", "+")}`)
     : Number.NaN;
 }
 
