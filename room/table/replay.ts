@@ -4,6 +4,7 @@ import type { Entry } from "../abi/entry.ts";
 import { schemaHash } from "../engine/schema.ts";
 import type { Segment } from "../recording/segment.ts";
 import { coverageOf, readSegments, type Stream, stretchAt, type TickRange } from "../recording/stream.ts";
+import { requireInputs } from "../replay/other-code.ts";
 import { type Fidelity, Playback, type Step } from "../replay/playback.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Provenance, Report } from "./report.ts";
@@ -38,6 +39,7 @@ export class TableReplay {
 
   constructor(options: ReplayOptions) {
     const { stream, sandbox, other, range = {} } = options;
+    if (other) requireInputs(stream, "export it on other code");
     const { header, index } = stream;
     const lastTick = index.reduce((last, { endTick }) => Math.max(last, endTick), 0);
     const { fromTick = 0, toTick = lastTick } = range;

@@ -198,6 +198,13 @@ describe("on other code", () => {
     expect(result.warnings.at(-1)).toContain("no state for ticks 121 to 199");
   });
 
+  test("an observed session is refused, since it holds no inputs", async () => {
+    const observed = { ...stream, header: { ...stream.header, build: "observed" } };
+    await expect(exported({ stream: observed, sandbox, other: stumbling })).rejects.toMatchObject({
+      code: "observed-session",
+    });
+  });
+
   test("a table that needs no replay still reports the truth", async () => {
     const { report } = await exported({ table: "inputs", stream, sandbox, other: stumbling });
     expect(report).toMatchObject({ rows: 4, faithful: false, divergences: [{ tick: 140 }] });
