@@ -1,7 +1,7 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import type { Socket } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Client } from "colyseus.js";
@@ -64,7 +64,10 @@ export async function startTickreel(patch?: string): Promise<GameServer> {
 
 export async function startColyseus(): Promise<GameServer> {
   const server = fork(join(PACKAGE_ROOT, "bench/rooms/colyseus-server.ts"));
-  const [{ port }] = await once(server, "message");
+  // Colyseus sends a message of its own first.
+  const port = await new Promise((resolve) =>
+    server.on("message", (sent: AddressInfo) => sent.port && resolve(sent.port)),
+  );
   const client = new Client(`ws://127.0.0.1:${port}`);
   return {
     pids: server.pid ? [server.pid] : [],
