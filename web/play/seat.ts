@@ -1,6 +1,6 @@
 import ReconnectingWebSocket from "partysocket/ws";
 import type { Frame } from "../../room/abi/frame.ts";
-import { parseExact, stringifyExact } from "../../room/exact-json.ts";
+import { parseExact, toAnswer } from "../../room/exact-json.ts";
 import {
   CLOSE_CODES,
   type ClientMessage,
@@ -35,6 +35,13 @@ interface SeatOptions {
 }
 
 const FINAL_LINKS = ["refused", "replaced", "ended", "flooded"] as const;
+
+/** Inside a `json` field, the room could not tell "-0" from text, so a view's stray -0 goes as 0. */
+function toText(message: ClientMessage): string {
+  return JSON.stringify(message, (_key, value) =>
+    typeof value === "object" || value === 0 ? value : toAnswer(value),
+  );
+}
 
 /** A player's place in a room. It survives dropped sockets, and a reload of the page. */
 export class Seat extends Store<SeatState> {
@@ -76,7 +83,7 @@ export class Seat extends Store<SeatState> {
 
   /** Whether the message went out. */
   send(message: ClientMessage): boolean {
-    return this.state.link === "open" && this.#socket.send(stringifyExact(message));
+    return this.state.link === "open" && this.#socket.send(toText(message));
   }
 
   /** Gives up the seat at once. */
