@@ -7,8 +7,12 @@ import { allGames, publishExample } from "./store/games.ts";
 import { voidLeases } from "./store/jobs.ts";
 import { migrate } from "./store/migrate.ts";
 
-/** A flag and not a promise, since a request's work stops with that request. Every step may be repeated. */
-const starts = new WeakMap<Env, { at: number; done: boolean }>();
+/** How long other requests leave the start to the one that began it. */
+const PATIENCE_MS = 10_000;
+const POLL_MS = 20;
+
+/** Times and not a promise, since a request's work stops with that request. Every step may be repeated. */
+const starts = new WeakMap<Env, { at: number; busyUntil: number; done: boolean }>();
 
 async function fetchAsset(env: Env, path: string): Promise<Response> {
   const response = await env.ASSETS.fetch(new URL(path, "http://assets/"));
@@ -32,15 +36,21 @@ async function publishExamples(env: Env): Promise<void> {
 
 /** What the first request after a start does: migrate, publish the examples, and take up unfinished jobs. */
 export async function ensureStarted(env: Env): Promise<void> {
-  const start = starts.get(env) ?? { at: Date.now(), done: false };
-  if (start.done) return;
+  const start = starts.get(env) ?? { at: Date.now(), busyUntil: 0, done: false };
   starts.set(env, start);
-  await migrate(env);
-  await publishExamples(env).catch((error) =>
-    console.warn(`the examples were not published: ${messageOf(error)}`),
-  );
-  // Locally there is one runtime, so whatever held a lease before it is dead.
-  if (runsLocally(env)) await voidLeases(env, start.at);
-  await enqueueOverdue(env);
-  start.done = true;
+  while (Date.now() < start.busyUntil) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  if (start.done) return;
+  start.busyUntil = Date.now() + PATIENCE_MS;
+  try {
+    await migrate(env);
+    await publishExamples(env).catch((error) =>
+      console.warn(`the examples were not published: ${messageOf(error)}`),
+    );
+    // Locally there is one runtime, so whatever held a lease before it is dead.
+    if (runsLocally(env)) await voidLeases(env, start.at);
+    await enqueueOverdue(env);
+    start.done = true;
+  } finally {
+    start.busyUntil = 0;
+  }
 }

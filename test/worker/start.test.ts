@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { encodeBuild } from "../../room/recording/build.ts";
+import { ensureStarted } from "../../worker/start.ts";
+import { MIGRATIONS } from "../../worker/store/migrate.ts";
 import { Cloud } from "../support/cloud/cloud.ts";
 import { build, startCloud, tally } from "../support/cloud/tally.ts";
 
@@ -29,11 +31,13 @@ test("the examples are published on first use and after an upgrade, but never ov
   }
 });
 
-test("first requests that race apply each migration once", async ({ onTestFinished }) => {
+test("isolates that start at once apply each migration once", async ({ onTestFinished }) => {
   const cloud = new Cloud(tally);
   onTestFinished(() => cloud.close());
-  const responses = await cloud.time.run(Promise.all([1, 2, 3].map(() => cloud.request("/sessions"))));
-  expect(responses.map(({ status }) => status)).toEqual([200, 200, 200]);
+  await cloud.time.run(Promise.all([1, 2, 3].map(() => ensureStarted({ ...cloud.env }))));
+  expect(cloud.database.rows("select name from d1_migrations").map(({ name }) => name)).toEqual(
+    Object.keys(MIGRATIONS),
+  );
   expect(cloud.printed).toEqual([]);
 });
 
