@@ -11,7 +11,7 @@ import { freePort } from "./support/free-port.ts";
 import { connectPlayer } from "./support/player.ts";
 
 test("plain wrangler dev plays an example, on the state that the CLI wrote", {
-  timeout: 120_000,
+  timeout: 180_000,
 }, async () => {
   const cwd = scratchFolder();
   const state = join(cwd, ".wrangler", "state");
@@ -37,9 +37,18 @@ test("plain wrangler dev plays an example, on the state that the CLI wrote", {
   await expect.poll(() => isServing(url), { timeout: 90_000 }).toBe(true);
 
   expect(await (await fetch(`${url}/play/sumo`)).text()).toContain("<script");
-  await (await connectPlayer(url, "sumo", "first")).until(({ tick }) => tick > 5);
+  const player = await connectPlayer(url, "sumo", "first");
+  await player.until(({ tick }) => tick > 5);
   const table = await fetch(`${url}/sessions/${session}/export.parquet`);
   expect((await table.text()).slice(0, 4)).toBe("PAR1");
+
+  // A command that knows nothing of this server still reads the state under it.
+  expect((await runCli(["export", session, "--json"], { cwd })).json).toMatchObject({
+    session,
+    faithful: true,
+  });
+  const played = player.tick;
+  await player.until(({ tick }) => tick > played);
 
   const keep = (headers) => fetch(`${url}/sessions/${session}/keep`, { method: "PUT", headers });
   const { TICKREEL_TOKEN } = parseEnv(readFileSync(join(PACKAGE_ROOT, ".dev.vars"), "utf8"));

@@ -69,7 +69,9 @@ export default defineView<typeof game>((element, { me, send }) => {
       for (const { x, y } of world.all("coin")) disc(x, y, 0.35, "#ffcf40");
       for (const { x, y, name, score, owner } of world.all("runner")) {
         disc(x, y, 0.6, owner === me ? "#4fd6a7" : "#7f9cff");
-        pen.fillText(`${name} ${score}`, x, y - 0.9);
+        pen.fillText(owner === me ? "you" : name, x, y - 0.9, 2 * MARGIN);
+        pen.fillStyle = "#11151d";
+        pen.fillText(String(score), x, y + 0.25);
       }
       const { round, lastWinner } = world.globals;
       const goal = `Round ${round}: first to ${world.tunables.coinsToWin} coins`;

@@ -1,19 +1,14 @@
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { type CliSettings, fixtureGame, scratchFolder, startCli } from "./cli.ts";
+import { editGame } from "./game-copy.ts";
 
 /** A folder that holds a copy of the hopper fixture in `game/`, and a way to edit that. */
 export function hopperProject() {
   const cwd = scratchFolder();
   cpSync(fixtureGame("hopper"), join(cwd, "game"), { recursive: true });
-  const file = join(cwd, "game", "game.ts");
-  const edit = (from: string, to: string) => {
-    const text = readFileSync(file, "utf8");
-    expect(text).toContain(from);
-    writeFileSync(file, text.replace(from, to));
-  };
-  return { cwd, edit };
+  return { cwd, edit: (from: string, to: string) => editGame(join(cwd, "game"), [from, to]) };
 }
 
 /** Starts `tickreel dev`, and resolves once it has printed its address. */

@@ -88,6 +88,17 @@ test("/health answers only once the game is loaded and the sweep is done, which 
   expect(clash).toMatchObject({ code: 1, stderr: expect.stringContaining(`port ${port} is in use`) });
 });
 
+test("under --lan, a live session is read only with the token, which its printed link carries", async () => {
+  const dev = await startDev(["game", "--lan"], hopperProject());
+  expect(dev.stdout + dev.stderr).toMatch(
+    /On a phone +http:\/\/[\d.]+:\d+\/play\/hopper\n|no address on a network/,
+  );
+  const { session } = (await connectPlayer(dev.url, "hopper", "first")).welcome;
+  await expect.poll(() => dev.stdout).toContain(`?replay=${session}#token=${dev.token}`);
+  expect((await fetch(`${dev.url}/sessions/${session}/recording`)).status).toBe(401);
+  await dev.stop();
+});
+
 test("dev does not start on a game that does not compile, or on two games of one name", async () => {
   const { cwd, edit } = hopperProject();
   const twins = await runCli(["dev", "game", join(hopperProject().cwd, "game")], { cwd });
