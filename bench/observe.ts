@@ -26,6 +26,8 @@ interface Cost {
   /** Milliseconds a tick. */
   thread: number;
   cpu: number;
+  /** The longest that one tick waited for the next, in milliseconds. */
+  pause: number;
 }
 
 /** Every vehicle changes four full-precision numbers on every tick. With no `url`, nothing is recorded. */
@@ -37,7 +39,9 @@ async function race(url?: string): Promise<Cost> {
     ...{ pos: { x: index, y: 0 }, speed: 1, heading: index, lap: 0, boosting: false },
   }));
   const [loopBefore, cpuBefore] = [performance.eventLoopUtilization(), process.cpuUsage()];
+  let pause = 0;
   for (let tick = 1; tick <= TICKS; tick++) {
+    const start = performance.now();
     for (const vehicle of vehicles) {
       vehicle.heading += Math.sin(tick + vehicle.id) / 50;
       vehicle.speed += Math.cos(vehicle.heading) / 100;
@@ -47,6 +51,7 @@ async function race(url?: string): Promise<Cost> {
     }
     if (recorder) recorder.frame(vehicles);
     await setImmediate();
+    pause = Math.max(pause, performance.now() - start);
   }
   const receipt = recorder ? await recorder.close() : undefined;
   if (receipt?.lost[0]) throw new Error(`the recorder dropped ticks: ${receipt.lost[0].reason}`);
@@ -54,6 +59,7 @@ async function race(url?: string): Promise<Cost> {
   return {
     thread: performance.eventLoopUtilization(loopBefore).active / TICKS,
     cpu: (user + system) / 1000 / TICKS,
+    pause,
   };
 }
 
@@ -68,7 +74,11 @@ export async function* measure(): AsyncGenerator<Row> {
     for (let round = 0; round <= ROUNDS; round++) {
       const [without, observed] = [await race(), await race(url)];
       if (round > 0)
-        added.push({ thread: observed.thread - without.thread, cpu: observed.cpu - without.cpu });
+        added.push({
+          thread: observed.thread - without.thread,
+          cpu: observed.cpu - without.cpu,
+          pause: observed.pause,
+        });
     }
   } finally {
     server.close();
@@ -79,4 +89,5 @@ export async function* measure(): AsyncGenerator<Row> {
   const ours = (part: keyof Cost): number => median(added.map((cost) => cost[part]));
   yield { what: `${what}: the game's thread`, ours: ours("thread"), ...budget, target: { atMost: 0.02 } };
   yield { what: `${what}: CPU on all threads, gzip included`, ours: ours("cpu"), ...budget };
+  yield { what: `${what}: the longest tick`, ours: ours("pause"), ...budget, target: { atMost: 1 } };
 }

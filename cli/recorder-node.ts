@@ -3,8 +3,8 @@ import { dirname, extname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
-import { stringifyExact } from "../room/exact-json.ts";
 import { openingLines } from "../room/observe/memory-sink.ts";
+import { packSegment } from "../room/observe/pack-segment.ts";
 import type { Sink } from "../room/recording/sink.ts";
 
 /** Node's own gzip works on another thread, so the game's does not wait for it. */
@@ -31,7 +31,7 @@ export function fileSink(path: string | URL): Sink {
       const { session } = delivery.segment.header;
       const file = files.get(session) ?? { path: pathOf(session, files.size + 1), size: 0 };
       files.set(session, file);
-      const line = await compress(`${stringifyExact(delivery.segment)}\n`);
+      const line = await compress(`${JSON.stringify(await packSegment(delivery.segment))}\n`);
       const isNew = file.size === 0;
       const bytes = Buffer.concat(isNew ? [...openingLines(delivery), line] : [line]);
       if (isNew) await mkdir(dirname(await file.path), { recursive: true });

@@ -1,8 +1,8 @@
 import { errorAnswerSchema } from "../api/error.ts";
 import { messageOf, TickreelError } from "../errors.ts";
-import { pack } from "../exact-json.ts";
 import type { Build } from "../recording/build.ts";
 import type { Sink } from "../recording/sink.ts";
+import { packSegment } from "./pack-segment.ts";
 
 /** A request that takes longer has failed. */
 const REQUEST_TIMEOUT_MS = 30_000;
@@ -76,7 +76,7 @@ export function httpSink({ url, token, room }: HttpSinkOptions): Sink {
     async write({ game, segment, build }): Promise<void> {
       if (build && !offered.has(build.info.hash)) await offer(build);
       const body = await gzip(
-        JSON.stringify({ game, room: room ?? segment.header.session, segment: pack(segment) }),
+        JSON.stringify({ game, room: room ?? segment.header.session, segment: await packSegment(segment) }),
       );
       await send("POST", "sessions/ingest", body, { "content-encoding": "gzip" });
     },

@@ -301,6 +301,18 @@ describe("a sink", () => {
     expect((await worldAt(second, 200)).entities).toMatchObject([{ x: 200 }]);
   });
 
+  test("to a file keeps every frame of a game heavy enough to be written in slices", async () => {
+    const path = join(scratchFolder(), "heavy.tickreel");
+    const recorder = observe({ ...rally, sink: fileSink(path) });
+    const conesAt = (tick) =>
+      Array.from({ length: 1000 }, (_, id) => ({ def: "cone", id, x: tick / (id + 1) }));
+    for (let tick = 1; tick <= 100; tick++) recorder.frame(conesAt(tick));
+    await recorder.close();
+    const session = await openObserved(readFileSync(path));
+    expect(session.stream.index.length).toBeGreaterThan(1);
+    expect((await worldAt(session, 100)).entities).toMatchObject(conesAt(100));
+  });
+
   test("to a folder makes it, and names each file after its session", async () => {
     const folder = join(scratchFolder(), "new", "recordings/");
     const { session } = await observe({ ...rally, sink: fileSink(folder) }).close();

@@ -1,0 +1,21 @@
+import { pack } from "../exact-json.ts";
+import { KB } from "../limits.ts";
+import { weightOf } from "../recording/recorder.ts";
+import type { Segment } from "../recording/segment.ts";
+
+/** A few milliseconds of work. A full segment at once would take most of a tick at 60 Hz. */
+const SLICE_BYTES = 256 * KB;
+
+/** A segment as exact JSON's values, a slice at a time, so that the game's own timers are never long kept waiting. */
+export async function packSegment(segment: Segment): Promise<object> {
+  const cues: unknown[] = [];
+  let weight = 0;
+  for (const cue of segment.cues) {
+    cues.push(pack(cue));
+    weight += weightOf(cue);
+    if (weight < SLICE_BYTES) continue;
+    weight = 0;
+    await new Promise((resolve) => setTimeout(resolve, 0));
+  }
+  return { ...Object(pack({ ...segment, cues: [] })), cues };
+}
