@@ -25,6 +25,7 @@ class Tape {
   #numbers = new Float64Array(0);
   /** For each row: its owner, then its other values. */
   #cells: Cell[] = [];
+  #lastRows = 0;
 
   constructor(layout: Layout, fields: string[] | undefined) {
     this.#layout = layout;
@@ -40,6 +41,8 @@ class Tape {
   /** Gives about how many bytes the rows will take as columns. */
   append(tick: number, rows: readonly Row[]): number {
     let end = this.rows * this.#width;
+    const cellsOfLastTick = this.#lastRows * (1 + this.#otherAts.length);
+    this.#lastRows = rows.length;
     this.rows += rows.length;
     if (this.rows * this.#width > this.#numbers.length) {
       const grown = new Float64Array(Math.ceil(this.rows * 1.5) * this.#width);
@@ -57,7 +60,9 @@ class Tape {
       for (const at of this.#otherAts) {
         const value = others[at] ?? null;
         const cell = typeof value === "object" ? (value?.answerText ?? null) : value;
-        if (typeof cell === "string") bytes += cell.length;
+        // A column holds each text once, so one that stands still, such as a level's map, adds nothing.
+        const before = this.#cells.length - cellsOfLastTick;
+        if (typeof cell === "string" && (before < 0 || cell !== this.#cells[before])) bytes += cell.length;
         this.#cells.push(cell);
       }
     }

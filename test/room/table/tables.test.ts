@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { parquetMetadata } from "hyparquet";
 import { describe, expect, test } from "vitest";
 import { defineGame, field } from "../../../room/engine/index.ts";
 import { MAX_MEASUREMENTS } from "../../../room/table/perf.ts";
@@ -150,6 +151,18 @@ describe("the state table", () => {
         [0, 0, 17],
       ]);
     }
+  });
+
+  test.each([
+    ["stands still is stored once", 1000, 1],
+    ["keeps changing is cut into windows", 1, 3],
+  ])("a long text that %s", async (_, ticksBetweenChanges, groups) => {
+    const paint = (world) => {
+      if (world.tick % ticksBetweenChanges === 0) world.globals.map = `${world.tick}`.padEnd(100_000);
+    };
+    const game = { globals: { map: field.string() }, setup: paint, systems: { paint } };
+    const { table } = await play(game, { ticks: 400, keepStates: false });
+    expect(parquetMetadata(await table("state")).row_groups).toHaveLength(groups);
   });
 
   test("shows an entity that is replaced by an equal one as two lifetimes", async () => {
