@@ -7,6 +7,9 @@ import { PACKAGE_ROOT } from "../package-root.ts";
 import { ownerTokenOf } from "./state.ts";
 import { readWranglerConfig } from "./wrangler-config.ts";
 
+/** What workerd prints, with a stack of its own addresses, when a browser leaves a page in mid-request. */
+const HANG_UP = /kj::getCaughtExceptionAsKj\(\) = \S+ disconnected:|^stack: .*workerd@/;
+
 export interface PlatformSettings {
   /** The folder that holds R2, D1 and the rooms' storage. */
   state: string;
@@ -115,7 +118,9 @@ export async function startPlatform(settings: PlatformSettings): Promise<Started
     defaultPersistRoot: join(state, "v3"),
     durableObjectsPersist: rooms ? undefined : false,
     structuredWorkerdLogs: true,
-    handleStructuredLogs: ({ message }: { message: string }) => onLog(message),
+    handleStructuredLogs: ({ message }: { message: string }) => {
+      if (!HANG_UP.test(message)) onLog(message);
+    },
   });
   try {
     const address = await miniflare.ready;
