@@ -2,7 +2,7 @@ import { app } from "./app.ts";
 import type { Env } from "./env.ts";
 import { enqueueOverdue } from "./jobs/queue.ts";
 import { consume } from "./jobs/run.ts";
-import { requestSweeps } from "./jobs/sweep.ts";
+import { requestSweeps } from "./store/jobs.ts";
 import { migrate } from "./store/migrate.ts";
 
 export { Lobby, Room } from "./rooms.ts";

@@ -2,6 +2,7 @@ import { EXAMPLES_INDEX, examplesSchema } from "../room/api/game.ts";
 import { messageOf } from "../room/errors.ts";
 import { type Env, runsLocally } from "./env.ts";
 import { enqueueOverdue } from "./jobs/queue.ts";
+import { sleep } from "./sleep.ts";
 import { findBuildInfo, storeBuild } from "./store/builds.ts";
 import { allGames, publishExample } from "./store/games.ts";
 import { voidLeases } from "./store/jobs.ts";
@@ -38,7 +39,7 @@ async function publishExamples(env: Env): Promise<void> {
 export async function ensureStarted(env: Env): Promise<void> {
   const start = starts.get(env) ?? { at: Date.now(), busyUntil: 0, done: false };
   starts.set(env, start);
-  while (Date.now() < start.busyUntil) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  while (Date.now() < start.busyUntil) await sleep(POLL_MS);
   if (start.done) return;
   start.busyUntil = Date.now() + PATIENCE_MS;
   try {

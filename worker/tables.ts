@@ -1,8 +1,9 @@
 import type { ExportStatus } from "../room/api/export.ts";
 import { TickreelError } from "../room/errors.ts";
 import type { Env } from "./env.ts";
-import { enqueue } from "./jobs/queue.ts";
+import { enqueue, runningHere } from "./jobs/queue.ts";
 import { requireWatchable } from "./replay.ts";
+import { sleep } from "./sleep.ts";
 import { findJob, isRunning, type Job, jobId, saveRequests } from "./store/jobs.ts";
 import type { TableAddress, Task } from "./store/schema.ts";
 import { findByArrival, type Session, sessionDeleted } from "./store/sessions.ts";
@@ -73,6 +74,13 @@ async function requireBuildable(env: Env, { session, address }: Wanted): Promise
   }
 }
 
+/** Until D1 is worth asking again. */
+async function pause(job: string, waitedMs: number): Promise<void> {
+  const latest = Date.now() + POLL.lastMs;
+  if (!runningHere.has(job)) await sleep(Math.min(POLL.firstMs + waitedMs * POLL.shareOfWait, POLL.lastMs));
+  while (runningHere.has(job) && Date.now() < latest) await sleep(POLL.firstMs);
+}
+
 /** A file at least as new as the session is now. Has the queue build one if need be, and waits `waitMs` for it. */
 export async function awaitTable(env: Env, wanted: Wanted, waitMs: number): Promise<TableFile | undefined> {
   const requests = [{ task: taskOf(wanted) }];
@@ -95,7 +103,6 @@ export async function awaitTable(env: Env, wanted: Wanted, waitMs: number): Prom
     }
     const waited = Date.now() - startedAt;
     if (waited >= waitMs) return undefined;
-    const pause = Math.min(POLL.firstMs + waited * POLL.shareOfWait, POLL.lastMs);
-    await new Promise((resolve) => setTimeout(resolve, pause));
+    await pause(jobId(taskOf(wanted)), waited);
   }
 }

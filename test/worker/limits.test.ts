@@ -127,6 +127,18 @@ test("a session's tracks stop at their budget, and the cuts of 16 producers are 
   expect(cloud.bucket.keys("sessions/")).toHaveLength(3);
 });
 
+test("a sweep of more games than one request can do is finished by the queue", async () => {
+  const { cloud, api } = await startCloud();
+  cloud.database.rows(`with recursive n(i) as (select 1 union all select i + 1 from n where i < 110)
+    insert into games (slug, maxSessions, maxAgeDays) select 'g' || i, 1, 1 from n`);
+  cloud.database.rows(`insert into sessions (id, game, room, header, startedAt)
+    select slug || value, slug, 'r', '{}', 0 from games, json_each('["a","b"]') where slug != 'tally'`);
+  const { removed, games } = await api.call("POST", "/sweep");
+  expect(removed.length + games.filter(({ unfinished }) => unfinished).length).toBe(110);
+  await cloud.time.pass(1000);
+  expect(cloud.database.rows("select count(*) as left from sessions")).toEqual([{ left: 110 }]);
+});
+
 test("100,000 sessions are listed and swept by indexes, in bounded queries", async () => {
   const { cloud, api } = await startCloud();
   const { database } = cloud;
@@ -177,7 +189,7 @@ test("100,000 sessions are listed and swept by indexes, in bounded queries", asy
 
   cloud.deliveries = () => [];
   await api.call("PUT", "/games/tally/retention", { maxSessions: 90_000 });
-  const { removed, games } = await api.call("POST", "/sweep");
+  const { removed, games } = await api.call("POST", "/sweep?game=tally");
   expect(removed).toEqual(
     range(10_001)
       .filter((index) => index !== 7)

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { heartbeat } from "../../worker/store/sessions.ts";
+import { sleep } from "../../worker/sleep.ts";
+import { findSession, heartbeat } from "../../worker/store/sessions.ts";
+import { openStream } from "../../worker/store/stream.ts";
 import { recordTally, startCloud } from "../support/cloud/tally.ts";
-import { sleep } from "../support/cloud/timeline.ts";
 import { answerOf, refused } from "../support/ingest.ts";
 
 const MINUTE = 60_000;
@@ -33,6 +34,17 @@ test("a session with no final segment is live for a minute after it was last hea
   expect(isStitched(cloud)).toBe(false);
   await cloud.passWithCron(15 * MINUTE);
   expect(isStitched(cloud)).toBe(true);
+});
+
+test("a reader follows the segments that a stitch moves under it", async () => {
+  const { cloud, api } = await startCloud();
+  await api.store(segments.slice(0, 3), "s");
+  const stream = await openStream(cloud.env, await findSession(cloud.env, "s"));
+  await api.store(segments.slice(3), "s");
+  await cloud.time.pass(1000);
+  expect(isStitched(cloud)).toBe(true);
+  expect(stream.index).toHaveLength(3);
+  expect((await stream.segment(2))?.cues).toEqual(segments[2].cues);
 });
 
 test("a link expires after a day", async () => {

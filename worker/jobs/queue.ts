@@ -12,6 +12,9 @@ const MAX_OVERDUE_PER_SCAN = 2000;
 /** A message only says that a job may be due. D1 decides, so one may be lost, repeated or late. */
 export const messageSchema = z.object({ job: z.string() });
 
+/** The jobs that this isolate is running. Locally that is all of them, and one who waits need not keep asking D1. */
+export const runningHere = new Set<string>();
+
 async function send(env: Env, due: { job: string; delayMs: number }[]): Promise<void> {
   const messages = due
     .filter(({ delayMs }) => delayMs <= MAX_DELAY_MS)

@@ -5,7 +5,7 @@ import { claimJob, finishJob, giveUpJob, type Job, postponeJob, renewLease } fro
 import { findByArrival, hasSegments } from "../store/sessions.ts";
 import { checkJob } from "./check.ts";
 import { exportJob } from "./export.ts";
-import { enqueue, messageSchema } from "./queue.ts";
+import { enqueue, messageSchema, runningHere } from "./queue.ts";
 import { stitchJob } from "./stitch.ts";
 import { sweepJob } from "./sweep.ts";
 import type { Result, Work } from "./work.ts";
@@ -63,6 +63,7 @@ async function handleFailure(env: Env, job: Job, thrown: unknown): Promise<void>
 export async function runJob(env: Env, id: string): Promise<void> {
   const job = await claimJob(env, id);
   if (!job) return;
+  runningHere.add(id);
   try {
     if (mayGiveUp(job) && job.attempts > MAX_ATTEMPTS) {
       throw new TickreelError(
@@ -75,6 +76,8 @@ export async function runJob(env: Env, id: string): Promise<void> {
     if (dueAt !== undefined) await enqueue(env, [{ task: job.task, delayMs: dueAt - Date.now() }]);
   } catch (error) {
     await handleFailure(env, job, error);
+  } finally {
+    runningHere.delete(id);
   }
 }
 

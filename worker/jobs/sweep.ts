@@ -1,14 +1,16 @@
+import type { GameItem } from "../../room/api/game.ts";
 import type { Retention, SweepAnswer } from "../../room/api/retention.ts";
 import { messageOf } from "../../room/errors.ts";
 import type { Env } from "../env.ts";
 import { deleteExcess, deleteExpired, SWEEP_PAGE } from "../store/deletion.ts";
-import { allGames, getRetention, usageOf } from "../store/games.ts";
-import { type JobRequest, saveRequests } from "../store/jobs.ts";
+import { getRetention, listGames } from "../store/games.ts";
+import { requestSweeps } from "../store/jobs.ts";
 import { enqueue, enqueueOverdue } from "./queue.ts";
 import type { Result, Work } from "./work.ts";
 
-/** A page takes six of an invocation's 1,000 queries. */
+/** A page takes five of an invocation's 1,000 queries, and each game has up to two that are not full. */
 const MAX_PAGES = 100;
+const MAX_GAMES = 40;
 const IDS_IN_THE_LOG = 20;
 
 /** Adds the ids to `removed` as they go, so that they are known even if a later page fails. False if it stopped early. */
@@ -43,31 +45,35 @@ export async function sweepJob({ env }: Work, game: string): Promise<Result> {
   }
 }
 
-/** Sweeps every game, or one. The queue takes over any whose sweep fails or is too long for one request. */
-export async function sweepNow(env: Env, only?: string): Promise<SweepAnswer> {
-  const answer: SweepAnswer = { removed: [], games: [] };
-  const leftovers: JobRequest[] = [];
-  for (const game of only ? [only] : (await allGames(env)).map(({ slug }) => slug)) {
-    const before = answer.removed.length;
-    const retention = await getRetention(env, game);
-    const unfinished = await sweepGame(env, game, retention, answer.removed).then(
-      (finished) => (finished ? null : "there were too many sessions for one request"),
-      messageOf,
-    );
-    if (unfinished) leftovers.push({ task: { kind: "sweep", game } });
-    const removed = answer.removed.length - before;
-    answer.games.push({ game, removed, remaining: await usageOf(env, game), retention, unfinished });
-  }
-  await saveRequests(env, leftovers);
-  await enqueueOverdue(env);
-  return answer;
+function mayExceed({ usage, retention }: GameItem): boolean {
+  return (
+    usage.sessions > retention.maxSessions ||
+    usage.bytes > retention.maxBytes ||
+    retention.maxAgeDays !== null
+  );
 }
 
-/** Leaves the sweep of every game to the queue. */
-export async function requestSweeps(env: Env): Promise<void> {
-  const games = await allGames(env);
-  await saveRequests(
-    env,
-    games.map(({ slug }) => ({ task: { kind: "sweep", game: slug } })),
-  );
+/** Sweeps every game, or one. The queue takes over whatever fails, or is too much for one request. */
+export async function sweepNow(env: Env, only?: string): Promise<SweepAnswer> {
+  const removed: string[] = [];
+  const outcomes = new Map<string, { removed: number; unfinished: string | null }>();
+  for (const { game, retention } of (await listGames(env, only)).filter(mayExceed)) {
+    const before = removed.length;
+    const sweeping =
+      outcomes.size < MAX_GAMES ? sweepGame(env, game, retention, removed) : Promise.resolve(false);
+    const unfinished = await sweeping.then(
+      (finished) => (finished ? null : "it was too much for one request"),
+      messageOf,
+    );
+    outcomes.set(game, { removed: removed.length - before, unfinished });
+  }
+  if ([...outcomes.values()].some(({ unfinished }) => unfinished)) await requestSweeps(env, only);
+  await enqueueOverdue(env);
+  const games = (await listGames(env, only)).map(({ game, usage, retention }) => ({
+    game,
+    ...(outcomes.get(game) ?? { removed: 0, unfinished: null }),
+    remaining: usage,
+    retention,
+  }));
+  return { removed, games };
 }

@@ -1,6 +1,6 @@
 import { count, eq, isNotNull, isNull, or, sql } from "drizzle-orm";
 import type { GameItem } from "../../room/api/game.ts";
-import type { Retention, Usage } from "../../room/api/retention.ts";
+import type { Retention } from "../../room/api/retention.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { MB } from "../../room/limits.ts";
 import type { BuildInfo } from "../../room/recording/build.ts";
@@ -16,8 +16,6 @@ export const DEPLOYED_RETENTION: Retention = { maxSessions: 10_000, maxBytes: 50
 const GAMES_IN_A_MESSAGE = 10;
 
 type GameRow = typeof games.$inferSelect;
-
-const usageColumns = { sessions: count(), bytes: sql<number>`coalesce(sum(${sessions.bytes}), 0)` };
 
 function retentionOf(env: Env, game: GameRow | undefined): Retention {
   const defaults = runsLocally(env) ? LOCAL_RETENTION : DEPLOYED_RETENTION;
@@ -74,23 +72,21 @@ export function allGames(env: Env): Promise<GameRow[]> {
   return database(env).select().from(games).orderBy(games.slug);
 }
 
-export async function listGames(env: Env): Promise<GameItem[]> {
+/** Every game, or only one, with what it uses of its caps. */
+export async function listGames(env: Env, only?: string): Promise<GameItem[]> {
   const used = await database(env)
-    .select({ game: sessions.game, ...usageColumns })
+    .select({ game: sessions.game, sessions: count(), bytes: sql<number>`sum(${sessions.bytes})` })
     .from(sessions)
+    .where(only === undefined ? undefined : eq(sessions.game, only))
     .groupBy(sessions.game);
   const usageByGame = new Map(used.map(({ game, ...usage }) => [game, usage]));
-  return (await allGames(env)).map((row) => ({
+  const rows = (await allGames(env)).filter(({ slug }) => slug === (only ?? slug));
+  return rows.map((row) => ({
     game: row.slug,
     build: row.build,
     usage: usageByGame.get(row.slug) ?? { sessions: 0, bytes: 0 },
     retention: retentionOf(env, row),
   }));
-}
-
-export async function usageOf(env: Env, game: string): Promise<Usage> {
-  const usage = await database(env).select(usageColumns).from(sessions).where(eq(sessions.game, game)).get();
-  return usage ?? { sessions: 0, bytes: 0 };
 }
 
 export async function getRetention(env: Env, game: string): Promise<Retention> {

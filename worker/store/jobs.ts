@@ -44,6 +44,18 @@ export async function saveRequests(env: Env, [first, ...others]: JobRequest[]): 
   if (first) await db.batch([requestJob(db, first), ...others.map((request) => requestJob(db, request))]);
 }
 
+/** As `requestJob` for the sweep of every game, or of one, in a single query however many there are. */
+export async function requestSweeps(env: Env, only?: string): Promise<void> {
+  const now = Date.now();
+  await database(env)
+    .insert(jobs)
+    .select(
+      sql`select 'sweep:' || slug, json_object('kind', 'sweep', 'game', slug), null, ${now}, null, 0, 0, 0, null
+        from games where slug = coalesce(${only ?? null}, slug)`,
+    )
+    .onConflictDoUpdate({ target: jobs.id, set: { dueAt: noLaterThan(now) } });
+}
+
 /** Wakes the checks that wait for a build. */
 export function resumeChecks(db: Database, build: string): Statement {
   const waiting = db

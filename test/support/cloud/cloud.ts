@@ -4,10 +4,12 @@ import { format } from "node:util";
 import { vi } from "vitest";
 import { serveGame } from "../../../room/sandbox/port.ts";
 import worker from "../../../worker/index.ts";
+import { runningHere } from "../../../worker/jobs/queue.ts";
+import { sleep } from "../../../worker/sleep.ts";
 import { loadPlain } from "../engine.ts";
 import { StrictBucket } from "./bucket.ts";
 import { StrictDatabase } from "./database.ts";
-import { sleep, Timeline } from "./timeline.ts";
+import { Timeline } from "./timeline.ts";
 
 vi.mock("cloudflare:workers", () => ({ DurableObject: class {} }));
 
@@ -65,6 +67,7 @@ export class Cloud {
   /** Everything that is running stops where it is, and the queue's messages are lost. */
   restart() {
     this.#killed?.resolve();
+    runningHere.clear();
     const killed = {};
     killed.promise = new Promise((resolve) => Object.assign(killed, { resolve }));
     this.#killed = killed;

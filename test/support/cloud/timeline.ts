@@ -1,5 +1,6 @@
 import { AsyncResource } from "node:async_hooks";
 import { setImmediate } from "node:timers/promises";
+import { sleep } from "../../../worker/sleep.ts";
 
 /**
  * Simulated time, in place of `Date.now` and `setTimeout`. Vitest's fake timers take a real millisecond
@@ -50,8 +51,4 @@ export class Timeline {
   pass(ms: number) {
     return this.run(sleep(ms));
   }
-}
-
-export function sleep(ms: number) {
-  return new Promise((resolve) => setTimeout(resolve, ms));
 }

@@ -1,4 +1,4 @@
-import { sleep } from "../../support/cloud/timeline.ts";
+import { sleep } from "../../../worker/sleep.ts";
 
 /** Seeded choices (mulberry32). */
 export class Dice {

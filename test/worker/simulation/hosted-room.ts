@@ -1,6 +1,6 @@
 import { LiveRoom } from "../../../durable-objects/live-room.ts";
 import { roomServices } from "../../../worker/room-services.ts";
-import { sleep } from "../../support/cloud/timeline.ts";
+import { sleep } from "../../../worker/sleep.ts";
 
 /** The real room, on storage that fails and on a host that restarts. */
 export class HostedRoom {

@@ -81,6 +81,9 @@ export class Ledger {
     for (const [id, { acknowledged, pinned, deleteSent, deleted }] of this.sessions) {
       const item = listed.get(id);
       if (!item) {
+        const { error } = await api.get(`/sessions/${id}`);
+        if (acknowledged.size > 0)
+          expect(error?.message, `a segment was lost: all of ${id}`).toMatch("was deleted");
         expect(pinned && !deleteSent, `a kept session was swept: ${id}`).toBe(false);
         expect(cloud.bucket.keys(`sessions/${id}/`), `a deleted session left bytes: ${id}`).toEqual([]);
         continue;

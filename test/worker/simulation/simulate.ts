@@ -1,7 +1,7 @@
 import { expect, vi } from "vitest";
+import { sleep } from "../../../worker/sleep.ts";
 import { Cloud } from "../../support/cloud/cloud.ts";
 import { publishTally, recordTally, tally } from "../../support/cloud/tally.ts";
-import { sleep } from "../../support/cloud/timeline.ts";
 import { moved, trackOf } from "../../support/ingest.ts";
 import { Dice, injectFaults } from "./faults.ts";
 import { HostedRoom } from "./hosted-room.ts";
