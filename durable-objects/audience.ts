@@ -1,54 +1,56 @@
+import type { Viewer } from "../room/abi/frame.ts";
 import { forPlayers } from "../room/protocol.ts";
 import type { RoomState } from "./room-state.ts";
-import { suffer } from "./tick.ts";
+import { suffer } from "./trouble.ts";
 
-/** Keeps a room's clients up to date. */
-export class Audience {
-  #told = "";
-  #framed = { session: "", tick: -1 };
+/** Those who are to get the next frames. */
+export interface Audience {
+  viewers: Viewer[];
+  /** Takes one frame for each viewer. */
+  show(frames: string[]): void;
+}
 
-  /** Sends what is new, and says whether the status was. Never rejects. */
-  async update(room: RoomState): Promise<boolean> {
-    // A client must hear of a new session before its first frame, and of an ending after the last.
-    const isNew = room.session.id !== this.#framed.session;
-    const early = isNew && this.#tell(room);
-    await this.#sendFrames(room).catch((error) => suffer(room, error));
-    return this.#tell(room) || early;
+/** Everyone who is connected and keeping up, but for the `absent`. */
+export function audienceOf({ seats, session }: RoomState, absent: string[] = []): Audience {
+  const watchers = seats.all.flatMap(({ id: player, connection }) => {
+    if (!connection || absent.includes(player)) return [];
+    if (connection.behind) connection.shown = undefined;
+    return connection.behind ? [] : { player, connection };
+  });
+  return {
+    viewers: watchers.map(({ player, connection }) => ({ player, whole: connection.shown !== session.id })),
+    show(frames) {
+      for (const [index, frame] of frames.entries()) watchers[index]?.connection.show(session.id, frame);
+    },
+  };
+}
+
+/** Sends the status to those who do not have it. Gives a text that changes whenever it does, but for the clock. */
+export function tellStatus(room: RoomState): string {
+  const status = forPlayers(room.status);
+  const gist = JSON.stringify({ ...status, tick: 0, time: 0 });
+  for (const connection of room.seats.connections) {
+    if (connection.told !== gist) connection.send({ type: "status", ...status });
+    connection.told = gist;
   }
+  return gist;
+}
 
-  #tell(room: RoomState): boolean {
-    const status = forPlayers(room.status);
-    const { tick: _tick, time: _time, ...lasting } = status;
-    const text = JSON.stringify(lasting);
-    const changed = text !== this.#told;
-    this.#told = text;
-    for (const connection of room.seats.connections) {
-      if (changed || connection.needsStatus) connection.send({ type: "status", ...status });
-      connection.needsStatus = false;
-    }
-    return changed;
-  }
-
-  async #sendFrames(room: RoomState): Promise<void> {
-    const { session, seats, cues } = room;
-    const stale = session.id !== this.#framed.session || session.tick !== this.#framed.tick;
-    this.#framed = { session: session.id, tick: session.tick };
-    // The game's `visible` must not be asked about a player whom it has not met.
-    const { joining } = cues;
-    const viewers = seats.all.flatMap(({ id: player, connection }) => {
-      if (!connection || joining.includes(player)) return [];
-      if (connection.behind) connection.needsWhole = true;
-      return connection.behind ? [] : { player, connection };
-    });
-    const wanted = viewers.some(({ connection }) => stale || connection.needsWhole);
-    if (!wanted || (!session.loaded && (session.ended || room.backingOff))) return;
-    const simulation = await session.simulation();
-    const frames = await simulation.visibleTo(
-      viewers.map(({ player, connection }) => ({ player, whole: connection.needsWhole })),
-    );
-    for (const [index, { connection }] of viewers.entries()) {
-      connection.sendText(frames[index] ?? "");
-      connection.needsWhole = false;
-    }
+/** Sends a whole frame to those who lack one and cannot wait for a tick to bring it. Never rejects. */
+export async function catchUp(room: RoomState, mayRetry = true): Promise<void> {
+  const { session, seats, cues } = room;
+  if (seats.connections.every(({ shown }) => shown === session.id)) return;
+  if (!session.loaded && (session.ended || room.backingOff)) return;
+  // The game's `visible` must not be asked about a player whom it has not met.
+  const { viewers, show } = audienceOf(room, cues.joining);
+  if (!viewers.some(({ whole }) => whole)) return;
+  tellStatus(room);
+  try {
+    show(await (await session.simulation()).visibleTo(viewers));
+    // A sandbox forgets a world that stands still for long. That is no fault of the game's.
+    if (room.paused) room.trouble = undefined;
+  } catch (error) {
+    suffer(room, error);
+    if (mayRetry) await catchUp(room, false);
   }
 }

@@ -40,9 +40,10 @@ function parseMessage(data: string | ArrayBuffer): Received {
 export class Connection {
   heardAt: number;
   closed = false;
-  /** Its next frame must not build on an earlier one. */
-  needsWhole = true;
-  needsStatus = true;
+  /** The session whose world it holds, so that its next frame need not be whole. */
+  shown: string | undefined;
+  /** The gist of the last status that it was sent. */
+  told: string | undefined;
 
   readonly #socket: Socket;
   readonly #messages = new Allowance(MAX_MESSAGES_PER_SECOND, 2 * MAX_MESSAGES_PER_SECOND);
@@ -81,16 +82,12 @@ export class Connection {
   }
 
   send(message: ServerMessage): void {
-    this.sendText(stringifyExact(message));
+    this.#sendText(stringifyExact(message));
   }
 
-  sendText(text: string): void {
-    // Frames stop well before this, which leaves room to tell a slow client how the game ended.
-    if (this.closed || this.#unreadBytes > 2 * MAX_UNREAD_BYTES) return;
-    this.#sent += 1;
-    this.#unread.push(text.length + MESSAGE_OVERHEAD);
-    this.#unreadBytes += text.length + MESSAGE_OVERHEAD;
-    this.#socket.send(text);
+  show(session: string, frame: string): void {
+    this.#sendText(frame);
+    this.shown = session;
   }
 
   refuse(error: unknown): void {
@@ -101,6 +98,15 @@ export class Connection {
   close(code: number, reason: string): void {
     if (!this.closed) this.#socket.close(code, reason);
     this.closed = true;
+  }
+
+  #sendText(text: string): void {
+    // Frames stop well before this, which leaves room to tell a slow client how the game ended.
+    if (this.closed || this.#unreadBytes > 2 * MAX_UNREAD_BYTES) return;
+    this.#sent += 1;
+    this.#unread.push(text.length + MESSAGE_OVERHEAD);
+    this.#unreadBytes += text.length + MESSAGE_OVERHEAD;
+    this.#socket.send(text);
   }
 
   #markRead(received: number): void {

@@ -33,6 +33,7 @@ export class Keeper implements Home {
 
   readonly #courier: Courier;
   readonly #announcements = new Serial();
+  #gist = "";
   #vacancy = "";
   #alarmAt = Infinity;
   #beating = false;
@@ -47,8 +48,9 @@ export class Keeper implements Home {
   }
 
   /** Follows every task. A change of seats or steering is written at once, and ticks with the next beat. */
-  settle(room: RoomState, changed: boolean): void {
-    if (this.outbox.takeNews() || changed) void this.#courier.save(true);
+  settle(room: RoomState, gist: string): void {
+    if (this.outbox.takeNews() || gist !== this.#gist) void this.#courier.save(true);
+    this.#gist = gist;
     this.saveSoon();
     if (JSON.stringify(room.vacancy) !== this.#vacancy) this.#announce(room);
     this.#arm(room).catch((cause) => this.host.warn("the room's alarm could not be set", cause));

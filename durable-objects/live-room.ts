@@ -1,7 +1,7 @@
 import { TickreelError } from "../room/errors.ts";
 import { CLOSE_CODES, type Control, type Reloaded, type RoomStatus } from "../room/protocol.ts";
 import { drop, openRoom, releaseOverdue, resumeSeat, takeSeat } from "./admission.ts";
-import { Audience } from "./audience.ts";
+import { catchUp, tellStatus } from "./audience.ts";
 import { Connection } from "./connection.ts";
 import type { RoomAddress, RoomHost, Socket } from "./host.ts";
 import { Keeper } from "./keeper.ts";
@@ -36,7 +36,6 @@ export class LiveRoom {
   readonly #keeper: Keeper;
   readonly #pace: Pace;
   readonly #tasks = new Serial();
-  readonly #audience = new Audience();
   readonly #waiting: (() => void)[] = [];
 
   constructor(host: RoomHost) {
@@ -182,9 +181,9 @@ export class LiveRoom {
   async #settle(played: boolean): Promise<void> {
     const { room } = this.#keeper;
     if (room) {
-      const changed = await this.#audience.update(room);
+      await catchUp(room);
       if (room.session.ended) room.session.release();
-      this.#keeper.settle(room, changed);
+      this.#keeper.settle(room, tellStatus(room));
     }
     this.#pace.set(room?.ticksPerSecond ?? 0);
     if (played || !room?.ticking) for (const resolve of this.#waiting.splice(0)) resolve();

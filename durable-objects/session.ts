@@ -1,8 +1,7 @@
 import { z } from "zod";
-import type { Cue } from "../room/abi/cue.ts";
 import type { Description } from "../room/abi/description.ts";
 import type { Failure } from "../room/abi/entry.ts";
-import type { Played } from "../room/abi/simulation.ts";
+import type { Played, Turn } from "../room/abi/simulation.ts";
 import { parseExact, stringifyExact } from "../room/exact-json.ts";
 import { randomName } from "../room/names.ts";
 import type { Ending } from "../room/protocol.ts";
@@ -125,10 +124,10 @@ export class Session {
   }
 
   /** Nothing is recorded until the result is passed to `add`. */
-  async play(ticks: number, cues: Cue[], driven: string[]): Promise<Played> {
+  async play(ticks: number, driven: string[], turn: Pick<Turn, "cues" | "viewers">): Promise<Played> {
     const simulation = await this.simulation();
     const toTick = Math.min(this.tick + ticks, this.tape.recorder.dueTick);
-    return simulation.play({ toTick, cues, bots: { players: driven, seed: this.#botSeed } });
+    return simulation.play({ ...turn, toTick, bots: { players: driven, seed: this.#botSeed } });
   }
 
   add(played: Played): void {

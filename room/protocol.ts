@@ -14,7 +14,7 @@ import { sampleSchema } from "./recording/track.ts";
 
 /** One message from a client, as UTF-8. */
 export const MAX_MESSAGE_BYTES = 32 * KB;
-export const MAX_NAME_LENGTH = 64;
+export const MAX_NAME_LENGTH = 100;
 export const MAX_REPORT_LENGTH = 1000;
 export const MAX_SAMPLES_PER_MESSAGE = 250;
 /** How often a client should ping. */

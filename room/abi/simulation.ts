@@ -53,6 +53,8 @@ export interface Turn {
   cues: Cue[];
   /** The players that the game's bot drives. Equal seeds give equal play, however the ticks are divided. */
   bots?: { players: string[]; seed: number };
+  /** Asks for `visibleTo` after the last tick, which spares a room a second call into its sandbox. */
+  viewers?: Viewer[];
 }
 
 export interface Script {
@@ -90,6 +92,8 @@ export interface Outcome {
 export interface Played extends Outcome {
   /** What to record: the cues that were applied, the bots' among them. */
   cues: Cue[];
+  /** For the turn's `viewers`. */
+  frames?: string[];
 }
 
 /** A place in the author's own code. */

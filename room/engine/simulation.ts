@@ -52,7 +52,7 @@ export class GameSimulation implements Simulation {
     return this.#instance.world;
   }
 
-  play({ toTick, cues, bots }: Turn): Played {
+  play({ toTick, cues, bots, viewers }: Turn): Played {
     const { state, happenings } = this.#instance;
     const checksumEvery = Math.ceil(state.description.tickRate);
     const cuesAt = cueReader(cues);
@@ -69,7 +69,7 @@ export class GameSimulation implements Simulation {
         if (failed || happenings.overBudget) break;
       }
     });
-    return { ...this.#outcome(), cues: applied };
+    return { ...this.#outcome(), cues: applied, ...(viewers && { frames: this.visibleTo(viewers) }) };
   }
 
   run({ toTick, cues, checksumTicks = [], stopAtFailure = false }: Script): Outcome {

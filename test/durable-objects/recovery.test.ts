@@ -160,7 +160,7 @@ test("a segment that ingest will never take costs the ticks to the next keyframe
   expect(rig.entries("segment-lost")).toMatchObject([{ seq: 1, message: "over the limit" }]);
 });
 
-test.each(["play", "visibleTo", "snapshot", "checksum"])(
+test.each(["play", "snapshot", "checksum"])(
   "a sandbox lost in %s is restored, with no input lost",
   async (lost) => {
     const rig = new RoomRig(counters());
@@ -176,6 +176,18 @@ test.each(["play", "visibleTo", "snapshot", "checksum"])(
     expect(await verdictOf(rig)).toMatchObject({ ok: true });
   },
 );
+
+test("a paused room whose sandbox keeps forgetting it still shows its world to whoever comes back", async () => {
+  const rig = new RoomRig(counters());
+  let player = await rig.connect("a");
+  await press(rig, player, 3);
+  await rig.control({ action: "pause" });
+  for (let times = 0; times < 8; times++) {
+    rig.hooks.call = failing(1, new TickreelError("simulation-lost", "gone"));
+    player = await rig.connect("", player.welcome.resume);
+    expect([player.own.total, player.status.ended]).toEqual([3, null]);
+  }
+});
 
 test("a restore that comes out differently says so", async () => {
   const leaky = () => {
