@@ -11,6 +11,12 @@ const COMMANDS = [
 
 const WRONG_USAGE = 2;
 
+// A reader that has seen enough, such as `head`, closes the pipe.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+  process.exit();
+});
+
 const program = new Command("tickreel")
   .description(
     "Multiplayer game rooms that record every session, replay it exactly, and export it as Parquet.",
