@@ -27,7 +27,7 @@ export async function startHost(): Promise<Host> {
   const database = await miniflare.getD1Database("DB");
   const busy = (): Promise<unknown> =>
     database
-      .prepare("SELECT 1 FROM jobs WHERE lease IS NOT NULL OR dueAt < ?")
+      .prepare("SELECT 1 FROM jobs WHERE lease IS NOT NULL OR (session IS NOT NULL AND dueAt < ?)")
       .bind(Date.now() + 5000)
       .first();
 
