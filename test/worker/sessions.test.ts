@@ -4,7 +4,7 @@ import { openRecording } from "../../room/recording/file.ts";
 import { linesOf, refused } from "../support/ingest.ts";
 import { startWithHopper } from "./setting.ts";
 
-const { platform, api, build, segments, keysOf } = await startWithHopper();
+const { platform, api, build, segments, bucket, keysOf } = await startWithHopper();
 
 const DAY = 86_400_000;
 const NOW = Date.now();
@@ -102,9 +102,21 @@ test("a recording holds its manifest, its build and its segments, a gzip member 
   });
   expect(buildLine.build).toBe(build.info.hash);
   expect(rest.map(({ header }) => header.seq)).toEqual([0, 1, 2, 3, 4, 5]);
+  for (const method of ["GET", "HEAD"]) {
+    const { headers } = await platform.fetch("/sessions/whole/recording", { method });
+    expect(headers.get("Content-Length")).toBe(`${bytes.length}`);
+  }
   const cut = await openRecording(bytes.subarray(0, -20));
   expect(cut.stream.index).toHaveLength(5);
   expect(cut.build?.bytes).toEqual(build.bytes);
+});
+
+test("a recording whose segment the bucket has lost still gives the others", async () => {
+  await api.store([segments[1]], "holed");
+  await bucket.delete(await keysOf("holed"));
+  await api.store([segments[0], segments[2]], "holed");
+  const { stream, damagedPlaces } = await openRecording(await api.bytes("/sessions/holed/recording"));
+  expect([stream.index.map(({ seq }) => seq), damagedPlaces]).toEqual([[0, 2], 1]);
 });
 
 test("a stored log is given whole, or filtered", async () => {

@@ -16,9 +16,9 @@ function readHash(c: RequestContext): string {
 
 async function serve(c: RequestContext, file: BuildFile): Promise<Response> {
   const hash = readHash(c);
-  const body = await openBuildFile(c.env, hash, file);
-  if (!body) throw new TickreelError("not-found", `there is no build ${hash} on this platform`);
-  return c.body(body, 200, {
+  const stored = await openBuildFile(c.env, hash, file);
+  if (!stored) throw new TickreelError("not-found", `there is no build ${hash} on this platform`);
+  return c.body(stored.body, 200, {
     "Content-Type": "application/json",
     "Content-Security-Policy": "sandbox allow-scripts",
     "X-Content-Type-Options": "nosniff",

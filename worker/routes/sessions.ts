@@ -65,7 +65,11 @@ export const sessionsRoutes = new Hono<{ Bindings: Env }>()
   .delete("/sessions/:id/keep", allow("change"), (c) => answerKept(c, false))
   .get("/sessions/:id/recording", async (c) => {
     const session = await readableSession(c);
-    return c.body(bodyOf(recordingOf(c.env, await openStream(c.env, session))), 200, {
+    const { size, bytes } = await recordingOf(c.env, session);
+    // Only a stated length lets the client tell a whole file from one that a failure has cut.
+    const body = c.req.method === "HEAD" ? null : bodyOf(bytes).pipeThrough(new FixedLengthStream(size));
+    return c.newResponse(body, 200, {
+      "Content-Length": String(size),
       "Content-Type": "application/gzip",
       "Content-Disposition": `attachment; filename="${session.id}.tickreel"`,
       "Cache-Control": "no-store",

@@ -1,4 +1,4 @@
-/** A response's body, made as it is read. An error breaks the connection, so that a cut answer never looks whole. */
+/** A response's body, made as it is read. The runtime may end it quietly at an error, so the reader needs its own way to notice. */
 export function bodyOf(chunks: AsyncGenerator<Uint8Array>): ReadableStream<Uint8Array> {
   return new ReadableStream({
     async pull(controller) {

@@ -44,12 +44,12 @@ export async function findBuildInfo(env: Env, hash: string): Promise<BuildInfo |
   return row && { ...buildManifestSchema.parse(parseExact(row.manifest)), hash };
 }
 
-export async function openBuildFile(
+export function openBuildFile(
   env: Env,
   hash: string,
   file: BuildFile,
-): Promise<ReadableStream | undefined> {
-  return (await env.BUCKET.get(buildKey(hash, file)))?.body;
+): Promise<{ body: ReadableStream; size: number } | null> {
+  return env.BUCKET.get(buildKey(hash, file));
 }
 
 export async function loadBuild(env: Env, hash: string): Promise<Build> {

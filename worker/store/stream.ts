@@ -16,6 +16,8 @@ export interface StoredStream extends Stream {
   session: Session;
   /** Each piece as stored, which is as a recording holds it: segments, then tracks. */
   members(): AsyncIterable<Uint8Array>;
+  /** The bytes of all the members. */
+  size: number;
 }
 
 export function segmentRefOf({ seq, startTick, endTick, keyframe, final }: Piece): SegmentRef {
@@ -57,6 +59,7 @@ export async function openStream(env: Env, found: Session): Promise<StoredStream
     header: session.header,
     index: segments.map(segmentRefOf),
     trackCuts,
+    size: contents.pieces.reduce((sum, { bytes }) => sum + bytes, 0),
     segment: (seq) => decode(bySeq.get(seq), parseSegment),
     async *tracks() {
       for (const piece of contents.pieces.slice(segments.length)) {
@@ -67,7 +70,8 @@ export async function openStream(env: Env, found: Session): Promise<StoredStream
     async *members() {
       for (const piece of contents.pieces) {
         const member = await reader.read(piece);
-        if (member) yield member;
+        // Bytes that the bucket has lost read as a damaged place, and leave the size as it was said.
+        yield member?.length === piece.bytes ? member : new Uint8Array(piece.bytes);
       }
     },
   };

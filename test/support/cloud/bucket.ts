@@ -49,7 +49,9 @@ export class StrictBucket {
   get(key, { range: { offset = 0, length = Infinity } = {} } = {}) {
     return this.#call(() => {
       const bytes = this.objects.get(key);
-      return bytes ? new Response(bytes.slice(offset, offset + length)) : null;
+      return bytes
+        ? Object.assign(new Response(bytes.slice(offset, offset + length)), { size: bytes.length })
+        : null;
     });
   }
 

@@ -13,6 +13,22 @@ import { Timeline } from "./timeline.ts";
 
 vi.mock("cloudflare:workers", () => ({ DurableObject: class {} }));
 
+class FixedLengthStream extends TransformStream {
+  constructor(length: number) {
+    let left = length;
+    super({
+      transform(chunk, controller) {
+        left -= chunk.length;
+        controller.enqueue(chunk);
+      },
+      flush() {
+        if (left !== 0) throw new Error(`the body is not the ${length} bytes that were stated`);
+      },
+    });
+  }
+}
+vi.stubGlobal("FixedLengthStream", FixedLengthStream);
+
 const TOKEN = "the-owners-token";
 const BUDGET = { queries: 1000, subrequests: 10_000 };
 const MAX_RETRIES = 5;
