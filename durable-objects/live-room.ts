@@ -41,7 +41,9 @@ export class LiveRoom {
   constructor(host: RoomHost) {
     this.#host = host;
     this.#keeper = new Keeper(host);
-    this.#pace = new Pace(host.clock, (ticks) => this.#run((room) => room && playTicks(room, ticks)));
+    this.#pace = new Pace(host.clock, (ticks) =>
+      this.#run((room) => room && playTicks(room, ticks)).catch((cause) => host.warn("a tick failed", cause)),
+    );
   }
 
   /** Gives the socket a seat, or tells it why not and closes it. */

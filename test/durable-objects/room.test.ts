@@ -1,4 +1,6 @@
+import { readFile } from "node:fs/promises";
 import { beforeAll, expect, test } from "vitest";
+import WebSocket from "ws";
 import { CLOSE_CODES } from "../../room/protocol.ts";
 import { query } from "../support/duckdb.ts";
 import { startTestPlatform, type TestPlatform } from "../support/platform.ts";
@@ -131,6 +133,30 @@ test("the owner steers a room and reads its log as it is played; a stranger can 
     const [method, to] = route.split(" ");
     expect([route, (await fetch(platform.url + to, { method })).status]).toEqual([route, 401]);
   }
+});
+
+test("a client that floods is closed, and the player beside it plays on", async () => {
+  const [flooder, a] = [await enter("hopper", "flooded"), await enter("hopper", "flooded")];
+  for (let count = 0; count < 3000; count++) flooder.input({ type: "jump" });
+  expect(await flooder.until(() => flooder.closedWith)).toBe(CLOSE_CODES.flooded);
+  a.input({ type: "jump" });
+  await a.until(() => a.own?.jumps === 1 && a.status.players.length === 1);
+  a.close(1000);
+});
+
+test("the client in docs/rooms.md plays", async () => {
+  const page = await readFile(new URL("../../docs/rooms.md", import.meta.url), "utf8");
+  const [, code] = /```js\n(.*?)```/s.exec(page);
+  const run = new Function(
+    "origin",
+    "WebSocket",
+    `return (async () => { ${code}; return { entities, socket }; })()`,
+  );
+  const { entities, socket } = await run(platform.url, WebSocket);
+  await expect
+    .poll(() => [...entities.values()])
+    .toContainEqual(expect.objectContaining({ name: "Ann", facing: 0 }));
+  socket.close(1000);
 });
 
 test("an unknown game is named, by join and over the socket", async () => {
