@@ -53,6 +53,7 @@ async function cuesOf(
     );
   }
   const script = inputs === undefined ? [] : await readInputScript(inputs, description);
+  if (inputs !== undefined && script.length === 0) warn(`warning: ${inputs} holds no inputs`);
   const cues: Cue[] = bots.map((player) => ({ tick: 1, type: "join", player, name: player, bot: true }));
   const joined = new Set(bots);
   let late = 0;

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { countInputs } from "../../room/abi/cue.ts";
 import { recordingLines } from "../../room/recording/lines.ts";
-import { shrink } from "../../room/replay/shrink.ts";
+import { type Shrunk, shrink } from "../../room/replay/shrink.ts";
 import { cueText, failureText } from "../../room/replay/wording.ts";
 import { counted } from "../../room/units.ts";
 import { printColumns } from "../columns.ts";
@@ -17,46 +17,52 @@ import { print, printJson, startProgress } from "../output.ts";
 import { refuseToOverwrite } from "../overwrite.ts";
 import { saveStream } from "../save-stream.ts";
 import { shellWord } from "../shell-word.ts";
-import { useSource } from "../source.ts";
+import { type Source, useSource } from "../source.ts";
 
 const MAX_LISTED_CUES = 20;
+/** Where every input matters, as in physics, the search is long. The best so far is written as it goes. */
+const SAVE_EVERY_MS = 10_000;
 
 interface ShrinkFlags extends PlatformOptions, JsonOption {
   out: string;
   from?: number;
 }
 
+async function shrinkTo({ stream, sandbox, build }: Source, { out, from }: ShrinkFlags): Promise<Shrunk> {
+  const progress = startProgress();
+  let savedAt = Date.now();
+  let note = "";
+
+  async function save({ session, segments }: Shrunk): Promise<void> {
+    const reason = `shrunk from session ${stream.header.session}`;
+    await saveStream(out, recordingLines({ game: stream.game, session, reason }, build, segments));
+    savedAt = Date.now();
+    note = "; Ctrl-C keeps the last save";
+  }
+
+  const shrunk = await shrink({
+    stream,
+    sandbox,
+    fromTick: from,
+    onProgress: ({ inputs, trials }) =>
+      progress.show(`Shrinking: ${counted(inputs, "input")} left after ${counted(trials, "trial")}${note}`),
+    onBetter: (record) => Date.now() - savedAt >= SAVE_EVERY_MS && record().then(save),
+  }).finally(progress.done);
+  await save(shrunk);
+  return shrunk;
+}
+
 async function run(source: string, flags: ShrinkFlags): Promise<void> {
   const { out } = flags;
   await refuseToOverwrite(out, source);
-  const progress = startProgress();
-  const { session, failure, cues, inputsBefore, trials, fromTick } = await useSource(
-    source,
-    flags,
-    async ({ stream, sandbox, build }) => {
-      const shrunk = await shrink({
-        stream,
-        sandbox,
-        fromTick: flags.from,
-        onProgress: ({ inputs, trials }) =>
-          progress.show(`Shrinking: ${counted(inputs, "input")} left after ${counted(trials, "trial")}`),
-      }).finally(progress.done);
-      const manifest = {
-        game: stream.game,
-        session: shrunk.session,
-        reason: `shrunk from session ${stream.header.session}`,
-      };
-      await saveStream(out, recordingLines(manifest, build, shrunk.segments));
-      return { ...shrunk, fromTick: shrunk.segments[0]?.header.startTick };
-    },
-  );
-
+  const shrunk = await useSource(source, flags, (opened) => shrinkTo(opened, flags));
+  const { session, failure, cues, inputsBefore, trials, segments } = shrunk;
   const inputs = countInputs(cues);
   if (flags.json) return printJson({ session, file: out, failure, inputsBefore, inputs, trials, cues });
   print(`Shrunk ${counted(inputsBefore, "input")} to ${inputs} in ${counted(trials, "trial")}: ${out}\n`);
   if (cues.length <= MAX_LISTED_CUES) printColumns(cues.map((cue) => [`  tick ${cue.tick}`, cueText(cue)]));
   print(`\n${failureText(failure)}\n\nTo make a test of it:`);
-  const range = `--from ${fromTick} --to ${failure.tick}`;
+  const range = `--from ${segments[0]?.header.startTick} --to ${failure.tick}`;
   print(`  tickreel extract ${shellWord(out)} ${range} --out test/case.tickreel --test test/case.test.ts`);
 }
 

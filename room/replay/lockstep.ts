@@ -114,10 +114,12 @@ export async function runInLockstep(
     for await (const [segment, restores] of legsOf(stream)) {
       if (restores)
         await addRun("restored", { sandbox: recipe.sandbox, keyframe: await keyframeAt(segment) });
-      const expected = await checksumsOf(straight, segment);
+      const [expected, results] = await Promise.all([
+        checksumsOf(straight, segment),
+        Promise.all(runs.map(async (run) => ({ run, actual: await checksumsOf(run.simulation, segment) }))),
+      ]);
       const restored: Checksums[] = [];
-      for (const run of [...runs]) {
-        const actual = await checksumsOf(run.simulation, segment);
+      for (const { run, actual } of results) {
         if (run.role === "restored") restored.push(actual);
         const tick = [...expected.keys()].find((at) => expected.get(at) !== actual.get(at));
         if (tick === undefined || tick >= (partings[run.role]?.tick ?? Infinity)) continue;

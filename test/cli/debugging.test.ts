@@ -1,10 +1,9 @@
-import { spawnSync } from "node:child_process";
-import { mkdirSync, symlinkSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { PACKAGE_ROOT } from "../../cli/package-root.ts";
 import { runCli } from "../support/cli.ts";
-import { copyGame, editGame, lineOf } from "../support/game-copy.ts";
+import { copyGame, editGame, lineOf, runVitest } from "../support/game-copy.ts";
 
 test("bots find a bug, shrink and why explain it, and a test and check prove the fix", {
   timeout: 180_000,
@@ -12,12 +11,6 @@ test("bots find a bug, shrink and why explain it, and a test and check prove the
   const game = copyGame("market");
   const cwd = dirname(game);
   const tickreel = (command) => runCli([...command.split(" "), "--json"], { cwd });
-  const vitest = join(PACKAGE_ROOT, "node_modules", "vitest");
-  const runTest = () =>
-    spawnSync(process.execPath, [join(vitest, "vitest.mjs"), "run"], { cwd, encoding: "utf8" });
-  mkdirSync(join(cwd, "node_modules"));
-  symlinkSync(PACKAGE_ROOT, join(cwd, "node_modules", "tickreel"));
-  symlinkSync(vitest, join(cwd, "node_modules", "vitest"));
 
   const hunt = await tickreel("record market --ticks 3000 --bots 4 --seeds 20 --out bug.tickreel");
   expect(hunt.code).toBe(1);
@@ -34,7 +27,9 @@ test("bots find a bug, shrink and why explain it, and a test and check prove the
   ]);
   const { tick } = shrunk.failure;
 
-  expect((await tickreel(`why ${shrunk.file} --entity 1 --field gold --tick ${tick}`)).json).toMatchObject({
+  const { json: cause } = await tickreel(`why ${shrunk.file} --entity 1 --field gold --tick ${tick}`);
+  expect(readFileSync(join(PACKAGE_ROOT, "docs", "debugging.md"), "utf8")).toContain(cause.message);
+  expect(cause).toMatchObject({
     tick,
     system: "onInput",
     input: { type: "collect" },
@@ -47,11 +42,11 @@ test("bots find a bug, shrink and why explain it, and a test and check prove the
   await tickreel(
     `extract ${shrunk.file} --from 0 --to ${tick} --out test/debt.tickreel --test test/debt.test.ts`,
   );
-  expect(runTest()).toMatchObject({ status: 1, stderr: expect.stringContaining("noDebt") });
+  expect(runVitest(cwd)).toMatchObject({ status: 1, stderr: expect.stringContaining("noDebt") });
   expect((await tickreel("check market bug.tickreel --invariants")).code).toBe(1);
 
   editGame(game, ["&& me.ordered", "&& me.ordered && me.gold >= SWORD"]);
-  expect(runTest()).toMatchObject({ status: 0 });
+  expect(runVitest(cwd)).toMatchObject({ status: 0 });
   const proof = await tickreel("check market bug.tickreel test --invariants");
   expect([proof.code, proof.json.sessions.length]).toEqual([0, 2]);
 });

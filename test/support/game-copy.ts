@@ -1,5 +1,7 @@
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { PACKAGE_ROOT } from "../../cli/package-root.ts";
 import { fixtureGame, scratchFolder } from "./cli.ts";
 
 /** Replaces text in a folder's game.ts. Text that is not there is an error, so that no edit is silently lost. */
@@ -25,4 +27,17 @@ export function copyGame(name, ...edits) {
 export function lineOf(folder, text) {
   const lines = readFileSync(join(folder, "game.ts"), "utf8").split("\n");
   return lines.findIndex((line) => line.includes(text)) + 1;
+}
+
+/** Runs the tests of a scratch folder, as a project that has installed the built package would. */
+export function runVitest(cwd) {
+  const modules = join(cwd, "node_modules");
+  const vitest = join(PACKAGE_ROOT, "node_modules", "vitest");
+  if (!existsSync(modules)) {
+    mkdirSync(modules);
+    symlinkSync(PACKAGE_ROOT, join(modules, "tickreel"));
+    symlinkSync(vitest, join(modules, "vitest"));
+  }
+  const args = [join(vitest, "vitest.mjs"), "run", "--testTimeout=60000"];
+  return spawnSync(process.execPath, args, { cwd, encoding: "utf8", env: { ...process.env, NO_COLOR: "1" } });
 }

@@ -1,9 +1,10 @@
 import { join } from "node:path";
-import { fileSink, memorySink, openReplay, simulate, TickreelError } from "tickreel/testing";
+import { fileSink, httpSink, memorySink, openReplay, simulate, TickreelError } from "tickreel/testing";
 import { expect, test } from "vitest";
 import { openRecording } from "../../../room/recording/file.ts";
 import { fixtureGame, scratchFolder } from "../../support/cli.ts";
 import { copyGame } from "../../support/game-copy.ts";
+import { startTestPlatform } from "../../support/platform.ts";
 
 const hopper = fixtureGame("hopper");
 const market = fixtureGame("market");
@@ -80,4 +81,17 @@ test("a fault that comes every tick is saved once a window, and only the latest 
 test("save rejects when the sink refuses", async () => {
   const sink = { write: () => Promise.reject(new TickreelError("unauthorized", "wrong token")) };
   await expect((await simulate(hopper, { sink })).save("now")).rejects.toThrow("wrong token");
+});
+
+test("a save through httpSink is a flagged, watchable session", async () => {
+  const platform = await startTestPlatform();
+  const sim = await simulate(hopper, { keepSeconds: 2, sink: httpSink(platform) });
+  sim.step(300);
+  const { session } = await sim.save("looks wrong");
+  expect(await (await platform.fetch(`/sessions/${session}`)).json()).toMatchObject({
+    watchable: true,
+    complete: true,
+    endTick: 300,
+    flags: [{ kind: "save", message: "looks wrong" }],
+  });
 });

@@ -103,3 +103,20 @@ test("says why there is nothing to shrink", async () => {
   haunted = false;
   await expect(shrink(session)).rejects.toMatchObject(refused("does not happen again"));
 });
+
+test("the result so far can be recorded at any improvement, and has the failure", async () => {
+  const session = await recorded(walkers({ invariants: { alive } }), {
+    cues: [...waves("a"), hit(250, 1), hit(260, 50)],
+  });
+  const seen = [];
+  async function onBetter(record) {
+    const { segments } = await record();
+    seen.push([segments.flatMap(({ cues }) => cues).length, segments.at(-1).failures[0].tick]);
+  }
+  await shrink({ ...session, onBetter });
+  expect(seen).toEqual([
+    [203, 260],
+    [3, 260],
+    [2, 260],
+  ]);
+});

@@ -1,0 +1,53 @@
+import { expect, test } from "vitest";
+import { field } from "../../../room/engine/index.ts";
+import { observedSandbox } from "../../../room/observe/sandbox.ts";
+import { streamOf } from "../../../room/recording/stream.ts";
+import { checkInvariants } from "../../../room/replay/check.ts";
+import { extract } from "../../../room/replay/extract.ts";
+import { shrink } from "../../../room/replay/shrink.ts";
+import { verify } from "../../../room/replay/verify.ts";
+import { why } from "../../../room/replay/why.ts";
+import { observed } from "../../support/observed.ts";
+
+const session = await observed(
+  { entities: { car: { gear: field.int() } }, keyframeSeconds: 5 },
+  (recorder) => {
+    for (let tick = 1; tick <= 400; tick++)
+      recorder.frame(tick < 390 ? [{ def: "car", id: 7, gear: tick < 123 ? 1 : 2 }] : []);
+  },
+);
+
+test("why gives the tick and the values, and says what it cannot know", async () => {
+  const ask = (tick) => why({ ...session, id: 7, field: "gear", tick });
+  expect(await ask(350)).toMatchObject({
+    tick: 123,
+    before: 1,
+    after: 2,
+    system: null,
+    warnings: [expect.stringContaining("observed")],
+  });
+  expect(await ask(100)).toMatchObject({ tick: 1, type: "spawn", after: 1 });
+  expect(await ask(400)).toMatchObject({ tick: 390, type: "despawn", before: 2 });
+});
+
+test("an extract opens by itself, and verify says what it cannot know", async () => {
+  const segments = [];
+  const part = await extract(session.stream, session.sandbox, { fromTick: 70, toTick: 130 });
+  for await (const segment of part.segments) segments.push(segment);
+  const stream = streamOf("rally", segments);
+  expect(await verify({ stream, sandbox: await observedSandbox(stream) })).toMatchObject({
+    ok: true,
+    message: expect.stringContaining("cannot be known"),
+  });
+});
+
+test("whatever needs inputs is refused", async () => {
+  const { stream, sandbox } = session;
+  for (const work of [
+    () => shrink(session),
+    () => checkInvariants(stream, sandbox),
+    () => verify({ ...session, other: sandbox }),
+  ]) {
+    await expect(work()).rejects.toMatchObject({ code: "observed-session" });
+  }
+});
