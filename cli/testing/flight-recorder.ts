@@ -23,6 +23,7 @@ export class FlightRecorder {
   readonly #keepTicks: number;
   /** When each place in the code last caused a save. */
   readonly #savedAt = new Map<string, number>();
+  #saves = 0;
   #loss: string | undefined;
 
   constructor(simulation: Simulation, build: Build, seed: number, sink: Sink, keepSeconds: number) {
@@ -65,6 +66,7 @@ export class FlightRecorder {
 
   /** Gives the new session's id. */
   save(reason: string): string {
+    this.#saves += 1;
     this.#closeSegment();
     const game = this.#build.info.description.name;
     const segments = this.#window.save(reason);
@@ -88,8 +90,11 @@ export class FlightRecorder {
 
   /** Giving up on a dead sink lets the process end. */
   async #settle(): Promise<void> {
+    const saves = this.#saves;
     await this.#courier.drain();
-    this.#courier.abandon();
+    // A later save deserves a wait of its own.
+    if (saves === this.#saves) this.#courier.abandon();
+    else await this.#settle();
   }
 
   #closeSegment(): void {

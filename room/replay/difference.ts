@@ -30,6 +30,11 @@ export function differenceAt(tick: number, lastGoodTick: number | null): Differe
   return { tick, lastGoodTick, ...unknown, file: null, line: null };
 }
 
+/** Whether it would show in the state table: as a field, an entity, or an earlier end. */
+export function isInTable(difference: Difference | undefined): boolean {
+  return difference !== undefined && (difference.id !== null || difference.field === "ended");
+}
+
 /** A world's entities by id, with the globals as entity 0. */
 export function entitiesOf({ globals, entities }: Snapshot): Map<number, EntityData> {
   const all = [{ ...globals, id: GLOBALS_ID, def: GLOBALS, owner: null }, ...entities];

@@ -1,4 +1,4 @@
-import type { Column, KindBatch } from "../abi/batch.ts";
+import type { KindBatch } from "../abi/batch.ts";
 import type { Description } from "../abi/description.ts";
 import { columnsOf, kindsOf } from "../engine/schema.ts";
 import { TickreelError } from "../errors.ts";
@@ -6,6 +6,7 @@ import { MB } from "../limits.ts";
 import { nearest } from "../nearest.ts";
 import type { TickRange } from "../recording/stream.ts";
 import type { Playback } from "./playback.ts";
+import { cellOf } from "./unequal-rows.ts";
 
 /** One value of one entity: a field, or one component of a vector field. */
 export interface Subject {
@@ -37,10 +38,6 @@ export function subjectOf(description: Description, def: string, id: number, nam
     "unknown-field",
     `${def} ${id} has no field ${JSON.stringify(name)}; it has ${known}`,
   );
-}
-
-function cellOf(column: Column | undefined, row: number): unknown {
-  return column && "codes" in column ? column.texts[column.codes[row] ?? 0] : column?.[row];
 }
 
 function cellsOf(kind: KindBatch, { columns }: Subject, row: number): unknown[] {

@@ -7,10 +7,12 @@ import {
   type Difference,
   differenceAt,
   fieldMismatches,
+  isInTable,
   type Pair,
   partMismatch,
 } from "./difference.ts";
 import { openAt, runScript, type Start } from "./start.ts";
+import { lastEqualTick } from "./unequal-rows.ts";
 
 /** How far to either side a difference is looked for when it does not come back at the same tick. */
 const NEARBY_TICKS = 100;
@@ -18,19 +20,6 @@ const NEARBY_TICKS = 100;
 /** All that is needed to make a run again. */
 export interface Recipe extends Start {
   sandbox: Sandbox;
-}
-
-async function openAtTick(stream: Stream, recipe: Recipe, toTick: number): Promise<RemoteSimulation> {
-  const simulation = await openAt(recipe.sandbox, recipe);
-  try {
-    for await (const { header, cues } of readSegments(stream, { fromTick: recipe.keyframe.tick, toTick })) {
-      await runScript(simulation, { toTick: Math.min(toTick, header.endTick), cues });
-    }
-  } catch (error) {
-    await simulation.close();
-    throw error;
-  }
-  return simulation;
 }
 
 async function stagesOfStart({ sandbox, keyframe, seed }: Recipe, tick: number): Promise<Stage[]> {
@@ -46,6 +35,30 @@ async function* cuesByTick(stream: Stream, range: TickRange): AsyncGenerator<[nu
   }
 }
 
+async function withBothAt<T>(
+  stream: Stream,
+  { expected, actual }: Pair<Recipe>,
+  tick: number,
+  work: (simulations: RemoteSimulation[]) => Promise<T>,
+): Promise<T> {
+  const simulations: RemoteSimulation[] = [];
+  try {
+    for (const recipe of [expected, actual]) {
+      const simulation = await openAt(recipe.sandbox, recipe);
+      simulations.push(simulation);
+      for await (const { header, cues } of readSegments(stream, {
+        fromTick: recipe.keyframe.tick,
+        toTick: tick,
+      })) {
+        await runScript(simulation, { toTick: Math.min(tick, header.endTick), cues });
+      }
+    }
+    return await work(simulations);
+  } finally {
+    await Promise.all(simulations.map((simulation) => simulation.close()));
+  }
+}
+
 /** Plays both runs through the range. Gives the first field that differs or, failing that, another part of the world. */
 async function search(
   stream: Stream,
@@ -55,10 +68,13 @@ async function search(
 ): Promise<Difference | undefined> {
   const firstTick = Math.max(recipes.expected.keyframe.tick, recipes.actual.keyframe.tick);
   const startTick = Math.max(firstTick, range.fromTick - 1);
-  const simulations: RemoteSimulation[] = [];
   let part: Difference | undefined;
 
-  async function compare(tick: number, stages: Pair<Stage[]>): Promise<Difference | undefined> {
+  async function compare(
+    simulations: RemoteSimulation[],
+    tick: number,
+    stages: Pair<Stage[]>,
+  ): Promise<Difference | undefined> {
     const [expected, actual] = await Promise.all(simulations.map((simulation) => simulation.snapshot()));
     if (!expected || !actual) return undefined;
     const parted = stages.actual.find((stage, index) => stage.checksum !== stages.expected[index]?.checksum);
@@ -71,11 +87,8 @@ async function search(
     return mismatch?.field === "ended" ? part : undefined;
   }
 
-  try {
-    for (const recipe of [recipes.expected, recipes.actual]) {
-      simulations.push(await openAtTick(stream, recipe, startTick));
-    }
-    const atStart = await compare(startTick, {
+  return withBothAt(stream, recipes, startTick, async (simulations) => {
+    const atStart = await compare(simulations, startTick, {
       expected: await stagesOfStart(recipes.expected, startTick),
       actual: await stagesOfStart(recipes.actual, startTick),
     });
@@ -88,27 +101,29 @@ async function search(
           return [];
         }),
       );
-      const found = await compare(tick, { expected, actual });
+      const found = await compare(simulations, tick, { expected, actual });
       if (found) return found;
     }
     return part;
-  } finally {
-    await Promise.all(simulations.map((simulation) => simulation.close()));
-  }
+  });
 }
 
 /** Repeats two runs whose checksums first differed at `tick`, to name the entity, the field, the system and the line. */
 export async function pinpoint(stream: Stream, recipes: Pair<Recipe>, tick: number): Promise<Difference> {
   const around = (center: number, reach: number): Promise<Difference | undefined> =>
     search(stream, recipes, { fromTick: center - reach, toTick: center + reach }, true);
-  const isNamed = (found?: Difference): boolean => found?.id != null && found.system !== null;
 
   let found = await around(tick, 0);
-  // Chance may strike at another tick this time, and random numbers may differ long before any field does.
-  if (!isNamed(found)) found = (await around(tick, NEARBY_TICKS)) ?? found;
-  if (found?.id == null && found?.field !== "ended") {
-    const later = await search(stream, recipes, { fromTick: tick, toTick: Infinity }, false);
-    if (later?.id != null || later?.field === "ended") found = (await around(later.tick, 0)) ?? later;
+  // Chance may strike at another tick this time.
+  if (found?.tick !== tick || found.system === null) found = (await around(tick, NEARBY_TICKS)) ?? found;
+  // Random numbers or phases may differ long before any field does.
+  if (!isInTable(found)) {
+    const fromTick = await withBothAt(stream, recipes, tick, (both) => lastEqualTick(stream, both, tick));
+    const later =
+      fromTick === undefined
+        ? undefined
+        : await search(stream, recipes, { fromTick, toTick: Infinity }, false);
+    if (later && isInTable(later)) found = (await around(later.tick, 0)) ?? later;
   }
   const lastGoodTick = Math.min(tick, found?.tick ?? tick) - 1;
   const firstTick = recipes.expected.keyframe.tick;

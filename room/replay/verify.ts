@@ -2,7 +2,7 @@ import { OBSERVED_BUILD } from "../recording/segment.ts";
 import type { Stream } from "../recording/stream.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { findDamage } from "./damage.ts";
-import { type Difference, differenceAt } from "./difference.ts";
+import { type Difference, differenceAt, isInTable } from "./difference.ts";
 import { type Parting, runInLockstep } from "./lockstep.ts";
 import { requireInputs, requireSameFields } from "./other-code.ts";
 import { pinpoint } from "./pinpoint.ts";
@@ -97,7 +97,7 @@ export async function verify({
   if (partings.other) {
     const first = await explain(partings.other);
     const detail = differenceText(first, ["in the recording", "on this code"]);
-    if (first.id !== null || first.field === "ended") {
+    if (isInTable(first)) {
       return failed(
         "code-changed",
         first,

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { fileSink, httpSink, memorySink, openReplay, simulate, TickreelError } from "tickreel/testing";
 import { expect, test } from "vitest";
 import { openRecording } from "../../../room/recording/file.ts";
@@ -94,4 +95,14 @@ test("a save through httpSink is a flagged, watchable session", async () => {
     endTick: 300,
     flags: [{ kind: "save", message: "looks wrong" }],
   });
+});
+
+test("saves that overlap all reach a slow sink", async () => {
+  const kept = memorySink();
+  const sim = await simulate(hopper, {
+    sink: { write: async (delivery) => kept.write(await setTimeout(5, delivery)) },
+  });
+  sim.step(200);
+  await Promise.all([sim.flush(), sim.save("one"), sim.save("two")]);
+  expect(kept.sessions).toHaveLength(2);
 });

@@ -216,6 +216,18 @@ describe("code-changed", () => {
     expect((await against({ systems: { stray: at(5, (_, world) => world.random()) } })).ok).toBe(true);
   });
 
+  test("passes fields that are only declared in another order, but not a brief change among them", async () => {
+    const { walker, coin } = walkers().entities;
+    const entities = { coin, walker: Object.fromEntries(Object.entries(walker).reverse()) };
+    expect((await against({ entities })).ok).toBe(true);
+    const systems = { fill: at(222, (w) => w.bag.push(1)), empty: at(223, (w) => w.bag.pop()) };
+    expect((await against({ entities, systems })).first).toMatchObject({
+      tick: 222,
+      field: "bag",
+      system: "fill",
+    });
+  });
+
   test("refuses a changed schema, naming the change", async () => {
     await expect(against({ globals: { level: field.int() } })).rejects.toMatchObject({
       code: "schema-mismatch",
