@@ -1,19 +1,11 @@
 import type { IngestAnswer, IngestRequest } from "../room/api/ingest.ts";
 import { TickreelError } from "../room/errors.ts";
-import { hashBytes } from "../room/hash.ts";
-import {
-  MAX_SEGMENT_BYTES,
-  MAX_TRACK_BYTES_PER_SESSION,
-  MAX_TRACK_SEGMENT_BYTES,
-  MB,
-} from "../room/limits.ts";
-import { gzipMember } from "../room/recording/gzip.ts";
-import { parseSegment, type Segment, type SegmentHeader } from "../room/recording/segment.ts";
-import { isTrack, parseTrack, type TrackSegment } from "../room/recording/track.ts";
+import { MAX_TRACK_BYTES_PER_SESSION, MAX_TRACK_SEGMENT_BYTES } from "../room/limits.ts";
+import type { SegmentHeader } from "../room/recording/segment.ts";
 import type { Env } from "./env.ts";
 import { enqueue } from "./jobs/queue.ts";
+import { type Offer, readOffer } from "./offer.ts";
 import {
-  type Address,
   admitSegment,
   admitTrack,
   noteCut,
@@ -24,7 +16,6 @@ import {
 import type { JobRequest } from "./store/jobs.ts";
 import { pieceKey } from "./store/keys.ts";
 import { putOnce } from "./store/objects.ts";
-import { NO_TRACK } from "./store/pieces.ts";
 import type { SessionRow } from "./store/sessions.ts";
 
 /** A write fails when another got in between, and may have committed though it failed. Reading again tells which. */
@@ -33,35 +24,6 @@ const ATTEMPTS = 3;
 const STITCH_UNENDED_MS = 15 * 60_000;
 /** Gives the stragglers of an ended session time to arrive, so that each does not cause a stitch of its own. */
 const STITCH_STRAGGLERS_MS = 2000;
-
-/** A segment or a track segment that has been checked, as the line that a recording will hold. */
-type Offer = { address: Address; line: Uint8Array; hash: string } & (
-  | { segment: Segment; track?: undefined }
-  | { track: TrackSegment; segment?: undefined }
-);
-
-function withSortedKeys(_key: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
-}
-
-async function readOffer(json: IngestRequest["segment"]): Promise<Offer> {
-  const parsed = isTrack(json) ? { track: parseTrack(json) } : { segment: parseSegment(json) };
-  const { session, seq } = (parsed.track ?? parsed.segment).header;
-  const track = parsed.track ? `${parsed.track.header.kind}/${parsed.track.header.producer}` : NO_TRACK;
-  const kept = parsed.track ?? json;
-  const encoder = new TextEncoder();
-  const line = encoder.encode(`${JSON.stringify(kept)}\n`);
-  if (parsed.segment && line.length - 1 > MAX_SEGMENT_BYTES) {
-    throw new TickreelError(
-      "too-large",
-      `segment ${seq} of ${session} is over the limit of ${MAX_SEGMENT_BYTES / MB} MB`,
-    );
-  }
-  // A repeat that went through a file and a parser may have its keys in another order.
-  const hash = await hashBytes(new Uint8Array(encoder.encode(JSON.stringify(kept, withSortedKeys))));
-  return { ...parsed, address: { session, track, seq }, line, hash };
-}
 
 function refuseMismatch(session: SessionRow, game: string, header: SegmentHeader | undefined): void {
   const pairs = {
@@ -121,13 +83,13 @@ function trackRefusal(size: number, session: SessionRow | undefined): "too-large
 /** Whether a key can never be listed. While it still can, a repeat of this request may be about to list it. */
 function isWaste(
   key: string,
-  { hash }: Offer,
+  { memberHash }: Offer,
   { session, piece, deletions }: Standing,
   isRefused: boolean,
 ): boolean {
   if (piece) return piece.key !== key;
   if (!session) return deletions > 0;
-  return isRefused || pieceKey(session, hash) !== key;
+  return isRefused || pieceKey(session, memberHash) !== key;
 }
 
 /**
@@ -137,11 +99,10 @@ function isWaste(
 export async function ingest(
   env: Env,
   request: IngestRequest,
-  { imported = false } = {},
+  { imported = false }: { imported?: boolean } = {},
 ): Promise<IngestAnswer> {
   const offer = await readOffer(request.segment);
-  const { address, line, hash, segment, track } = offer;
-  const size = line.length - 1;
+  const { address, size, hash, member, memberHash, segment, track } = offer;
   /** In R2, but not known to be listed. */
   let unlisted: string | undefined;
   let failure: unknown;
@@ -158,16 +119,16 @@ export async function ingest(
     if (target && attempt === ATTEMPTS) throw failure;
     try {
       if (target && reason) {
-        await noteCut(env, target, {
-          ...track.header,
-          tick: track.header.startTick,
-          reason,
-        });
+        await noteCut(env, target, { ...track.header, tick: track.header.startTick, reason });
         return { stored: false, reason };
       }
       if (target) {
-        const member = gzipMember(line);
-        const stored = { track: address.track, hash, key: pieceKey(target, hash), bytes: member.length };
+        const stored = {
+          track: address.track,
+          hash,
+          key: pieceKey(target, memberHash),
+          bytes: member.length,
+        };
         unlisted = stored.key;
         await putOnce(env, stored.key, member);
         if (track) await admitTrack(env, target, { track, stored, size }, requests);

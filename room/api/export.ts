@@ -3,6 +3,7 @@ import { tickSchema } from "../abi/entry.ts";
 import type { Report } from "../table/report.ts";
 import { numeric } from "./query.ts";
 
+/** The query of a table's route. `GET /sessions/:id/export` takes it too, with `?table=`. */
 export const tableQuerySchema = z
   .object({
     from: numeric(tickSchema).optional(),
@@ -10,9 +11,6 @@ export const tableQuerySchema = z
     rev: numeric(z.int().nonnegative()).optional(),
   })
   .refine(({ from = 0, to = from }) => from <= to, "`from` is after `to`");
-
-/** The query of a table's route. `GET /sessions/:id/export` takes it too, with `?table=`. */
-export type TableQuery = z.output<typeof tableQuerySchema>;
 
 /** `GET /sessions/:id/export`, and the 202 of a table's route. */
 export interface ExportStatus {

@@ -21,12 +21,6 @@ export const gameListSchema = z.object({ games: z.array(gameItemSchema) });
 /** The body of `PUT /games/:game`. */
 export const publishRequestSchema = z.object({ build: hashSchema });
 
-/** The answer to `PUT /games/:game`. */
-export const publishAnswerSchema = z.object({ game: z.string(), build: hashSchema });
-
-/** The answer to `PUT /builds/:hash`, whose body is the build's bytes. */
-export const buildAnswerSchema = z.object({ stored: z.literal(true), build: hashSchema });
-
 /** `POST /games/:game/token`. */
 export const ingestTokenSchema = z.object({ game: z.string(), token: z.string() });
 

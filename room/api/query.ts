@@ -20,7 +20,7 @@ const ISO_MOMENT = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[
 const MILLISECONDS = /^(?!20\d\d(\d{4})?$)\d+$/;
 
 /** A moment in milliseconds since 1970, from that number, an ISO date, or an age such as `7d`. NaN for anything else. */
-export function readMoment(value: string | number): number {
+function readMoment(value: string | number): number {
   if (typeof value === "number" || MILLISECONDS.test(value)) return Number(value);
   const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([smhdw])$/.exec(value) ?? [];
   if (amount) return Date.now() - Number(amount) * (MS_BY_UNIT[unit] ?? Number.NaN);

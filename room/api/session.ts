@@ -92,9 +92,6 @@ export const sessionPageSchema = z.object({
 
 export type SessionPage = z.infer<typeof sessionPageSchema>;
 
-/** `DELETE /sessions/:id`. */
-export const deletedSchema = z.object({ deleted: z.literal(true), session: z.string() });
-
 export const linkSchema = z.object({
   /** The state table. Its `?link=` opens the session's other routes too. */
   url: z.string(),

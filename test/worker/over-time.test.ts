@@ -3,7 +3,7 @@ import { sleep } from "../../worker/sleep.ts";
 import { findSession, heartbeat } from "../../worker/store/sessions.ts";
 import { openStream } from "../../worker/store/stream.ts";
 import { recordTally, startCloud } from "../support/cloud/tally.ts";
-import { answerOf, refused } from "../support/ingest.ts";
+import { answerOf, linesOf, moved, refused } from "../support/ingest.ts";
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
@@ -45,6 +45,20 @@ test("a reader follows the segments that a stitch moves under it", async () => {
   expect(isStitched(cloud)).toBe(true);
   expect(stream.index).toHaveLength(3);
   expect((await stream.segment(2))?.cues).toEqual(segments[2].cues);
+});
+
+test("a segment sent again in another spelling, after a write that half failed, is stored whole", async () => {
+  const { cloud, api } = await startCloud();
+  const segment = moved(segments[0], "s");
+  cloud.database.rewrite = (sql) => sql.replace('insert into "pieces"', 'insert into "nowhere"');
+  expect(await api.post(Object.fromEntries(Object.entries(segment).reverse()))).toEqual(
+    refused(500, "internal"),
+  );
+  cloud.database.rewrite = (sql) => sql;
+  expect(await api.post(segment)).toMatchObject({ stored: true });
+  expect(JSON.stringify(linesOf(await api.bytes("/sessions/s/recording")).at(-1))).toBe(
+    JSON.stringify(segment),
+  );
 });
 
 test("a link expires after a day", async () => {

@@ -60,7 +60,7 @@ async function handleFailure(env: Env, job: Job, thrown: unknown): Promise<void>
 }
 
 /** Runs a job if it is due and nobody else has it. */
-export async function runJob(env: Env, id: string): Promise<void> {
+async function runJob(env: Env, id: string): Promise<void> {
   const job = await claimJob(env, id);
   if (!job) return;
   runningHere.add(id);
