@@ -2,7 +2,7 @@ import type { Description } from "../abi/description.ts";
 import type { Frame } from "../abi/frame.ts";
 import type { EntityData } from "../abi/snapshot.ts";
 import type { Entity, Shape } from "../engine/game.ts";
-import { GLOBALS_ID } from "../engine/schema.ts";
+import { GLOBALS, GLOBALS_ID } from "../engine/schema.ts";
 import { Mirror } from "./mirror.ts";
 import type { ViewWorld } from "./view.ts";
 
@@ -59,13 +59,10 @@ export class SmoothedWorld {
   at(nowMs: number): ViewWorld {
     const { tick, tunables, players, entities } = this.#mirror;
     const shown = new Map(entities.map((entity) => [entity.id, this.#at(entity, nowMs)]));
-    const {
-      id: _id,
-      def: _def,
-      owner: _owner,
-      ...globals
-    }: Partial<EntityData> = shown.get(GLOBALS_ID) ?? {};
-    shown.delete(GLOBALS_ID);
+    // An observed game with no globals may give their id to an entity.
+    const holder = shown.get(GLOBALS_ID)?.def === GLOBALS ? shown.get(GLOBALS_ID) : undefined;
+    const { id: _id, def: _def, owner: _owner, ...globals }: Partial<EntityData> = holder ?? {};
+    if (holder) shown.delete(GLOBALS_ID);
     const kinds = new Map<string, EntityData[]>();
     for (const entity of shown.values()) {
       if (!kinds.get(entity.def)?.push(entity)) kinds.set(entity.def, [entity]);

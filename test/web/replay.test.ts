@@ -215,7 +215,7 @@ test("a recorded build runs under an opaque origin, with no network", async () =
   expect(reach).toEqual(["null", "refused"]);
 });
 
-test("a game that was observed elsewhere is watched in the generic view", async () => {
+test("a game that was observed elsewhere is watched in the generic view, its entity 0 included", async () => {
   const sink = memorySink();
   const recorder = observe({
     name: "rally",
@@ -223,13 +223,13 @@ test("a game that was observed elsewhere is watched in the generic view", async 
     entities: { car: { speed: field.number() } },
     sink,
   });
-  for (let tick = 1; tick <= 40; tick++) recorder.frame([{ def: "car", id: 7, speed: tick / 4 }]);
+  for (let tick = 1; tick <= 40; tick++) recorder.frame([{ def: "car", id: 0, speed: tick / 4 }]);
   await recorder.close();
   const page = await visit(platform, "/");
   await drop(page, "rally.tickreel", Buffer.from(await sink.recording()));
   await button(page, "Checksums match").waitFor();
   await page.keyboard.press("End");
-  await expect.poll(() => viewOf(page).getByRole("cell").allInnerTexts()).toEqual(["7", "10"]);
+  await expect.poll(() => viewOf(page).getByRole("cell").allInnerTexts()).toEqual(["0", "10"]);
 });
 
 test("an unknown session is an error that names it", async () => {

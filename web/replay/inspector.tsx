@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Description, FieldDescription, FieldDescriptions } from "../../room/abi/description.ts";
 import type { EntityData } from "../../room/abi/snapshot.ts";
-import { axesOf, GLOBALS_ID, kindsOf } from "../../room/engine/schema.ts";
+import { axesOf, GLOBALS, kindsOf } from "../../room/engine/schema.ts";
 import { spellNumber } from "../../room/exact-json.ts";
 import { useStore } from "../store.ts";
 import { formatValue } from "../ui/format.ts";
@@ -113,7 +113,7 @@ export function Inspector({ projector, description, checksums, ...plotting }: In
           <details key={entity.id} open={open} data-entity={entity.id}>
             {/* biome-ignore lint/a11y/noStaticElementInteractions: a summary is a button already. */}
             <summary onClick={toggle}>
-              <strong>{entity.def}</strong> {entity.id !== GLOBALS_ID && entity.id}{" "}
+              <strong>{entity.def}</strong> {entity.def !== GLOBALS && entity.id}{" "}
               <bdi class="muted">{ownerOf(entity)}</bdi>
             </summary>
             {open && <Fields entity={entity} fields={kinds[entity.def] ?? {}} {...plotting} />}

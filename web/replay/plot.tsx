@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { GLOBALS } from "../../room/engine/schema.ts";
 import { messageOf } from "../../room/errors.ts";
 import { useStore } from "../store.ts";
 import { formatValue } from "../ui/format.ts";
@@ -11,7 +12,7 @@ import type { Replay } from "./recording.ts";
 import { countUpTo } from "./survey.ts";
 
 export function nameOfSubject({ def, id, field, axis }: Subject): string {
-  return `${id === 0 ? def : `${def} ${id}`} · ${axis ? `${field}.${axis}` : field}`;
+  return `${def === GLOBALS ? def : `${def} ${id}`} · ${axis ? `${field}.${axis}` : field}`;
 }
 
 function linesOf(points: Point[]): Lines {
