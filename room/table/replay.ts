@@ -35,6 +35,8 @@ export class TableReplay {
   readonly #playback: Playback;
   /** By `seq`, noted as segments go by, so that the count needs no second reading. */
   readonly #inputCounts = new Map<number, number>();
+  /** Drifts that show only after the range, but may have begun within it. */
+  #lateDivergences: Fidelity["divergences"] = [];
   #onSegment: ((segment: Segment) => void) | undefined;
 
   constructor(options: ReplayOptions) {
@@ -72,6 +74,7 @@ export class TableReplay {
     const ended = this.#options.stream.index.at(-1)?.final === true;
     return {
       ...found,
+      divergences: [...found.divergences, ...this.#lateDivergences],
       gaps: gaps.filter((gap) => gap.fromTick <= toTick && fromTick <= gap.toTick),
       // A gap is a loss of its own, and is reported as that.
       complete: complete || (ended && gaps.length > 0),
@@ -147,6 +150,24 @@ export class TableReplay {
     } finally {
       await this.#playback.close();
     }
+    await this.#checkLastTicks();
+  }
+
+  /** A range may end between checksums, and then only the next one vouches for its last ticks. */
+  async #checkLastTicks(): Promise<void> {
+    const { stream, sandbox, other } = this.#options;
+    const { toTick } = this.range;
+    if (toTick === stream.index.at(-1)?.endTick) return;
+    const playback = new Playback(stream, other ?? sandbox);
+    try {
+      const beyond = { fromTick: toTick, toTick: toTick + Math.ceil(stream.header.tickRate) };
+      for await (const _step of playback.play(beyond)) await giveWay();
+    } finally {
+      await playback.close();
+    }
+    this.#lateDivergences = playback.fidelity.divergences.filter(
+      ({ tick, lastGoodTick }) => tick > toTick && (lastGoodTick ?? 0) < toTick,
+    );
   }
 
   async #read(seq: number): Promise<Segment | undefined> {

@@ -152,6 +152,15 @@ describe("on other code", () => {
     ]);
   });
 
+  test.each([
+    [130, []],
+    [138, [{ tick: 140 }]],
+    [145, [{ tick: 140 }]],
+  ])("a range that ends at tick %i is judged by the next checksum", async (toTick, divergences) => {
+    const { report } = await exported({ stream, sandbox, other: stumbling, range: { toTick } });
+    expect(report).toMatchObject({ rows: toTick + 1, divergences, faithful: divergences.length === 0 });
+  });
+
   test("events are the new code's, with the room's own among them", async () => {
     const report = {
       tick: 160,
