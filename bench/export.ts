@@ -6,18 +6,21 @@ import { asyncBufferFromUrl, parquetMetadataAsync } from "hyparquet";
 import { WebSocket } from "ws";
 import { fetchTable } from "../cli/export/fetch-table.ts";
 import { sqlText } from "../cli/export/suggestion.ts";
+import { parquetModule } from "../cli/parquet-module.ts";
 import { route } from "../cli/platform/client.ts";
 import { saveStream } from "../cli/save-stream.ts";
 import type { SessionItem } from "../room/api/session.ts";
 import { KB } from "../room/limits.ts";
-import { type Host, startHost } from "./host.ts";
-import { median, medians, type Row, timed } from "./measure.ts";
+import { exportTable } from "../room/table/export.ts";
+import { drain, type Host, startHost } from "./host.ts";
+import { medians, type Row, timed } from "./measure.ts";
 import { NARROW, REFERENCE, recordScenario, type Session } from "./session.ts";
 
-const COPY = "DuckDB's COPY, one thread";
-const CONSUMER_CPU_MS = 300_000;
-const STALL_MS = 100;
-const PUBLISHED_MINUTE_BYTES = 2_700_000;
+type Comparison = Omit<Row, "what" | "target">;
+
+const CONSUMER_CPU = { against: "the consumer's CPU limit", baseline: 300_000, unit: "ms" } as const;
+const STALL = { against: "the limit", baseline: 100, unit: "ms" } as const;
+const PUBLISHED = { against: "a published recorder's figure", baseline: 2_700_000, unit: "bytes" } as const;
 
 /** From the request to the last byte, of a session whose table has not been built. */
 async function timeExport(host: Host, session: Session): Promise<number> {
@@ -31,21 +34,24 @@ async function againstDuckDb(
   duckdb: DuckDBConnection,
   session: Session,
   rounds: number,
-): Promise<Record<"time" | "size", Pick<Row, "ours" | "baseline">>> {
+): Promise<{ time: Comparison; size: Comparison; id: string }> {
   const [ours, theirs] = [join(host.folder, "ours.parquet"), join(host.folder, "theirs.parquet")];
-  const size = await fetchTable(host.client, await host.store(session), "state", (bytes) =>
-    saveStream(ours, bytes),
-  );
+  const id = await host.store(session);
+  const size = await fetchTable(host.client, id, "state", (bytes) => saveStream(ours, bytes));
   await duckdb.run(`CREATE OR REPLACE TABLE state AS FROM ${sqlText(ours)}`);
   const time = await medians(rounds, {
     ours: () => timeExport(host, session),
     baseline: () => timed(() => duckdb.run(`COPY state TO ${sqlText(theirs)} (COMPRESSION zstd)`)),
   });
-  return { time, size: { ours: size, baseline: (await stat(theirs)).size } };
+  return {
+    id,
+    time: { ...time, against: "DuckDB's COPY, one thread", unit: "ms" },
+    size: { ours: size, against: "DuckDB's file", baseline: (await stat(theirs)).size, unit: "bytes" },
+  };
 }
 
 /** What a reader fetches for one field of one kind: the footer, and the chunks of `tick`, `def`, `id` and the field. */
-async function rangeBytes(host: Host, session: Session): Promise<Pick<Row, "ours" | "baseline">> {
+async function rangeBytes(host: Host, session: Session): Promise<Comparison> {
   const id = await host.store(session);
   await host.drain(id);
   const remote = await asyncBufferFromUrl({ url: `${host.url}/sessions/${id}/export.parquet` });
@@ -61,7 +67,7 @@ async function rangeBytes(host: Host, session: Session): Promise<Pick<Row, "ours
     const start = Number(chunk.dictionary_page_offset ?? chunk.data_page_offset);
     await slice(start, start + Number(chunk.total_compressed_size));
   }
-  return { ours: fetched, baseline: remote.byteLength };
+  return { ours: fetched, against: "the whole file", baseline: remote.byteLength, unit: "bytes" };
 }
 
 /** The longest that a player of the narrow game waits for a message while `session` is exported. */
@@ -78,20 +84,15 @@ async function longestStall(host: Host, session: Session): Promise<number> {
   return Math.max(...arrivals.map((at, index) => at - (arrivals[index - 1] ?? at)));
 }
 
-async function* measureOn(host: Host, duckdb: DuckDBConnection): AsyncGenerator<Row> {
-  const reference = await recordScenario(REFERENCE);
+async function* referenceRows(host: Host, duckdb: DuckDBConnection, reference: Session): AsyncGenerator<Row> {
   const first = await timeExport(host, reference);
-  const wide = await againstDuckDb(host, duckdb, reference, 5);
-  const time = { against: COPY, unit: "ms" } as const;
-  const size = { against: "DuckDB's file", unit: "bytes" } as const;
-  yield { what: "Reference shape, request to last byte", ...wide.time, ...time, target: { atMost: 0.33 } };
-  yield { what: "Reference shape, first export after a start", ...wide.time, ...time, ours: first };
-  yield { what: "Reference shape, file", ...wide.size, ...size, target: { atMost: 0.8 } };
+  const { time, size } = await againstDuckDb(host, duckdb, reference, 5);
+  yield { what: "Reference shape, request to last byte", ...time, target: { atMost: 0.33 } };
+  yield { what: "Reference shape, first export after a start", ...time, ours: first };
+  yield { what: "Reference shape, file", ...size, target: { atMost: 0.8 } };
   yield {
     what: "One field of one kind, by Range",
     ...(await rangeBytes(host, reference)),
-    against: "the whole file",
-    unit: "bytes",
     target: { atMost: 0.1 },
   };
 
@@ -107,42 +108,44 @@ async function* measureOn(host: Host, duckdb: DuckDBConnection): AsyncGenerator<
     unit: "ms",
     target: { atMost: 11 },
   };
+}
 
-  const narrow = await againstDuckDb(host, duckdb, await recordScenario(NARROW), 3);
-  yield { what: "Narrow game, request to last byte", ...narrow.time, ...time, target: { atMost: 1.5 } };
-  yield { what: "Narrow game, file", ...narrow.size, ...size };
-
-  const stalls: number[] = [];
-  for (let round = 0; round < 3; round++) stalls.push(await longestStall(host, reference));
-  yield {
-    what: "A live room's longest stall in an export",
-    ours: median(stalls),
-    against: "the limit",
-    baseline: STALL_MS,
-    unit: "ms",
-    target: { atMost: 1 },
-  };
-
-  const minute = await host.store(await recordScenario({ folder: "games/sumo", seconds: 60, bots: 4 }));
-  const { bytes } = await host.client.json<SessionItem>("GET", route`/sessions/${minute}`);
-  yield {
-    what: "A minute of sumo with four bots, stored",
-    ours: bytes,
-    against: "a published recorder",
-    baseline: PUBLISHED_MINUTE_BYTES,
-    unit: "bytes",
-    target: { atMost: 0.037 },
-  };
+async function* narrowRows(host: Host, duckdb: DuckDBConnection): AsyncGenerator<Row> {
+  const session = await recordScenario(NARROW);
+  const { time, size, id } = await againstDuckDb(host, duckdb, session, 3);
+  yield { what: "Narrow game, request to last byte", ...time, target: { atMost: 1.5 } };
+  // These two show how much of that is the exporter, and how much the local stand-in for R2.
+  const parquet = await parquetModule();
+  const { alone, again } = await medians(3, {
+    alone: () => timed(() => drain(exportTable({ table: "state", parquet, ...session }).bytes)),
+    again: () => timed(() => host.drain(id)),
+  });
+  yield { what: "Narrow game, replay and Parquet alone (in Node)", ...time, ours: alone };
+  yield { what: "Narrow game, fetching the built file again", ...time, ours: again };
+  yield { what: "Narrow game, file", ...size };
 
   // One thread does all the work, so the wait is more than the consumer's share of the CPU.
   const hour = await timeExport(host, await recordScenario({ ...NARROW, seconds: 3600 }));
   yield {
     what: "An hour of the narrow game, one run",
     ours: hour,
-    against: "the consumer's CPU limit",
-    baseline: CONSUMER_CPU_MS,
-    unit: "ms",
+    ...CONSUMER_CPU,
     target: { atMost: 0.33 },
+  };
+}
+
+async function* roomRows(host: Host, reference: Session): AsyncGenerator<Row> {
+  await host.client.publish((await recordScenario({ ...NARROW, seconds: 1 })).build);
+  const { stall } = await medians(3, { stall: () => longestStall(host, reference) });
+  yield { what: "A live room's longest stall in an export", ours: stall, ...STALL, target: { atMost: 1 } };
+
+  const minute = await host.store(await recordScenario({ folder: "games/sumo", seconds: 60, bots: 4 }));
+  const { bytes } = await host.client.json<SessionItem>("GET", route`/sessions/${minute}`);
+  yield {
+    what: "A minute of sumo with four bots, stored",
+    ours: bytes,
+    ...PUBLISHED,
+    target: { atMost: 0.037 },
   };
 }
 
@@ -153,7 +156,11 @@ export async function* measure(): AsyncGenerator<Row> {
   });
   const host = await startHost();
   try {
-    yield* measureOn(host, await database.connect());
+    const duckdb = await database.connect();
+    const reference = await recordScenario(REFERENCE);
+    yield* referenceRows(host, duckdb, reference);
+    yield* roomRows(host, reference);
+    yield* narrowRows(host, duckdb);
   } finally {
     database.closeSync();
     await host.close();

@@ -20,6 +20,10 @@ export interface Host {
   close(): Promise<void>;
 }
 
+export async function drain(bytes: AsyncIterable<Uint8Array> | Uint8Array[]): Promise<void> {
+  for await (const _piece of bytes);
+}
+
 export async function startHost(): Promise<Host> {
   const folder = await mkdtemp(join(tmpdir(), "tickreel-bench-"));
   const { url, token, miniflare, close } = await startPlatform({ state: join(folder, "state") });
@@ -45,10 +49,7 @@ export async function startHost(): Promise<Host> {
       while (await busy()) await sleep(100);
       return session;
     },
-    drain: (id) =>
-      fetchTable(client, id, "state", async (bytes) => {
-        for await (const _piece of bytes);
-      }),
+    drain: (id) => fetchTable(client, id, "state", drain),
     async close() {
       await close();
       await rm(folder, { recursive: true, force: true });
