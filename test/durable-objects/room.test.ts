@@ -137,7 +137,10 @@ test("the owner steers a room and reads its log as it is played; a stranger can 
 
 test("a client that floods is closed, and the player beside it plays on", async () => {
   const [flooder, a] = [await enter("hopper", "flooded"), await enter("hopper", "flooded")];
-  for (let count = 0; count < 3000; count++) flooder.input({ type: "jump" });
+  // The limit is a rate, so a busy machine could take any fixed number of messages slowly enough to pass.
+  flooder.onFrame = () => {
+    for (let count = 0; count < 20; count++) flooder.send({ type: "ping", padding: "x".repeat(8000) });
+  };
   expect(await flooder.until(() => flooder.closedWith)).toBe(CLOSE_CODES.flooded);
   a.input({ type: "jump" });
   await a.until(() => a.own?.jumps === 1 && a.status.players.length === 1);
