@@ -48,6 +48,7 @@ function drift(
   const reanchor = reanchors.find((next) => next.tick >= tick)?.tick ?? Number.POSITIVE_INFINITY;
   const gap = gaps.find((next) => next.fromTick > tick)?.fromTick ?? Number.POSITIVE_INFINITY;
   const known = lastGoodTick === null ? "" : ` (it last matched at ${lastGoodTick})`;
+  if (reanchor === tick) return `up to the re-anchor at tick ${tick}${known}`;
   if (gap < reanchor) return `at tick ${tick}${known} until the gap at ${gap}`;
   return `at tick ${tick}${known} until ${Number.isFinite(reanchor) ? `the re-anchor at ${reanchor}` : "the end"}`;
 }

@@ -161,6 +161,15 @@ describe("on other code", () => {
     expect(report).toMatchObject({ rows: toTick + 1, divergences, faithful: divergences.length === 0 });
   });
 
+  test("a drift that only a keyframe finds is over by then", async () => {
+    const { warnings } = await exported({
+      stream,
+      sandbox,
+      other: other({ step: (tick) => (tick === 195 ? 2 : 1) }),
+    });
+    expect(warnings[1]).toContain("up to the re-anchor at tick 200 (it last matched at 190)");
+  });
+
   test("events are the new code's, with the room's own among them", async () => {
     const report = {
       tick: 160,
