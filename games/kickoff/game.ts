@@ -13,6 +13,8 @@ const STAGE_SECONDS = { countdown: 2, play: 0, goal: 2.5, result: 5 };
 const game = defineGame({
   name: "kickoff",
   tickRate: TICK_RATE,
+  // A seek replays from a keyframe, and physics at 60 Hz is slow to replay.
+  keyframeSeconds: 10,
   maxPlayers: 6,
   entities: {
     car: {

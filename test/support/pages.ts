@@ -1,6 +1,7 @@
 import type { BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, afterEach, expect } from "vitest";
 import { loadInNode } from "../../cli/sandbox/node.ts";
+import { pack } from "../../room/exact-json.ts";
 import { localSandbox } from "../../room/sandbox/local.ts";
 import { launchBrowser } from "./browser.ts";
 import { recordSession } from "./engine.ts";
@@ -59,7 +60,7 @@ export function record(build, options) {
 export async function upload(platform: TestPlatform, game: string, segments: unknown[]): Promise<void> {
   for (const segment of segments) {
     await platform.client.json("POST", "/sessions/ingest?import=true", {
-      json: { game, room: "main", segment },
+      json: { game, room: "main", segment: pack(segment) },
     });
   }
 }

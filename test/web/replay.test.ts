@@ -1,9 +1,11 @@
 import { buffer } from "node:stream/consumers";
 import { beforeAll, expect, test } from "vitest";
+import { buildGame } from "../../cli/bundler/build-game.ts";
 import { field } from "../../room/engine/field.ts";
 import { memorySink, observe } from "../../room/observe/index.ts";
 import { recordingLines } from "../../room/recording/lines.ts";
 import { input, join } from "../support/engine.ts";
+import { copyGame } from "../support/game-copy.ts";
 import { button, drawn, record, upload, viewOf, visit } from "../support/pages.ts";
 import { startTestPlatform } from "../support/platform.ts";
 
@@ -183,6 +185,18 @@ test("a dropped file opens, and a checksum that differs is named", async () => {
   await button(page, "Diverges at tick 90").waitFor();
   await button(page, "divergence at tick 90: the replay differs from what was played").click();
   await page.getByText("recorded as 0000000000000000").waitFor();
+});
+
+test("a seek that parts from what was played says so, though playing straight through matches", async () => {
+  const counter = ["export default", "let calls = 0;\nexport default"];
+  const forgetful = await buildGame(copyGame("showcase", counter, ["+= world.tunables.stride", "= calls++"]));
+  const played = await record(forgetful, { session: "forgetful", ticks: 300, cues });
+  await platform.client.storeBuild(forgetful);
+  await upload(platform, "showcase", played.segments);
+  const page = await watch("forgetful&tick=0");
+  await button(page, "Checksums match").waitFor();
+  await scrubTo(page, 160);
+  await button(page, "Diverges at tick 150").waitFor();
 });
 
 test("a cut file plays its prefix, and a file that is no recording says so", async () => {

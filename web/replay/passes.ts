@@ -1,7 +1,6 @@
 import { MB } from "../../room/limits.ts";
-import type { Stream } from "../../room/recording/stream.ts";
 import { type Fidelity, Playback } from "../../room/replay/playback.ts";
-import type { Sandbox } from "../../room/sandbox/sandbox.ts";
+import type { Reel } from "./recording.ts";
 
 /* Work that replays a whole session. */
 
@@ -11,7 +10,7 @@ export interface Check extends Fidelity {
   compared: number;
 }
 
-export async function checkSession(stream: Stream, sandbox: Sandbox): Promise<Check> {
+export async function checkSession({ stream, sandbox }: Reel): Promise<Check> {
   const playback = new Playback(stream, sandbox);
   let compared = 0;
   try {
@@ -38,8 +37,7 @@ export interface Point {
 
 /** The number at every tick that its entity lives. */
 export async function readPoints(
-  stream: Stream,
-  sandbox: Sandbox,
+  { stream, sandbox }: Reel,
   { def, id, field, axis }: Subject,
 ): Promise<Point[]> {
   const points: Point[] = [];

@@ -50,7 +50,7 @@ interface PlotProps {
 /** One number over the whole session. */
 export function Plot({ replay, projector, subject, onClose }: PlotProps): VNode {
   const { value: plot, error } = useAnswer(async () => {
-    const points = await readPoints(replay.stream, replay.background, subject);
+    const points = await readPoints(replay.background, subject);
     return { points, lines: linesOf(points), landmarks: landmarksOf(points) };
   }, [replay, subject]);
   const name = nameOfSubject(subject);

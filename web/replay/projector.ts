@@ -2,7 +2,7 @@ import type { Frame } from "../../room/abi/frame.ts";
 import { parseExact } from "../../room/exact-json.ts";
 import type { Speed } from "../../room/protocol.ts";
 import type { TickRange } from "../../room/recording/stream.ts";
-import { Playback } from "../../room/replay/playback.ts";
+import { type Fidelity, Playback } from "../../room/replay/playback.ts";
 import { glideMs, Scene } from "../stage/scene.ts";
 import { Store } from "../store.ts";
 import type { Replay } from "./recording.ts";
@@ -99,6 +99,11 @@ export class Projector extends Store<ProjectorState> {
   toggle(): void {
     if (this.state.playing) this.pause();
     else this.play();
+  }
+
+  /** Met on the way to the ticks that were shown. A game whose keyframes miss something has them only after a seek. */
+  get divergences(): Fidelity["divergences"] {
+    return this.#playback.fidelity.divergences;
   }
 
   lookAs(viewer: string | null): void {

@@ -15,16 +15,19 @@ const SLICE_MS = 8;
 /** A session on the platform, which may be `last`, or a file on the reader's disk. */
 export type ReplaySource = { session: string; game: string | undefined } | { file: File };
 
-/** A recording that is ready to be watched. */
-export interface Replay {
+/** A session's segments, and a build to play them on. */
+export interface Reel {
   stream: Stream;
+  sandbox: Sandbox;
+}
+
+/** A recording that is ready to be watched. */
+export interface Replay extends Reel {
   files: ViewFiles;
   /** A file has none. */
   item: SessionItem | undefined;
-  /** For the picture. */
-  sandbox: Sandbox;
   /** For work that passes over the whole session, so that a seek never waits behind it. */
-  background: Sandbox;
+  background: Reel;
 }
 
 /** The same stream, but a long pass over it leaves the page time to draw and to seek. */
@@ -71,11 +74,12 @@ async function read(source: ReplaySource): Promise<{ body: Blob | Response; item
 export async function openReplay(source: ReplaySource, signal: AbortSignal): Promise<Replay> {
   const { body, item } = await read(source);
   const recording = await openRecording(new Uint8Array(await body.arrayBuffer()));
-  const [sandbox, background] = await Promise.all([
+  const { stream } = recording;
+  const [sandbox, second] = await Promise.all([
     openSandbox(recording, signal),
     openSandbox(recording, signal),
   ]);
   const { view = null, assets = {} } = recording.build ?? {};
   const files = { view, assets, description: sandbox.info.description };
-  return { stream: unhurried(recording.stream, signal), files, item, sandbox, background };
+  return { stream, sandbox, files, item, background: { stream: unhurried(stream, signal), sandbox: second } };
 }

@@ -17,7 +17,7 @@ import { TopBar } from "../ui/top-bar.tsx";
 import { useAnswer } from "../use-answer.ts";
 import { Inspector } from "./inspector.tsx";
 import { describeMark, type Mark, marksOf, toneOf } from "./marks.ts";
-import { checkSession, type Subject } from "./passes.ts";
+import type { Subject } from "./passes.ts";
 import { PerfStrip } from "./perf-strip.tsx";
 import { nameOfSubject, Plot } from "./plot.tsx";
 import { Projector } from "./projector.ts";
@@ -27,7 +27,7 @@ import { ReplayLog } from "./replay-log.tsx";
 import { countUpTo, surveyOf } from "./survey.ts";
 import { Lanes, Timeline } from "./timeline.tsx";
 import { pressKey, Transport } from "./transport.tsx";
-import { Verdict } from "./verdict.tsx";
+import { useCheck, Verdict } from "./verdict.tsx";
 
 const MAX_PLOTS = 3;
 
@@ -88,11 +88,11 @@ function Picture({
 
 /** The viewer, once its recording is open. */
 export function ReplayScreen({ replay }: { replay: Replay }): VNode {
-  const { stream, item, files, background } = replay;
+  const { stream, item, files } = replay;
   const { session, startedAt } = stream.header;
   const projector = useMemo(() => new Projector(replay, parameter("as") || null), [replay]);
-  const survey = useAnswer(() => surveyOf(stream), [replay]).value;
-  const { value: check, error } = useAnswer(() => checkSession(stream, background), [replay]);
+  const survey = useAnswer(() => surveyOf(replay.background.stream), [replay]).value;
+  const { check, error } = useCheck(replay, projector);
   const marks = useMemo(() => marksOf(survey, check), [survey, check]);
   const [plots, setPlots] = useState<Subject[]>([]);
   const panel = usePanel(true);

@@ -1,10 +1,26 @@
 import type { VNode } from "preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { messageOf } from "../../room/errors.ts";
 import { counted } from "../../room/units.ts";
 import { sentence } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
 import { toast } from "../ui/toast.tsx";
-import type { Check } from "./passes.ts";
+import { useAnswer } from "../use-answer.ts";
+import { type Check, checkSession } from "./passes.ts";
+import type { Projector } from "./projector.ts";
+import type { Replay } from "./recording.ts";
+
+/** What a pass over the whole session finds, together with what the picture has met since. */
+export function useCheck({ background }: Replay, projector: Projector): { check?: Check; error: unknown } {
+  const { value: pass, error } = useAnswer(() => checkSession(background), [background]);
+  const [met, setMet] = useState(0);
+  useEffect(() => projector.listen(() => setMet(projector.divergences.length)), [projector]);
+  const check = useMemo(() => {
+    const all = [...projector.divergences, ...(pass?.divergences ?? [])].sort((a, b) => a.tick - b.tick);
+    return pass && { ...pass, divergences: all.filter(({ tick }, index) => tick !== all[index - 1]?.tick) };
+  }, [pass, met]);
+  return { check, error };
+}
 
 interface Wording {
   tone: "good" | "warn" | "bad";
