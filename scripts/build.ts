@@ -1,7 +1,8 @@
 import { execSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
+import { lock } from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
 import { PACKAGE_ROOT } from "../cli/package-root.ts";
 import { CHECKOUT_STATE, ownerTokenOf } from "../cli/platform/state.ts";
@@ -20,7 +21,10 @@ async function filesUnder(folder: string): Promise<string[]> {
 /** Differs whenever a source does. Wrangler, npx and vitest each ask for a build, and most find nothing to do. */
 async function stampSources(): Promise<string> {
   const folders = await Promise.all(SOURCE_FOLDERS.map((name) => filesUnder(join(PACKAGE_ROOT, name))));
-  const files = [...folders.flat().sort(), join(PACKAGE_ROOT, "package.json")];
+  // A game's folder may hold its own packages and its own state.
+  const isSource = (file: string): boolean =>
+    !/[\\/](node_modules[\\/]|\.)/.test(relative(PACKAGE_ROOT, file));
+  const files = [...folders.flat().filter(isSource).sort(), join(PACKAGE_ROOT, "package.json")];
   const times = await Promise.all(files.map(async (file) => (await stat(file)).mtimeMs));
   return hashText(JSON.stringify([files, times]));
 }
@@ -51,9 +55,22 @@ const stamp = await stampSources();
 /** Takes a step unless it was last taken on these very sources. */
 async function unlessFresh(name: string, step: () => Promise<unknown>): Promise<void> {
   const file = join(DIST, `${name}.stamp`);
-  if (existsSync(file) && (await readFile(file, "utf8")) === stamp) return;
-  await step();
-  await writeFileAtomic(file, stamp);
+  const isFresh = async (): Promise<boolean> => existsSync(file) && (await readFile(file, "utf8")) === stamp;
+  if (await isFresh()) return;
+  await mkdir(DIST, { recursive: true });
+  // Commands that start together would each remove the files that the others are writing.
+  const unlock = await lock(file, {
+    realpath: false,
+    stale: 60_000,
+    retries: { retries: 600, factor: 1, minTimeout: 200 },
+  });
+  try {
+    if (await isFresh()) return;
+    await step();
+    await writeFileAtomic(file, stamp);
+  } finally {
+    await unlock();
+  }
 }
 
 await unlessFresh("bundles", async () => {
