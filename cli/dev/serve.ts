@@ -115,6 +115,8 @@ export async function serve({ settings, games, claim, stop }: Serving): Promise<
       warn(`${await awaitSilence(url, stop)} Restarting it; rooms go on from their journals.`);
       await runtime.kill();
       runtime = await forkRuntime({ ...settings, port: Number(new URL(url).port) });
+      // Ctrl-C came while it started, so `serve` is past killing it.
+      if (stop.aborted) return runtime.kill();
       runtime.markLoaded();
       // The fix may have been saved while nothing answered.
       for (const game of games) game.refresh();
