@@ -10,14 +10,14 @@ export type Lines = [number[], ...(number | null)[][]];
 interface ChartProps {
   lines: Lines;
   range: TickRange;
-  /** Squeezes large values, so that one spike does not flatten the rest. */
-  squeezed?: boolean;
+  /** Squeezes values above this one, so that one spike does not flatten the rest. */
+  squeezeAbove?: number;
 }
 
 const ARCSINH = 4;
 
 /** Lines with no axes, as wide as the timeline and on the same scale. */
-export function Chart({ lines, range, squeezed }: ChartProps): VNode {
+export function Chart({ lines, range, squeezeAbove }: ChartProps): VNode {
   const holder = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const element = holder.current;
@@ -34,7 +34,9 @@ export function Chart({ lines, range, squeezed }: ChartProps): VNode {
       axes: [{ show: false }, { show: false }],
       scales: {
         x: { time: false, range: [range.fromTick, Math.max(range.toTick, range.fromTick + 1)] },
-        y: squeezed ? { distr: ARCSINH, range: (_chart, _min, max) => [0, max || 1] } : {},
+        y: squeezeAbove
+          ? { distr: ARCSINH, asinh: squeezeAbove, range: (_chart, _min, max) => [0, max || 1] }
+          : {},
       },
       series: [
         {},
@@ -52,6 +54,6 @@ export function Chart({ lines, range, squeezed }: ChartProps): VNode {
       resizes.disconnect();
       chart.destroy();
     };
-  }, [lines, range, squeezed]);
+  }, [lines, range, squeezeAbove]);
   return <div class="lane chart" ref={holder} />;
 }

@@ -10,6 +10,7 @@ import { countUpTo, type Survey } from "./survey.ts";
 const MEASURES = { frameMs: "frame", drawMs: "draw", rttMs: "round trip" };
 /** A longer silence is drawn as a break: the tab was hidden, or the player was away. */
 const SILENCE_SECONDS = 2;
+const USUAL_FRAME_MS = 1000 / 60;
 
 const CUT_REASONS: Record<TrackCut["reason"], string> = {
   "too-large": "A track segment was over its limit",
@@ -80,7 +81,7 @@ export function PerfStrip({ survey: { perf, names }, cuts, projector }: PerfStri
         <span class="grows" />
         {samples && <Readings samples={samples} projector={projector} />}
       </figcaption>
-      {lines && <Chart lines={lines} range={projector.range} squeezed />}
+      {lines && <Chart lines={lines} range={projector.range} squeezeAbove={USUAL_FRAME_MS} />}
     </figure>
   );
 }

@@ -40,6 +40,13 @@ export function Notice({ title, actions, children }: NoticeProps): VNode {
   );
 }
 
+/** An error's message, with what it has in backticks set as code. */
+function explain(error: unknown): ComponentChildren {
+  return sentence(messageOf(error))
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 === 1 ? <code key={part}>{part}</code> : part));
+}
+
 /** Why something could not be loaded. */
 export function ErrorNotice({ title, error, actions }: NoticeProps & { error: unknown }): VNode {
   const unlock = (
@@ -50,12 +57,12 @@ export function ErrorNotice({ title, error, actions }: NoticeProps & { error: un
   return needsToken(error) ? (
     <Notice title="This needs the owner’s token" actions={unlock}>
       {access.state.link
-        ? sentence(messageOf(error))
+        ? explain(error)
         : "Anyone may play here, but only the owner may read what was recorded."}
     </Notice>
   ) : (
     <Notice title={title} actions={actions}>
-      {sentence(messageOf(error))}
+      {explain(error)}
     </Notice>
   );
 }
