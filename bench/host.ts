@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fetchTable } from "../cli/export/fetch-table.ts";
 import { Platform } from "../cli/platform/client.ts";
 import { startPlatform } from "../cli/platform/start.ts";
+import { pack } from "../room/exact-json.ts";
 import { randomName } from "../room/names.ts";
 import type { Session } from "./session.ts";
 
@@ -44,7 +45,9 @@ export async function startHost(): Promise<Host> {
       await client.publish(build);
       for (const { header, ...body } of segments) {
         const segment = { header: { ...header, session }, ...body };
-        await client.json("POST", "/sessions/ingest", { json: { game, room: "bench", segment } });
+        await client.json("POST", "/sessions/ingest", {
+          json: { game, room: "bench", segment: pack(segment) },
+        });
       }
       while (await busy()) await sleep(100);
       return session;

@@ -1,10 +1,11 @@
+import { pack } from "../../room/exact-json.ts";
 import { recordSession } from "./engine.ts";
 
 /** Ingests segments as they are, or with other headers. Tracks may be among them. */
 export async function ingestAll(client, game, segments, header = {}) {
   for (const each of segments) {
     const segment = { ...each, header: { ...each.header, ...header } };
-    await client.json("POST", "/sessions/ingest", { json: { game, room: "test", segment } });
+    await client.json("POST", "/sessions/ingest", { json: { game, room: "test", segment: pack(segment) } });
   }
 }
 
