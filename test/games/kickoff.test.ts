@@ -12,7 +12,7 @@ test("bots score, and the session verifies from each of Rapier's snapshots while
   const sandbox = localSandbox(game, build.info);
   const cues = [join(1, "a"), join(1, "b"), join(900, "c"), leave(2500, "c"), join(3700, "d")];
   const { stream, segments } = await recordSession(sandbox, { ticks: 6000, cues, bots: ["a", "b"] });
-  expect(segments.filter(({ header }) => header.keyframe)).toHaveLength(4);
+  expect(segments.filter(({ header }) => header.keyframe)).toHaveLength(10);
   expect(segments.flatMap(({ log }) => log).map(({ kind }) => kind)).toContain("goal");
   expect(segments.flatMap(({ failures }) => failures)).toEqual([]);
   expect(await verify({ stream, sandbox })).toMatchObject({ ok: true });

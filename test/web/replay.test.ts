@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from "vitest";
 import { buildGame } from "../../cli/bundler/build-game.ts";
 import { field } from "../../room/engine/field.ts";
 import { memorySink, observe } from "../../room/observe/index.ts";
-import { recordingLines } from "../../room/recording/lines.ts";
+import { recordingLines, trackCutsLine } from "../../room/recording/lines.ts";
 import { input, join } from "../support/engine.ts";
 import { copyGame } from "../support/game-copy.ts";
 import { button, drawn, record, upload, viewOf, visit } from "../support/pages.ts";
@@ -177,11 +177,13 @@ test("a gap is drawn, named and stepped over, and a session with no track says s
   await reaches(page, 120);
 });
 
-test("a dropped file opens, and a checksum that differs is named", async () => {
+test("a dropped file opens, and its cut track and a checksum that differs are named", async () => {
+  const cut = { kind: "perf", producer: "ann", tick: 200, reason: "budget" } as const;
   const altered = structuredClone(segments);
   altered[1].checksums.find(({ tick }) => tick === 90).checksum = "0000000000000000";
   const page = await visit(platform, "/");
-  await drop(page, "altered.tickreel", await fileOf("whole", altered));
+  await drop(page, "altered.tickreel", Buffer.concat([await fileOf("whole", altered), trackCutsLine([cut])]));
+  await page.getByText("Cut at the limit, at tick 200").waitFor();
   await button(page, "Diverges at tick 90").waitFor();
   await button(page, "divergence at tick 90: the replay differs from what was played").click();
   await page.getByText("recorded as 0000000000000000").waitFor();
