@@ -8,6 +8,7 @@ import { input, join } from "../support/engine.ts";
 import { copyGame } from "../support/game-copy.ts";
 import { button, drawn, record, upload, viewOf, visit } from "../support/pages.ts";
 import { startTestPlatform } from "../support/platform.ts";
+import { perfTrack } from "../support/stored-session.ts";
 
 const platform = await startTestPlatform();
 const build = await platform.publish("showcase");
@@ -21,17 +22,12 @@ const cues = [
 const play = (session: string) => record(build, { session, ticks: 300, cues, keepStates: true });
 const { segments, states } = await play("whole");
 
-const perf = (session, producer, samples) => ({
-  header: { format: "tickreel-track/1", session, kind: "perf", producer, seq: 0, startTick: 0 },
-  samples,
-});
-
 beforeAll(async () => {
   const holed = (await play("holed")).segments.filter(({ header }) => header.startTick !== 120);
   await upload(platform, "showcase", holed);
   await upload(platform, "showcase", segments);
   await upload(platform, "showcase", [
-    perf("whole", "ann", [{ tick: 90, frameMs: 16.6, drawMs: 2.1, rttMs: 38 }]),
+    perfTrack("whole", "ann", [{ tick: 90, frameMs: 16.6, drawMs: 2.1, rttMs: 38 }]),
   ]);
 });
 
