@@ -1,6 +1,4 @@
-import { readFile, writeFile } from "node:fs/promises";
 import { networkInterfaces } from "node:os";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { GameItem } from "../../room/api/game.ts";
 import type { SweepAnswer } from "../../room/api/retention.ts";
@@ -12,7 +10,7 @@ import { printColumns } from "../columns.ts";
 import { print, warn } from "../output.ts";
 import type { Claim } from "../platform/claim.ts";
 import { Platform, route } from "../platform/client.ts";
-import { notesOf } from "../platform/state.ts";
+import { rememberPort, usualPortOf } from "../platform/state.ts";
 import type { LocalGame } from "./local-game.ts";
 import { forkRuntime, type Runtime } from "./runtime.ts";
 import type { RuntimeSettings } from "./runtime-process.ts";
@@ -30,14 +28,13 @@ export interface Serving {
   stop: AbortSignal;
 }
 
-/** With no port named, the last one is tried first, so that open tabs find their seats again. */
+/** With no port named, the usual one is tried first, and any free one next. */
 async function startRuntime(settings: RuntimeSettings): Promise<Runtime> {
-  const file = join(notesOf(settings.state), "port");
-  const last = settings.port === undefined && Number(await readFile(file, "utf8").catch(() => 0));
-  const runtime = await (last
-    ? forkRuntime({ ...settings, port: last }).catch(() => forkRuntime(settings))
+  const usual = settings.port === undefined && (await usualPortOf(settings.state));
+  const runtime = await (usual
+    ? forkRuntime({ ...settings, port: usual }).catch(() => forkRuntime(settings))
     : forkRuntime(settings));
-  await writeFile(file, new URL(runtime.url).port);
+  await rememberPort(settings.state, new URL(runtime.url).port);
   return runtime;
 }
 

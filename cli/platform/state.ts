@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
-import { appendFile, mkdir, readFile } from "node:fs/promises";
+import { appendFile, mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { PACKAGE_ROOT } from "../package-root.ts";
@@ -9,6 +9,8 @@ import { PACKAGE_ROOT } from "../package-root.ts";
 export const DEFAULT_STATE = join(".wrangler", "state");
 
 export const CHECKOUT_STATE = join(PACKAGE_ROOT, DEFAULT_STATE);
+
+const WRANGLER_PORT = 8787;
 
 /** The CLI's own files in a state folder, beside the runtime's. */
 export function notesOf(state: string): string {
@@ -23,6 +25,16 @@ export function findState(named?: string): string {
     if (existsSync(notesOf(state))) return state;
   }
   return resolve(DEFAULT_STATE);
+}
+
+/** The port of the last run, so that open tabs find their seats again. The checkout starts on wrangler's. */
+export async function usualPortOf(state: string): Promise<number | undefined> {
+  const last = Number(await readFile(join(notesOf(state), "port"), "utf8").catch(() => 0));
+  return last || (state === CHECKOUT_STATE ? WRANGLER_PORT : undefined);
+}
+
+export function rememberPort(state: string, port: string): Promise<void> {
+  return writeFile(join(notesOf(state), "port"), port);
 }
 
 export function randomToken(): string {
