@@ -88,7 +88,7 @@ async function recordSeed(
 
   async function* segments(): AsyncGenerator<Segment> {
     const options = { session, startedAt: Date.now(), build: build.info, seed };
-    const turn = { toTick: ticks, cues, bots: { players, seed } };
+    const turn = { toTick: ticks, cues, bots: { players, seed }, tryVisible: true };
     for await (const segment of recordHeadless(await sandbox.create(seed), options, turn)) {
       recorded.ticks = segment.header.endTick;
       recorded.inputs += countInputs(segment.cues);

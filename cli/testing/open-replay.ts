@@ -1,4 +1,4 @@
-import type { LoadedGame, Simulation } from "../../room/abi/simulation.ts";
+import type { Script, Simulation } from "../../room/abi/simulation.ts";
 import type { AnyGame } from "../../room/engine/game.ts";
 import { showValue } from "../../room/engine/values.ts";
 import { TickreelError } from "../../room/errors.ts";
@@ -13,14 +13,16 @@ import {
   stretchAt,
 } from "../../room/recording/stream.ts";
 import { requireInputs, requireSameFields } from "../../room/replay/other-code.ts";
-import { loadOwnGame } from "../own-game.ts";
+import { retryFaultsOn } from "../../room/replay/start.ts";
+import { loadOwnGame, type OwnGame } from "../own-game.ts";
 import { openRecordingFile } from "../recording-file.ts";
 import { pathOf } from "./path.ts";
 import { Standing } from "./standing.ts";
 import type { Replay, ReplayOptions } from "./types.ts";
 
 /** What a replay needs of a segment. Only one that begins a stretch has a `start`. */
-type Leg = Pick<Segment, "header" | "cues" | "checksums"> & { start?: () => Simulation };
+type Leg = Pick<Segment, "header" | "cues" | "checksums"> &
+  Pick<Script, "retryFaults"> & { start?: () => Simulation };
 
 class LocalReplay<G extends AnyGame> extends Standing<G> implements Replay<G> {
   divergences: { tick: number }[] = [];
@@ -75,10 +77,10 @@ class LocalReplay<G extends AnyGame> extends Standing<G> implements Replay<G> {
     this.#compare(this.tick, checksums[0]?.checksum === this.checksum);
   }
 
-  #play({ cues, checksums }: Leg, toTick: number): void {
+  #play({ cues, checksums, retryFaults }: Leg, toTick: number): void {
     const recorded = new Map(checksums.map(({ tick, checksum }) => [tick, checksum]));
     while (this.tick < toTick && !this.ended) {
-      const outcome = this.simulation.run({ toTick, cues, checksumTicks: [...recorded.keys()] });
+      const outcome = this.simulation.run({ toTick, cues, checksumTicks: [...recorded.keys()], retryFaults });
       this.take(outcome);
       this.unsupported += outcome.unsupported.length;
       for (const { tick, checksum } of outcome.checksums)
@@ -95,19 +97,17 @@ class LocalReplay<G extends AnyGame> extends Standing<G> implements Replay<G> {
 
 async function readLegs(
   { stream }: Recording,
-  game: LoadedGame,
-  sameCode: boolean,
+  { game, build }: OwnGame,
 ): Promise<{ legs: Leg[]; coverage: Coverage }> {
   const legs: Leg[] = [];
   const index: SegmentRef[] = [];
-  for await (const { header, keyframe, seed, checksums, cues: all } of readSegments(stream)) {
+  for await (const { header, keyframe, seed, checksums, cues } of readSegments(stream)) {
     index.push(refOf(header));
-    // A fault of a bot or a visibility rule is stored, not replayed, so it says nothing of other code.
-    const cues = sameCode ? all : all.filter(({ type }) => type !== "fault");
-    if (legs.at(-1)?.header.endTick === header.startTick) legs.push({ header, cues, checksums });
+    const retryFaults = legs[0]?.retryFaults ?? retryFaultsOn(build.info.hash, stream, seed);
+    if (legs.at(-1)?.header.endTick === header.startTick) legs.push({ header, cues, checksums, retryFaults });
     else if (keyframe) {
       const start = (): Simulation => (seed === undefined ? game.restore(keyframe) : game.create(seed));
-      legs.push({ header, cues, checksums: [keyframe, ...checksums], start });
+      legs.push({ header, cues, checksums: [keyframe, ...checksums], retryFaults, start });
     }
   }
   return { legs, coverage: coverageOf({ header: stream.header, index }) };
@@ -126,12 +126,12 @@ export async function openReplay<G extends AnyGame = AnyGame>(
   try {
     const { stream } = recording;
     requireInputs(stream, "replay it on a game's code");
-    const { build, game } = await loadOwnGame(pathOf(folder));
+    const own = await loadOwnGame(pathOf(folder));
     if (recording.build && !allowSchemaChange) {
       const advice = "pass { allowSchemaChange: true } to play its inputs all the same";
-      requireSameFields(recording.build.info.description, build.info.description, advice);
+      requireSameFields(recording.build.info.description, own.build.info.description, advice);
     }
-    const { legs, coverage } = await readLegs(recording, game, stream.header.build === build.info.hash);
+    const { legs, coverage } = await readLegs(recording, own);
     const [first, ...rest] = legs;
     if (!first?.start)
       throw new TickreelError(

@@ -94,7 +94,8 @@ class LocalSimulator<G extends AnyGame> extends Standing<G> implements Simulator
 
   #play(toTick: number, cues: Cue[]): void {
     const players = [...this.#players].flatMap(([player, bot]) => (bot ? [player] : []));
-    const played = this.simulation.play({ toTick, cues, bots: { players, seed: this.#seed } });
+    const bots = { players, seed: this.#seed };
+    const played = this.simulation.play({ toTick, cues, bots, tryVisible: true });
     this.take(played);
     this.#recorder?.add(played);
   }

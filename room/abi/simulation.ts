@@ -55,6 +55,8 @@ export interface Turn {
   bots?: { players: string[]; seed: number };
   /** Asks for `visibleTo` after the last tick, which spares a room a second call into its sandbox. */
   viewers?: Viewer[];
+  /** Where nobody watches: tries `visible` for every player once a second, to meet the faults that a room would. */
+  tryVisible?: boolean;
 }
 
 export interface Script {
@@ -65,6 +67,11 @@ export interface Script {
   /** In order: the ticks at which to take a checksum. */
   checksumTicks?: number[];
   stopAtFailure?: boolean;
+  /**
+   * For other code than was recorded. A `fault` cue is not applied: `visible`, the resources' `save` and the bot,
+   * with this seed, are tried in its place, and only a fault of their own counts.
+   */
+  retryFaults?: { seed: number };
 }
 
 export interface Checksum {

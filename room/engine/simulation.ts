@@ -17,6 +17,11 @@ import { takeSnapshot } from "./snapshot.ts";
 import { ticker } from "./tick.ts";
 
 const NO_CUES: readonly Cue[] = [];
+const VISIBLE_READS = "visible only reads the world";
+
+function isFault({ type }: Cue): boolean {
+  return type === "fault";
+}
 
 /** Gives a function that hands out each tick's cues, when asked in tick order. */
 function cueReader(cues: readonly Cue[]): (tick: number) => readonly Cue[] {
@@ -52,34 +57,35 @@ export class GameSimulation implements Simulation {
     return this.#instance.world;
   }
 
-  play({ toTick, cues, bots, viewers }: Turn): Played {
+  play({ toTick, cues, bots, viewers, tryVisible }: Turn): Played {
     const { state, happenings } = this.#instance;
-    const checksumEvery = Math.ceil(state.description.tickRate);
+    const second = Math.ceil(state.description.tickRate);
     const cuesAt = cueReader(cues);
     const applied: Cue[] = [];
     this.#pinned(() => {
       while (state.tick < toTick && !state.ended) {
         const tick = state.tick + 1;
-        const due = [...cuesAt(tick), ...(bots ? this.#bots.cues(bots) : NO_CUES)];
-        if (this.#pendingFault) due.push({ tick, type: "fault", failure: { ...this.#pendingFault, tick } });
+        const due = [...cuesAt(tick), ...(bots ? this.#bots.cues(bots) : NO_CUES), ...this.#pendingCues()];
         this.#collector?.collect();
         this.#playTick(due, applied);
         const failed = happenings.lists.failures.length > 0;
-        if (failed || state.ended || tick % checksumEvery === 0) this.#takeChecksum();
+        if (failed || state.ended || tick % second === 0) this.#takeChecksum();
+        if (tryVisible && (tick - 1) % second === 0) this.#tryVisible();
         if (failed || happenings.overBudget) break;
       }
     });
     return { ...this.#outcome(), cues: applied, ...(viewers && { frames: this.visibleTo(viewers) }) };
   }
 
-  run({ toTick, cues, checksumTicks = [], stopAtFailure = false }: Script): Outcome {
+  run({ toTick, cues, checksumTicks = [], stopAtFailure = false, retryFaults }: Script): Outcome {
     const { state, happenings } = this.#instance;
     const cuesAt = cueReader(cues);
     const wanted = new Set(checksumTicks);
     this.#pinned(() => {
       while (state.tick < toTick && !state.ended) {
         this.#collector?.collect();
-        this.#playTick(cuesAt(state.tick + 1));
+        const due = cuesAt(state.tick + 1);
+        this.#playTick(retryFaults ? this.#retryFault(due, retryFaults.seed) : due);
         if (wanted.has(state.tick)) this.#takeChecksum();
         if (this.#collector?.full || happenings.overBudget) break;
         if (stopAtFailure && happenings.lists.failures.length > 0) break;
@@ -118,21 +124,47 @@ export class GameSimulation implements Simulation {
   }
 
   visibleTo(viewers: Viewer[]): string[] {
+    const { game, happenings } = this.#instance;
+    const make = (): string[] => this.#frames.next(viewers, happenings.takeBroadcasts(), this.#canSee);
+    return game.visible ? this.#pinned(() => this.#instance.read(VISIBLE_READS, null, make)) : make();
+  }
+
+  readonly #canSee = (player: string, { entity }: Member): boolean => {
     const instance = this.#instance;
-    const { game, world, happenings } = instance;
-    const canSee = (player: string, { entity }: Member): boolean => {
-      try {
-        // An entity object has the fields that its kind declares.
-        return !game.visible || Boolean(game.visible(world, player, entity as object as Entity));
-      } catch (thrown) {
-        if (!this.#pendingFault) this.#faultLater(instance.faultOf("visible", thrown, game.visible));
-        return false;
-      }
-    };
-    const make = (): string[] => this.#frames.next(viewers, happenings.takeBroadcasts(), canSee);
-    return game.visible
-      ? this.#pinned(() => instance.read("visible only reads the world", null, make))
-      : make();
+    const { game, world } = instance;
+    try {
+      // An entity object has the fields that its kind declares.
+      return !game.visible || Boolean(game.visible(world, player, entity as object as Entity));
+    } catch (thrown) {
+      if (!this.#pendingFault) this.#faultLater(instance.faultOf("visible", thrown, game.visible));
+      return false;
+    }
+  };
+
+  #tryVisible(): void {
+    const { game, state } = this.#instance;
+    if (!game.visible) return;
+    this.#instance.read(VISIBLE_READS, null, () => {
+      for (const { id } of state.players)
+        for (const member of state.members.values()) this.#canSee(id, member);
+    });
+  }
+
+  /** The next tick's cues, with what this code does between ticks in place of a recorded fault. */
+  #retryFault(cues: readonly Cue[], seed: number): readonly Cue[] {
+    if (!cues.some(isFault)) return cues;
+    const { state } = this.#instance;
+    this.#tryVisible();
+    saveResources(this.#instance, this.#faultLater);
+    // Autoplay may have driven any of them.
+    const players = state.players.map(({ id }) => id);
+    const fault = this.#bots.cues({ players, seed }).filter(isFault);
+    return [...cues.filter((cue) => !isFault(cue)), ...(fault.length > 0 ? fault : this.#pendingCues())];
+  }
+
+  #pendingCues(): readonly Cue[] {
+    const tick = this.#instance.state.tick + 1;
+    return this.#pendingFault ? [{ tick, type: "fault", failure: { ...this.#pendingFault, tick } }] : NO_CUES;
   }
 
   readonly #faultLater = (fault: Failure): void => {

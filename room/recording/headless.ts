@@ -7,7 +7,7 @@ import type { Segment } from "./segment.ts";
 export async function* recordHeadless(
   simulation: RemoteSimulation,
   options: Omit<Beginning, "keyframe">,
-  { toTick, cues, bots }: Turn,
+  { toTick, cues, ...rest }: Turn,
 ): AsyncGenerator<Segment> {
   try {
     const recorder = new Recorder({ ...options, keyframe: await simulation.snapshot() });
@@ -16,7 +16,7 @@ export async function* recordHeadless(
       const stop = Math.min(toTick, recorder.dueTick);
       while ((cues[first]?.tick ?? Infinity) <= recorder.tick) first++;
       while ((cues[end]?.tick ?? Infinity) <= stop) end++;
-      const played = await simulation.play({ toTick: stop, cues: cues.slice(first, end), bots });
+      const played = await simulation.play({ ...rest, toTick: stop, cues: cues.slice(first, end) });
       recorder.add(played);
       final = played.tick >= toTick || played.ended !== null;
       if (final || recorder.due) yield await closeSegment(recorder, simulation, final);

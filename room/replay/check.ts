@@ -56,9 +56,11 @@ export async function checkInvariants(
     warnings.push(`Invariant ${name} is already broken where the recording begins.`);
   // Such a fault ends the session, so only the last segment can hold one.
   for await (const { cues } of readSegments(stream, { fromTick: stream.index.at(-1)?.endTick })) {
-    for (const cue of cues) {
-      if (cue.type === "fault")
-        warnings.push(`The recorded fault in ${cue.failure.system} cannot be tested by a replay.`);
+    for (const cue of failures.length === 0 ? cues : []) {
+      if (cue.type !== "fault") continue;
+      warnings.push(
+        `The recorded fault in ${cue.failure.system} was tried only at its own tick, ${cue.tick}.`,
+      );
     }
   }
 

@@ -1,6 +1,6 @@
 import type { Batch, Collection } from "../abi/batch.ts";
 import type { Cue } from "../abi/cue.ts";
-import type { Outcome } from "../abi/simulation.ts";
+import type { Outcome, Script } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import { TickreelError } from "../errors.ts";
 import type { Segment } from "../recording/segment.ts";
@@ -14,6 +14,7 @@ import {
   type TickRange,
 } from "../recording/stream.ts";
 import type { RemoteSimulation, Sandbox } from "../sandbox/sandbox.ts";
+import { retryFaultsOn } from "./start.ts";
 
 /** How what has been replayed so far differs from what was played. */
 export interface Fidelity extends Pick<Coverage, "gaps" | "complete"> {
@@ -36,8 +37,8 @@ export interface Step {
 
 export interface PlaybackOptions {
   /**
-   * Play the cues straight through: start only at the beginning of a stretch, never re-anchor, and leave
-   * out recorded faults, which belong to the recorded code. This is how other code is put to the test.
+   * Play the cues straight through: start only at the beginning of a stretch, never re-anchor, and try
+   * recorded faults anew. This is how other code is put to the test.
    */
   straight?: boolean;
 }
@@ -63,6 +64,7 @@ export class Playback {
   #drifting = false;
   #lastGoodTick: number | null = null;
   #collection: Collection | undefined;
+  #retryFaults: Script["retryFaults"];
 
   constructor(stream: Stream, sandbox: Sandbox, { straight = false }: PlaybackOptions = {}) {
     this.#stream = stream;
@@ -140,7 +142,7 @@ export class Playback {
   async cuesAt(tick: number): Promise<Cue[]> {
     const ref = this.#index.find(({ startTick, endTick }) => startTick < tick && tick <= endTick);
     const segment = ref && (await this.#read(ref));
-    return segment ? this.#cuesOf(segment).filter((cue) => cue.tick === tick) : [];
+    return segment?.cues.filter((cue) => cue.tick === tick) ?? [];
   }
 
   /** Frees the simulation. The playback can still seek. */
@@ -169,6 +171,7 @@ export class Playback {
 
   /** `setup` is run again where it can be, so that even state which keyframes miss starts as it did live. */
   async *#begin(keyframe: Snapshot, seed: number | undefined): AsyncGenerator<Step> {
+    if (this.#straight) this.#retryFaults = retryFaultsOn(this.#sandbox.info.hash, this.#stream, seed);
     if (seed === undefined) return await this.#restore(keyframe);
     await this.close();
     this.#simulation = await this.#sandbox.create(seed);
@@ -219,9 +222,8 @@ export class Playback {
 
   async *#replay(segment: Segment, toTick: number): AsyncGenerator<Step> {
     const recorded = new Map(segment.checksums.map(({ tick, checksum }) => [tick, checksum]));
-    const cues = this.#cuesOf(segment);
     while (this.#tick < toTick && !this.#ended) {
-      const due = cues.filter(({ tick }) => tick > this.#tick && tick <= toTick);
+      const due = segment.cues.filter(({ tick }) => tick > this.#tick && tick <= toTick);
       const outcome = await this.#run({ toTick, cues: due, checksumTicks: [...recorded.keys()] });
       for (const { tick, checksum } of outcome.checksums) this.#compare(tick, recorded.get(tick), checksum);
       yield { tick: outcome.tick, outcome };
@@ -233,8 +235,8 @@ export class Playback {
     }
   }
 
-  async #run(script: Parameters<RemoteSimulation["run"]>[0]): Promise<Outcome> {
-    const outcome = await this.simulation.run(script);
+  async #run(script: Script): Promise<Outcome> {
+    const outcome = await this.simulation.run({ ...script, retryFaults: this.#retryFaults });
     this.#tick = outcome.tick;
     this.#ended = outcome.ended !== null;
     this.#found.unsupported += outcome.unsupported.length;
@@ -254,10 +256,6 @@ export class Playback {
   #diverge(tick: number): void {
     if (!this.#drifting) this.#found.divergences.set(tick, { tick, lastGoodTick: this.#lastGoodTick });
     this.#drifting = true;
-  }
-
-  #cuesOf({ cues }: Segment): Cue[] {
-    return this.#straight ? cues.filter(({ type }) => type !== "fault") : cues;
   }
 
   /** A segment that turns out to be damaged is from then on treated as missing. */

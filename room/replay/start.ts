@@ -16,6 +16,11 @@ export async function firstStart(stream: Stream): Promise<Start> {
   throw new TickreelError("not-watchable", `session ${stream.header.session} has no keyframe to start from`);
 }
 
+/** How the build `hash` treats a session's `fault` cues. They belong to the recorded code; any other is tried anew. */
+export function retryFaultsOn(hash: string, { header }: Stream, seed = 0): Script["retryFaults"] {
+  return hash === header.build ? undefined : { seed };
+}
+
 export function openAt(sandbox: Sandbox, { keyframe, seed }: Start): Promise<RemoteSimulation> {
   return seed === undefined ? sandbox.restore(keyframe) : sandbox.create(seed);
 }

@@ -401,3 +401,19 @@ describe("frames", () => {
     });
   });
 });
+
+test("play that nobody watches still meets a fault in visible, and a retry meets it again", () => {
+  const parts = {
+    setup: (world) => void world.spawn("thing"),
+    visible: (world, _player, entity) => world.tick < 15 || Boolean(entity.hp++),
+  };
+  const turn = { toTick: 99, cues: [join(1, "a")], tryVisible: true };
+  const { cues, failures } = load(parts).create(1).play(turn);
+  expect(failures).toMatchObject([{ tick: 22, system: "visible", fatal: true }]);
+  const retry = (changes) =>
+    load({ ...parts, ...changes })
+      .create(1)
+      .run({ toTick: 22, cues, retryFaults: { seed: 1 } }).failures;
+  expect(retry({})).toEqual(failures);
+  expect(retry({ visible: () => true })).toEqual([]);
+});

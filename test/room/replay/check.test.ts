@@ -43,3 +43,28 @@ test("says what was not put to the test", async () => {
   expect(ok).toBe(true);
   expect(warnings.join("\n")).toMatch(/101 to 199.*before tick 241.*could not apply 1 /s);
 });
+
+const failAt = (tick) => (world) => {
+  if (world.tick === tick) throw new Error("confused");
+  return [];
+};
+
+test("a fault of the bot fails until the bot is mended, whatever else changes", async () => {
+  const { stream, sandbox } = await recorded(walkers({ bot: failAt(70) }), { bots: ["a"] });
+  const failures = [{ tick: 71, system: "bot", message: "confused" }];
+  expect(await checkInvariants(stream, sandbox)).toMatchObject({ ok: false, failures });
+  const unmended = plainSandbox(walkers({ bot: failAt(70), tunables: { speed: 2 } }), "other");
+  expect(await checkInvariants(stream, unmended)).toMatchObject({ ok: false, failures });
+  expect(await checkInvariants(stream, plainSandbox(walkers({ bot: () => [] }), "other"))).toMatchObject({
+    ok: true,
+    warnings: [expect.stringContaining("only at its own tick, 71")],
+  });
+});
+
+test("so does a fault of a resource's save", async () => {
+  const saving = (save) => walkers({ resources: { pot: { create: () => ({}), save, load: () => ({}) } } });
+  const { stream } = await recorded(saving(() => 7));
+  const resultOn = (save) => checkInvariants(stream, plainSandbox(saving(save), "other"));
+  expect((await resultOn(() => 8)).failures).toMatchObject([{ tick: 1, system: "resources.pot.save" }]);
+  expect((await resultOn(() => "8")).failures).toEqual([]);
+});
