@@ -1,5 +1,7 @@
 import type { Checksum } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
+import { sameValue } from "../engine/values.ts";
+import { TickreelError } from "../errors.ts";
 import { parseExact, stringifyExact } from "../exact-json.ts";
 import type { Segment } from "../recording/segment.ts";
 import { readSegments, type Stream } from "../recording/stream.ts";
@@ -8,8 +10,8 @@ import type { Pair } from "./difference.ts";
 import type { Recipe } from "./pinpoint.ts";
 import { openAt, runScript } from "./start.ts";
 
-/** Restored runs that go on at once: the first, to the very end, and the latest ones, past the keyframe after theirs. */
-const MAX_RESTORED_RUNS = 3;
+/** Restored runs that go on beside the first, so that each passes the keyframe after its own. */
+const LATEST_RUNS = 2;
 
 /** The first tick at which a run's checksum differed from the straight run's. */
 export interface Parting {
@@ -23,6 +25,8 @@ export interface Partings {
   twin?: Parting;
   /** A run from a keyframe. */
   restored?: Parting;
+  /** A keyframe that a resource's `load` could not read. */
+  unloadable?: { tick: number; message: string };
   /** A run of other code. */
   other?: Parting;
   /** The recording itself. `fromKeyframe`: live play may have started from a keyframe, and so lost what they lose. */
@@ -82,8 +86,30 @@ export async function runInLockstep(
 
   async function addRun(role: Run["role"], from: Recipe): Promise<void> {
     runs.push({ role, recipe: from, simulation: await openAt(from.sandbox, from) });
-    const restored = runs.filter((run) => run.role === "restored");
-    if (restored.length > MAX_RESTORED_RUNS && restored[1]) await removeRun(restored[1]);
+  }
+
+  /**
+   * Ends the runs in between, for which the one from this keyframe can stand in. It cannot for a run whose
+   * resources now save differently: that drift may reach a field much later, so the oldest such run goes on.
+   */
+  async function retireRuns({ resources }: Snapshot): Promise<void> {
+    let keptOne = false;
+    for (const run of runs.filter(({ role }) => role === "restored").slice(1, -LATEST_RUNS)) {
+      const canDrift = !keptOne && Object.keys(resources).length > 0;
+      if (canDrift && !sameValue((await run.simulation.snapshot()).resources, resources)) keptOne = true;
+      else await removeRun(run);
+    }
+  }
+
+  async function restoreAt(keyframe: Snapshot): Promise<void> {
+    try {
+      await addRun("restored", { sandbox: recipe.sandbox, keyframe });
+    } catch (error) {
+      if (!(error instanceof TickreelError && error.code === "game-fault")) throw error;
+      partings.unloadable ??= { tick: keyframe.tick, message: error.message };
+      return;
+    }
+    await retireRuns(keyframe);
   }
 
   async function removeRun(run: Run): Promise<void> {
@@ -112,8 +138,7 @@ export async function runInLockstep(
     await addRun("twin", recipe);
     if (other) await addRun("other", { ...recipe, sandbox: other });
     for await (const [segment, restores] of legsOf(stream)) {
-      if (restores)
-        await addRun("restored", { sandbox: recipe.sandbox, keyframe: await keyframeAt(segment) });
+      if (restores) await restoreAt(await keyframeAt(segment));
       const [expected, results] = await Promise.all([
         checksumsOf(straight, segment),
         Promise.all(runs.map(async (run) => ({ run, actual: await checksumsOf(run.simulation, segment) }))),

@@ -24,6 +24,7 @@ export const ADVICE = {
     "The game keeps state that keyframes lack, most likely in a variable in module scope or a closure. Move it into globals, a field or a resource.",
   resourceState: (names: string[]): string =>
     `The game keeps state that keyframes lack. Check that save and load of ${names.join(", ")} keep everything, and move any variable in module scope into globals or a field.`,
+  unloadable: "A resource's load must read whatever its save gives.",
   codeChanged:
     "If that is meant, record the session again; `check --invariants` still plays its inputs on this code.",
 };

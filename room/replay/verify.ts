@@ -61,7 +61,7 @@ export async function verify({
   const partings = await runInLockstep(stream, { ...start, sandbox }, other, (tick) =>
     onProgress?.((tick - fromTick) / Math.max(1, toTick - fromTick)),
   );
-  const { twin, recorded, restored } = partings;
+  const { twin, recorded, restored, unloadable } = partings;
 
   if (twin) {
     const first = await explain(twin);
@@ -93,6 +93,11 @@ export async function verify({
       differenceText(first, ["when played through", "when restored"]),
       resources.length > 0 ? ADVICE.resourceState(resources) : ADVICE.moduleState,
     );
+  }
+  if (unloadable) {
+    const { tick, message } = unloadable;
+    const summary = `A run cannot be restored: ${message}.`;
+    return failed("incomplete-state", differenceAt(tick, null), summary, ADVICE.unloadable);
   }
   if (partings.other) {
     const first = await explain(partings.other);

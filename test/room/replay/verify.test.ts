@@ -138,6 +138,42 @@ describe("incomplete-state", () => {
     });
     expect(verdict.message).toContain("save and load of fuse");
   });
+
+  test("finds a drift that one early keyframe causes, and that no field shows until many keyframes later", async () => {
+    // The speed is not saved, and is other than zero only around the keyframe of tick 20.
+    const cart = {
+      create: () => ({ x: 0, speed: 0 }),
+      save: ({ x }) => String(x),
+      load: (x) => ({ x: Number(x), speed: 0 }),
+    };
+    const systems = {
+      push: at(15, (_, world) => (world.resources.cart.speed = 1)),
+      brake: at(25, (_, world) => (world.resources.cart.speed = 0)),
+      roll: ({ resources }) => Object.assign(resources.cart, { x: resources.cart.x + resources.cart.speed }),
+      read: at(283, (walker, world) => (walker.hp = world.resources.cart.x)),
+    };
+    const verdict = await verify(
+      await recorded(walkers({ keyframeSeconds: 1, resources: { cart }, systems })),
+    );
+    expect(verdict).toMatchObject({
+      cause: "incomplete-state",
+      first: { tick: 283, field: "hp", system: "read", expected: 10, actual: 6 },
+    });
+  });
+
+  test("gives a verdict, not an error, when load cannot read what save gave", async () => {
+    const pot = {
+      create: () => ({ text: "1" }),
+      save: ({ text }) => text,
+      load: (text) => ({ text: String(JSON.parse(text)) }),
+    };
+    const systems = { spoil: at(150, (_, world) => (world.resources.pot.text = "{")) };
+    expect(await verify(await recorded(walkers({ resources: { pot }, systems })))).toMatchObject({
+      cause: "incomplete-state",
+      first: { tick: 200 },
+      message: expect.stringContaining("resource pot could not be loaded at tick 200"),
+    });
+  });
 });
 
 describe("code-changed", () => {
