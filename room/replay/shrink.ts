@@ -9,11 +9,13 @@ import type { Sandbox } from "../sandbox/sandbox.ts";
 import { findCase, isSameFailure } from "./failure-case.ts";
 import { minimize } from "./minimize.ts";
 import { requireInputs } from "./other-code.ts";
-import { openAt, runScript, startedAtOf } from "./start.ts";
+import { openAt, startedAtOf } from "./start.ts";
 import { failureText } from "./wording.ts";
 
 /** With fewer inputs the failure may come later than it did. It is waited for this much longer, within the session. */
 const PATIENCE_SECONDS = 300;
+/** The most play in one call into the sandbox, which takes a call that lasts too long for an endless loop. */
+const STRIDE_SECONDS = 120;
 
 export interface ShrinkOptions {
   stream: Stream;
@@ -49,12 +51,20 @@ export async function shrink(options: ShrinkOptions): Promise<Shrunk> {
   const inputsBefore = countInputs(leadUp);
   let best = { failure: target, cues: leadUp };
   let trials = 0;
+  const stride = Math.ceil(STRIDE_SECONDS * stream.header.tickRate);
 
   async function failureOf(cues: Cue[], toTick: number): Promise<Failure | undefined> {
     const simulation = await openAt(sandbox, start);
     try {
-      for (;;) {
-        const { tick, ended, failures } = await runScript(simulation, { toTick, cues, stopAtFailure: true });
+      for (let from = start.keyframe.tick; ; ) {
+        const stop = Math.min(toTick, from + stride);
+        const due = cues.filter(({ tick }) => tick > from && tick <= stop);
+        const { tick, ended, failures } = await simulation.run({
+          toTick: stop,
+          cues: due,
+          stopAtFailure: true,
+        });
+        from = tick;
         // A failure that the session never had would make the result a story about something else.
         const news = failures.find(
           (met) => isSameFailure(met, target) || !earlier.some((old) => isSameFailure(old, met)),
@@ -62,13 +72,18 @@ export async function shrink(options: ShrinkOptions): Promise<Shrunk> {
         if (news) return isSameFailure(news, target) ? news : undefined;
         if (ended || tick >= toTick) return undefined;
       }
+    } catch (error) {
+      // With inputs missing, the game may loop for ever. That is another failure than the one sought.
+      if (trials > 1 && error instanceof TickreelError && error.code === "game-stuck") return undefined;
+      throw error;
     } finally {
       await simulation.close();
     }
   }
 
   async function trial(cues: Cue[], toTick: number): Promise<Cue[] | undefined> {
-    onProgress?.({ inputs: countInputs(best.cues), trials: ++trials });
+    trials += 1;
+    onProgress?.({ inputs: countInputs(best.cues), trials });
     const failure = await failureOf(cues, toTick);
     if (!failure) return undefined;
     best = { failure, cues: cues.filter(({ tick }) => tick <= failure.tick) };

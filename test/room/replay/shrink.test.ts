@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { TickreelError } from "../../../room/errors.ts";
 import { streamOf } from "../../../room/recording/stream.ts";
 import { minimize } from "../../../room/replay/minimize.ts";
 import { shrink } from "../../../room/replay/shrink.ts";
@@ -119,4 +120,31 @@ test("the result so far can be recorded at any improvement, and has the failure"
     [3, 260],
     [2, 260],
   ]);
+});
+
+/** The session, with every `run` of its sandbox passing through `spy` first. */
+function spiedOn({ sandbox, stream }, spy) {
+  async function create(seed) {
+    const simulation = await sandbox.create(seed);
+    return { ...simulation, run: async (script) => simulation.run(spy(script) ?? script) };
+  }
+  return { stream, sandbox: { ...sandbox, create } };
+}
+
+test("a trial that gets stuck costs only that trial", async () => {
+  const cues = [input(5, "a", { type: "wave" }), hit(10, 1), hit(20, 50)];
+  const session = spiedOn(await recorded(walkers({ invariants: { alive } }), { cues }), (script) => {
+    if (!script.cues.some(({ tick }) => tick === 5)) throw new TickreelError("game-stuck", "it loops");
+  });
+  expect((await shrink(session)).cues).toEqual([join(1, "a"), cues[0], cues[2]]);
+});
+
+test("a long session is played two minutes at a time", async () => {
+  const stops = new Set();
+  const cues = [hit(1200, 5), hit(1201, 5), hit(2500, -1), hit(2600, 50)];
+  const late = (world) => world.tick === 2600 && world.all("walker").some(({ hp }) => hp <= -49) && "late";
+  const session = await recorded(walkers({ invariants: { late } }), { cues, ticks: 2600 });
+  const shrunk = await shrink(spiedOn(session, ({ toTick }) => void stops.add(toTick)));
+  expect([...stops]).toEqual([1200, 2400, 2600]);
+  expect(shrunk.cues).toEqual([join(1, "a"), cues[0], cues[1], cues[3]]);
 });
