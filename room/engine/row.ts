@@ -44,10 +44,20 @@ export class Row {
       this.numbers[at] = Number(value);
     } else if (field.type === "json") {
       const write = (apply: () => void): void => {
-        this.change(slot, apply);
-        checkBounds(field, value, label);
+        // `onInput` may fault and the room play on, so what does not fit must not stay.
+        const before = field.maxLength === undefined ? undefined : copyJson(value, label);
+        this.change(slot, () => {
+          apply();
+          try {
+            checkBounds(field, value, label);
+          } catch (misfit) {
+            if (this.others[at] === cell) this.store(slot, before);
+            throw misfit;
+          }
+        });
       };
-      this.others[at] = new JsonCell(value, label, write);
+      const cell = new JsonCell(value, label, write);
+      this.others[at] = cell;
     } else {
       this.others[at] = typeof value === "bigint" ? value : String(value);
     }

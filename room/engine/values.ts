@@ -32,7 +32,12 @@ function misfit(label: string, expected: string, value: unknown): Misfit {
 }
 
 /** The prototype of objects that a `json` field may copy although they are not plain: vectors and entities. */
-export class Copyable {}
+export class Copyable {
+  /** Without it, `console.log` shows each field as "[Getter/Setter]". */
+  [Symbol.for("nodejs.util.inspect.custom")](): unknown {
+    return { ...this };
+  }
+}
 
 function isPlainObject(value: object): boolean {
   const prototype = Object.getPrototypeOf(value);

@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { describe, expect, test } from "vitest";
 import { defineGame, field } from "../../../room/engine/index.ts";
 import { parseExact, stringifyExact } from "../../../room/exact-json.ts";
@@ -416,4 +417,26 @@ test("play that nobody watches still meets a fault in visible, and a retry meets
       .run({ toTick: 22, cues, retryFaults: { seed: 1 } }).failures;
   expect(retry({})).toEqual(failures);
   expect(retry({ visible: () => true })).toEqual([]);
+});
+
+test("a change in place that makes a json field too long does not stay", () => {
+  const simulation = load({
+    globals: { chat: field.json([], { maxLength: 10 }) },
+    inputs: { say: { text: field.string() } },
+    onInput: (world, _player, { text }) => void world.globals.chat.push(text),
+  }).create(1);
+  const cues = [
+    join(1, "a"),
+    ...["a", "far too long", "b"].map((text) => input(1, "a", { type: "say", text })),
+  ];
+  expect(simulation.play({ toTick: 1, cues }).failures).toMatchObject([{ system: "onInput", fatal: false }]);
+  expect(simulation.snapshot().globals).toEqual({ chat: ["a", "b"] });
+});
+
+test("console.log shows an entity's values", () => {
+  const { world } = load({
+    setup: (world) => void world.spawn("thing", { pos: { x: 1, y: 2 }, data: [3] }),
+  }).create(1);
+  const fields = { x: 0, hp: 0, on: false, name: "", big: 0n, pos: { x: 1, y: 2 }, data: [3] };
+  expect(inspect(world.get(1))).toBe(inspect({ id: 1, def: "thing", owner: null, ...fields }));
 });
