@@ -1,6 +1,7 @@
 import type { Input } from "../abi/cue.ts";
 import type { Description } from "../abi/description.ts";
 import type { Change, Place, Stage } from "../abi/simulation.ts";
+import { GLOBALS } from "../engine/schema.ts";
 import { sameValue } from "../engine/values.ts";
 import type { Subject } from "./last-change.ts";
 import { asAnswered, codeText, subjectText, valueText } from "./wording.ts";
@@ -85,6 +86,7 @@ function editText(
   { def, id, field }: Pick<Explanation, "def" | "id" | "field">,
 ): string {
   const [before, after] = [valueText(edit.before), valueText(edit.after)];
+  if (edit.type === "spawn" && def === GLOBALS) return `${what} began at its default, ${after}`;
   if (edit.type === "spawn") return `${authorText(edit)} spawned ${def} ${id} with ${field} = ${after}`;
   if (edit.type === "despawn")
     return `${authorText(edit)} despawned ${def} ${id}, whose ${field} was ${before}`;

@@ -19,7 +19,7 @@ export interface Subject {
 }
 
 /** `name` is a field, `owner`, or a component spelled `pos_x` or `pos.x`. */
-export function subjectOf(description: Description, def: string, id: number, name: string): Subject {
+function subjectOf(description: Description, def: string, id: number, name: string): Subject {
   if (name === "owner") return { def, id, field: name, columns: [name] };
   const fields = kindsOf(description)[def] ?? {};
   const all = columnsOf(fields);

@@ -65,7 +65,12 @@ test("explains JSON changed in place, owners, globals, setup and a despawn", asy
   expect(await ask(2, "bag")).toMatchObject({ tick: 5, before: [], after: ["key"] });
   expect(await ask(2, "owner")).toMatchObject({ tick: 6, before: "a", after: "b" });
   expect(await ask(0, "round")).toMatchObject({ tick: 150, def: "globals", system: "next", after: 2 });
-  expect(await ask(0, "round", 149)).toMatchObject({ tick: 0, system: "setup", after: 1 });
+  expect(await ask(0, "round", 149)).toMatchObject({
+    tick: 0,
+    system: "setup",
+    after: 1,
+    message: "At tick 0, globals.round began at its default, 1.",
+  });
   expect(await ask(1, "x", 0)).toMatchObject({ tick: 0, type: "spawn", system: "setup", after: 5 });
   expect(await ask(1, "x")).toMatchObject({
     tick: 100,
