@@ -31,7 +31,10 @@ function parseLine(line: string, description: Description): InputCue {
 
 /** The inputs of a script in JSON Lines, by tick. Those of one tick keep the order of their lines. */
 export async function readInputScript(path: string, description: Description): Promise<InputCue[]> {
-  const bytes = await readFile(path);
+  const bytes = await readFile(path).catch((cause: NodeJS.ErrnoException) => {
+    if (cause.code === "ENOENT") throw new TickreelError("not-found", `there is no file ${path}`, { cause });
+    throw new TickreelError("invalid-input", `${path} cannot be read: ${cause.message}`, { cause });
+  });
   let text: string;
   try {
     text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);

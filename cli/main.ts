@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { ENGINE_VERSION } from "../room/version.ts";
 import { printError } from "./output.ts";
+import { surviveStrayPromises } from "./sandbox/stray-promises.ts";
 
 /** In the order of `--help`. Each is the file of that name under `commands/`. */
 const COMMANDS = [
@@ -16,6 +17,8 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
   process.exit();
 });
+
+surviveStrayPromises();
 
 const program = new Command("tickreel")
   .description(

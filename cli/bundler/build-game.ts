@@ -11,7 +11,7 @@ import { gitStamp } from "./git.ts";
 import { bundleView } from "./view-code.ts";
 
 /** The behaviour of workerd that new builds ask for, and keep for good. */
-export const COMPATIBILITY_DATE = "2026-04-26";
+const COMPATIBILITY_DATE = "2026-04-26";
 
 const GAME_ENTRIES = ["game.ts", "game.js"];
 const VIEW_ENTRIES = ["view.ts", "view.tsx", "view.js", "view.jsx"];

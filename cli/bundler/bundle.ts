@@ -1,4 +1,5 @@
 import { type BuildFailure, type BuildOptions, build, type Message, type Metafile } from "esbuild";
+import { IMPORT_WASM } from "../../room/engine/pinned/refuse.ts";
 import { TickreelError } from "../../room/errors.ts";
 
 /** The variable in which a bundle leaves its entry's exports. */
@@ -11,10 +12,7 @@ const MAX_SHOWN_LINE_LENGTH = 200;
 type Advice = [words: string, advice: string];
 
 const ADVICE: Advice[] = [
-  [
-    "Top-level await",
-    "a game must load at once; import a .wasm file directly rather than awaiting an init()",
-  ],
+  ["Top-level await", `a game must load at once. If this awaits a library's init(), ${IMPORT_WASM}`],
   ['Could not resolve "node:', "games and views do not run in Node, so its modules are not there"],
   ['Could not resolve ".', "there is no such file"],
   [
@@ -34,7 +32,9 @@ export interface Bundle {
 
 function explain({ text, location }: Message, known: Advice[]): string {
   const advice = known.find(([words]) => text.includes(words))?.[1];
-  const message = advice ? `${text}: ${advice}` : text;
+  // The output format is none of the author's choosing.
+  const problem = text.replace(/currently not supported with the "iife" output format/, "not supported");
+  const message = advice ? `${problem}: ${advice}` : problem;
   if (!location || location.file === "<stdin>") return message;
   const { file, line, column, lineText } = location;
   const excerpt = lineText.length > MAX_SHOWN_LINE_LENGTH ? "" : `\n    ${lineText.trim()}`;

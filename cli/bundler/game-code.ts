@@ -1,6 +1,8 @@
 import { join, resolve, sep } from "node:path";
-import { decodedMappings, TraceMap } from "@jridgewell/trace-mapping";
+import { decodedMappings, originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
+import type { Position } from "acorn";
 import { type Linkage, type Mark, SCOPE_NAMES } from "../../room/engine/pinned/linkage.ts";
+import { TickreelError } from "../../room/errors.ts";
 import { PACKAGE_ROOT } from "../package-root.ts";
 import { type Bundle, bundle, EXPORTS, exportExpression } from "./bundle.ts";
 import { ownTickreel, reportReads } from "./plugins.ts";
@@ -14,6 +16,8 @@ function engineCode(): Promise<string> {
   engine ??= bundle(PACKAGE_ROOT, {
     entryPoints: ["./room/engine/pinned/link.ts"],
     minify: true,
+    // Node prints the whole line that an uncaught error came from.
+    lineLimit: 200,
     tsconfigRaw: {},
   }).then((bundled) => exportExpression(bundled, "link"));
   return engine;
@@ -50,6 +54,21 @@ function lineTable(
   return { files, marks };
 }
 
+/** esbuild lets through what only sloppy mode allows, such as `with`; the parser that guards loops does not. */
+function rewriteStrictly({ code, inputs, sourceMap = "", rowsCut }: Bundle): Rewritten {
+  try {
+    return rewrite(code, new Set(Object.keys(inputs)));
+  } catch (cause) {
+    if (!(cause instanceof SyntaxError && "loc" in cause)) throw cause;
+    const at: Position = Object(cause.loc);
+    const { source, line } = originalPositionFor(new TraceMap(sourceMap), { ...at, line: at.line + rowsCut });
+    const where = source === null ? "" : `${decodeURIComponent(source)}:${line}: `;
+    const problem = cause.message.replace(/ \(\d+:\d+\)$/, "");
+    const message = `${where}${problem}: a game and its dependencies run in strict mode`;
+    throw new TickreelError("build-failed", message, { cause });
+  }
+}
+
 export interface GameCode {
   code: string;
   wasm: Record<string, string>;
@@ -74,7 +93,7 @@ export async function bundleGame(
       plugins: [reportReads(onRead), ownTickreel, wasmImports(wasm)],
     }),
   ]);
-  const rewritten = rewrite(game.code, new Set(Object.keys(game.inputs)));
+  const rewritten = rewriteStrictly(game);
   const { files, marks } = lineTable(dir, entry, game, rewritten);
   const code = [
     `${link}({ files: ${JSON.stringify(files)}, marks: ${JSON.stringify(marks)},`,

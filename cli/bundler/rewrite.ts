@@ -44,6 +44,8 @@ export function rewrite(code: string, paths: Set<string>): Rewritten {
   const onLoop = (loop: { body: Statement }): void => void edits.push(...guardLoop(loop));
   const program = parse(code, {
     ecmaVersion: "latest",
+    // For its strict mode.
+    sourceType: "module",
     locations: true,
     onComment(isBlock, _text, start, end, at) {
       if (!isBlock && at) edits.push({ start, end, at, text: "" });

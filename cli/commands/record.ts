@@ -38,6 +38,7 @@ interface Recorded {
   inputs: number;
   bytes: number;
   failures: Failure[];
+  shrinkable: boolean;
 }
 
 /** The bots' joins, then the script, with each of its players joining just before their first input. */
@@ -83,8 +84,10 @@ async function recordSeed(
   players: string[],
 ): Promise<Recorded> {
   const session = randomName();
-  const recorded: Recorded = { session, file: out, seed, ticks: 0, inputs: 0, bytes: 0, failures: [] };
+  const failures: Failure[] = [];
+  const recorded = { session, file: out, seed, ticks: 0, inputs: 0, bytes: 0, failures };
   const progress = startProgress();
+  let storedFaults = 0;
 
   async function* segments(): AsyncGenerator<Segment> {
     const options = { session, startedAt: Date.now(), build: build.info, seed };
@@ -92,7 +95,8 @@ async function recordSeed(
     for await (const segment of recordHeadless(await sandbox.create(seed), options, turn)) {
       recorded.ticks = segment.header.endTick;
       recorded.inputs += countInputs(segment.cues);
-      recorded.failures.push(...segment.failures.slice(0, MAX_FAILURES - recorded.failures.length));
+      storedFaults += segment.cues.filter(({ type }) => type === "fault").length;
+      failures.push(...segment.failures.slice(0, MAX_FAILURES - failures.length));
       progress.show(`Seed ${seed}: tick ${recorded.ticks} of ${ticks}`);
       yield segment;
     }
@@ -100,7 +104,8 @@ async function recordSeed(
 
   const lines = recordingLines({ game: build.info.description.name, session }, build, segments());
   recorded.bytes = await saveStream(out, lines).finally(progress.done);
-  return recorded;
+  // A fault that is stored as a cue does not come from the inputs.
+  return { ...recorded, shrinkable: failures.length > storedFaults };
 }
 
 async function record(folder: string, options: RecordOptions): Promise<void> {
@@ -116,18 +121,20 @@ async function record(folder: string, options: RecordOptions): Promise<void> {
   } while (recorded.failures.length === 0 && tried < seeds);
   await rememberFolder(game.build.info, folder);
 
-  const { session, seed, ticks, inputs, bytes, failures } = recorded;
+  const { shrinkable, ...result } = recorded;
+  const { session, seed, ticks, inputs, bytes, failures } = result;
   const ok = failures.length === 0;
   const small = `${out.replace(/\.tickreel$/, "")}.small.tickreel`;
-  const shrink = ok ? null : `tickreel shrink ${shellWord(out)} --out ${shellWord(small)}`;
+  const shrink = shrinkable ? `tickreel shrink ${shellWord(out)} --out ${shellWord(small)}` : null;
   if (!ok) process.exitCode = 1;
-  if (options.json) return printJson({ ok, ...recorded, seedsTried: tried, shrink });
+  if (options.json) return printJson({ ok, ...result, seedsTried: tried, shrink });
 
   const played = `${counted(ticks, "tick")} and ${counted(inputs, "input")}`;
   print(`Recorded ${played} with seed ${seed} as session ${session}: ${out} (${formatBytes(bytes)})`);
-  if (!ok) print(`\n${failuresText(failures)}\n\nTo find the inputs that matter:\n  ${shrink}`);
+  if (!ok) print(`\n${failuresText(failures)}`);
   else if (seeds > 1) print(`No fault or broken invariant with seeds ${options.seed} to ${seed}.`);
   else if (ticks < options.ticks) print(`The game ended at tick ${ticks}.`);
+  if (shrink) print(`\nTo find the inputs that matter:\n  ${shrink}`);
 }
 
 export function register(program: Command): void {

@@ -6,6 +6,7 @@ import { unpinMethods } from "../../room/engine/pinned/methods.ts";
 import type { Build } from "../../room/recording/build.ts";
 import { errorFromBuild } from "../../room/sandbox/build-error.ts";
 import { CALL_DEADLINE_MS, pastDeadline } from "./deadline.ts";
+import { BUILD_SCRIPT } from "./stray-promises.ts";
 
 /** Only a script can be given a timeout, so calls pass through this one. */
 const trampoline = new Script("work()");
@@ -59,7 +60,7 @@ export function loadInNode(
     name,
     new WebAssembly.Module(Buffer.from(bytes, "base64")),
   ]);
-  const withConsole = runInThisContext(`(console) => ${code}`, { filename: "tickreel-build.js" });
+  const withConsole = runInThisContext(`(console) => ${code}`, { filename: BUILD_SCRIPT });
   // What a game prints must not mix with a command's `--json`.
   const load: LoadGame = withConsole(new Console(process.stderr));
   const call = caller(deadlineMs);

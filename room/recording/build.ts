@@ -7,7 +7,7 @@ import { hashBytes } from "../hash.ts";
 import { MAX_BUILD_BYTES, MB } from "../limits.ts";
 import { parseAs, refuseNewerFormat } from "../parse.ts";
 
-export const BUILD_FORMAT = "tickreel-build/1";
+const BUILD_FORMAT = "tickreel-build/1";
 
 export const buildManifestSchema = z.object({
   abi: z.int().positive(),

@@ -51,3 +51,11 @@ test("refuses another encoding, rather than misread a name", async () => {
   await expect(read(Buffer.from(lines[0], "latin1"))).rejects.toThrow("save it as UTF-8");
   await expect(read(Buffer.from(`\ufeff${lines[0]}`, "utf16le"))).rejects.toThrow("save it as UTF-8");
 });
+
+test("names a script that is missing, or is a folder", async () => {
+  await expect(readInputScript("no such.jsonl", { inputs: {} })).rejects.toMatchObject({
+    code: "not-found",
+    message: "there is no file no such.jsonl",
+  });
+  await expect(readInputScript("test", { inputs: {} })).rejects.toThrow("test cannot be read");
+});

@@ -4,13 +4,13 @@ import { pinnedDate } from "./date.ts";
 import type { ScopeName } from "./linkage.ts";
 import { pinnedIntl } from "./locale.ts";
 import { pinnedMath } from "./math.ts";
-import { refused, refusedClass } from "./refuse.ts";
+import { IMPORT_WASM, refused, refusedClass } from "./refuse.ts";
 
 const NO_TIMERS =
   "it would run outside any tick; keep the tick to wait for in a field, and compare it with world.tick";
 const NO_NETWORK = "a replay must not depend on the network; import the data instead";
 const NO_NEW_CODE = "the sandbox cannot compile code while it runs";
-const NO_NEW_WASM = `${NO_NEW_CODE}; import the .wasm file, and pass it to new WebAssembly.Instance`;
+const NO_NEW_WASM = `${NO_NEW_CODE}; new WebAssembly.Instance takes an imported module. For a library, ${IMPORT_WASM}`;
 
 function pinnedCrypto(random: () => number): object {
   const byte = (): number => Math.floor(random() * 256);

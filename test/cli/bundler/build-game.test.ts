@@ -160,7 +160,18 @@ describe("what cannot be built", () => {
       "build-failed",
       ["do not run in Node"],
     ],
-    ["a top-level await", { "game.ts": gameSource("", "await 1;") }, "build-failed", ["must load at once"]],
+    [
+      "a top-level await",
+      { "game.ts": gameSource("", "await 1;") },
+      "build-failed",
+      ["game.ts:1", "must load at once", "without -compat"],
+    ],
+    [
+      "a dependency that strict mode does not allow",
+      { "game.ts": gameSource("", 'import "./old.cjs";'), "old.cjs": "\n\nwith (Math) exports.pi = PI;" },
+      "build-failed",
+      ["old.cjs:3: 'with' in strict mode"],
+    ],
     [
       "a file that is not wasm",
       { "game.ts": 'import "./a.wasm";', "a.wasm": "text" },

@@ -4,6 +4,7 @@ import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { fixtureGame, runCli, scratchFolder } from "../../support/cli.ts";
 import { copyGame, lineOf } from "../../support/game-copy.ts";
+import { folderWith, gameSource } from "../../support/game-folder.ts";
 
 async function record(game, flags, script) {
   const cwd = scratchFolder();
@@ -60,7 +61,7 @@ test("a fault is a finding, with its line, and the file is still written", async
 });
 
 test("writes nothing when it cannot play", async () => {
-  const [botless, badLine, usage, overwrite] = await Promise.all([
+  const [botless, badLine, usage, overwrite, folder] = await Promise.all([
     record(
       copyGame(
         "hopper",
@@ -74,10 +75,30 @@ test("writes nothing when it cannot play", async () => {
     record(hopper, "--ticks 9 --inputs in.jsonl", [{}]),
     record(hopper, "--ticks soon"),
     record(hopper, "--ticks 9 --inputs in.jsonl --out in.jsonl", []),
+    record(hopper, "--ticks 9 --out ."),
   ]);
   expect(botless).toMatchObject({ code: 1, stderr: expect.stringContaining("hopper has no bot") });
   expect(badLine).toMatchObject({ code: 1, stderr: expect.stringContaining("in.jsonl, line 1") });
   expect(overwrite).toMatchObject({ code: 1, stderr: expect.stringContaining("would replace in.jsonl") });
+  expect(folder).toMatchObject({ code: 1, stderr: expect.stringContaining(". is a folder") });
   expect(usage.code).toBe(2);
   expect(readdirSync(badLine.cwd)).toEqual(["in.jsonl"]);
+});
+
+test("a promise that fails outside any tick is one warning, not a crash", async () => {
+  const source = gameSource("Promise.resolve().then(() => { world.globals.out = 1; });");
+  const run = await record(folderWith({ "game.ts": source }), "--ticks 9");
+  expect(run.code).toBe(0);
+  expect(run.stderr).toMatch(/^warning: a game's code must not be async.*cannot change globals.out[^\n]*\n$/);
+});
+
+test("a fault in visible is a finding, with no advice to shrink what cannot be shrunk", async () => {
+  const source = gameSource().replace("systems:", "bot() {}, visible: (world) => world.lock(), systems:");
+  const withEntity = source.replace(
+    "entities: {}",
+    'entities: { coin: {} }, setup(world) { world.spawn("coin"); }',
+  );
+  const run = await record(folderWith({ "game.ts": withEntity }), "--ticks 9 --bots 1 --json");
+  expect(run.code).toBe(1);
+  expect(run.json).toMatchObject({ failures: [{ tick: 2, system: "visible", line: 3 }], shrink: null });
 });
