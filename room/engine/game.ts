@@ -103,7 +103,7 @@ export interface Hooks<S extends Shape> {
   systems?: Record<string, (world: World<S>) => void>;
   /** Checked after every tick. Each returns a message when it does not hold. They only read the world. */
   // biome-ignore lint/suspicious/noConfusingVoidType: an invariant that holds may fall off its end.
-  invariants?: Record<string, (world: World<S>) => string | undefined | void>;
+  invariants?: Record<string, (world: World<S>) => string | false | null | undefined | void>;
   /** Whether a player is sent an entity at all. It only reads the world. */
   visible?(world: World<S>, player: string, entity: Entity<S>): boolean;
   /** The inputs that a bot sends before the next tick. It only reads the world. */
