@@ -10,7 +10,9 @@ export type ErrorCode =
   | "build-missing"
   /** An input, or a line of an input script, does not fit the game's declaration. */
   | "invalid-input"
+  /** A segment or a track segment does not have its format's shape. */
   | "invalid-segment"
+  /** Bytes that were offered as a recording are not one, or stored ones are damaged. */
   | "invalid-recording"
   /** An argument, a query parameter or a request's body is wrong. */
   | "invalid-request"
@@ -20,7 +22,9 @@ export type ErrorCode =
   | "schema-mismatch"
   /** No such session, game, room, build or file. */
   | "not-found"
+  /** The session has no such entity or kind. */
   | "unknown-entity"
+  /** The entity's kind has no such field. */
   | "unknown-field"
   /** A tick outside the session, or inside one of its gaps. */
   | "out-of-range"
@@ -32,10 +36,15 @@ export type ErrorCode =
   | "observed-session"
   /** The request contradicts what is stored, or the room's state. */
   | "conflict"
+  /** The session was deleted or swept, and takes no more segments. */
   | "deleted"
+  /** The request has no valid token. */
   | "unauthorized"
+  /** The token, `Host` or `Origin` may not do this. */
   | "forbidden"
+  /** Past a limit of size. */
   | "too-large"
+  /** Past a limit of number or rate. */
   | "too-many"
   /** The game's code threw where no tick could carry the fault, such as in a resource's `load`. */
   | "game-fault"
@@ -45,6 +54,7 @@ export type ErrorCode =
   | "simulation-lost"
   /** The platform cannot be reached or is not ready. Trying again may help. */
   | "unavailable"
+  /** A bug in Tickreel, or a failure of what it runs on. */
   | "internal";
 
 /** The one error that Tickreel throws. Programs read `code`; people read `message`. */

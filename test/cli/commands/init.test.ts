@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { PACKAGE_ROOT } from "../../../cli/package-root.ts";
 import { runCli, scratchFolder } from "../../support/cli.ts";
+import { samplesOf } from "../../support/manual.ts";
 
 test("the starter is named after its folder, and its bots finish a round without a failure", async () => {
   const cwd = scratchFolder();
@@ -19,7 +20,7 @@ test("the starter is named after its folder, and its bots finish a round without
 
   const read = (name) => readFileSync(join(cwd, "Café Rush!", name), "utf8");
   expect(read("game.ts")).toContain('name: "cafe-rush"');
-  expect(JSON.parse(read(".mcp.json")).mcpServers.tickreel.args).toContain("mcp");
+  expect(JSON.parse(read(".mcp.json"))).toEqual(JSON.parse(samplesOf("docs/agents.md", "json")[0]));
   const link = JSON.parse(read("package.json")).devDependencies.tickreel.replace("file:", "");
   expect(resolve(cwd, "Café Rush!", link)).toBe(PACKAGE_ROOT);
 });

@@ -1,0 +1,58 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { PACKAGE_ROOT } from "../cli/package-root.ts";
+import manifest from "../package.json" with { type: "json" };
+import tsconfig from "../tsconfig.json" with { type: "json" };
+import { app } from "../worker/app.ts";
+import { inertProgram } from "./support/commands.ts";
+import { PAGES, readPage } from "./support/manual.ts";
+
+const read = (...path) => readFileSync(join(PACKAGE_ROOT, ...path), "utf8");
+const sorted = (names) => [...new Set(names)].sort();
+const matches = (text, pattern) => Array.from(text.matchAll(pattern), ([, found]) => found);
+
+/** Types leave no trace in a module, so they are read from its source. */
+async function exportsOf(name, [path]) {
+  const values = Object.keys(await import(join(PACKAGE_ROOT, path)));
+  const source = read(path);
+  const types = [
+    ...matches(source, /\btype (\w+)/g),
+    ...matches(source, /^export type \{(.*?)\}/gms).flatMap((list) => list.match(/\w+/g)),
+  ];
+  return [...sorted(values), ...sorted(types).map((type) => `type ${type}`)].map((it) => `${name}: ${it}`);
+}
+
+const errorCodes = matches(read("room/errors.ts"), /^ {2}\| "(.*)"/gm);
+
+// A line may be added on purpose, with `npx vitest run test/surface.test.ts -u`. None may go or change.
+test("the exports, flags, routes and error codes are those that were promised", async () => {
+  const entries = Object.entries(tsconfig.compilerOptions.paths);
+  const exported = await Promise.all(entries.map((entry) => exportsOf(...entry)));
+  const commands = (await inertProgram()).commands.flatMap((command) => [
+    `tickreel ${command.name()} ${command.usage().replace("[options]", "").trim()}`.trim(),
+    ...sorted(command.options.map(({ flags }) => `tickreel ${command.name()} ${flags}`)),
+  ]);
+  const routes = app.routes.filter(({ method }) => method !== "ALL").map((it) => `${it.path} ${it.method}`);
+  const sections = [exported.flat(), commands, sorted(routes), sorted(errorCodes)];
+  await expect(sections.map((lines) => `${lines.join("\n")}\n`).join("\n")).toMatchFileSnapshot(
+    "fixtures/surface.txt",
+  );
+  expect(Object.keys(manifest.exports)).toEqual([
+    ...entries.map(([name]) => name.replace("tickreel", ".")),
+    "./package.json",
+  ]);
+});
+
+test("every error code is in the manual", () => {
+  const manual = PAGES.map(readPage).join();
+  expect(errorCodes.filter((code) => !manual.includes(`\`${code}\``))).toEqual([]);
+});
+
+test("what an installed package runs imports only its dependencies", () => {
+  const files = readdirSync(join(PACKAGE_ROOT, "dist", "node")).map((name) => read("dist", "node", name));
+  const imported = matches(files.join("\n"), /^(?:import .*|\}) from "((?:@[^/]+\/)?[^./"][^/"]*)/gm);
+  expect(imported).toContain("commander");
+  expect(sorted(imported).filter((name) => !isBuiltin(name) && !manifest.dependencies[name])).toEqual([]);
+});
