@@ -76,6 +76,9 @@ export function exportTable(options: ExportOptions): Export {
         throw new TickreelError("internal", "an export has no report until its bytes have been read");
       return report;
     },
-    warnings: () => [...codeWarnings(replay.provenance), ...fidelityWarnings(replay.fidelity)],
+    warnings: () => [
+      ...codeWarnings(replay.provenance),
+      ...fidelityWarnings(replay.fidelity, replay.mishaps),
+    ],
   };
 }

@@ -1,6 +1,7 @@
 import type { Batch } from "../abi/batch.ts";
 import type { InputCue } from "../abi/cue.ts";
 import type { Entry } from "../abi/entry.ts";
+import type { Outcome } from "../abi/simulation.ts";
 import { schemaHash } from "../engine/schema.ts";
 import type { Segment } from "../recording/segment.ts";
 import { coverageOf, readSegments, type Stream, stretchAt, type TickRange } from "../recording/stream.ts";
@@ -9,6 +10,7 @@ import { type Fidelity, Playback, type Step } from "../replay/playback.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Provenance, Report } from "./report.ts";
 import { WINDOW } from "./state.ts";
+import type { Mishaps } from "./warnings.ts";
 
 export interface ReplayOptions {
   stream: Stream;
@@ -31,10 +33,12 @@ export function giveWay(): Promise<void> {
 export class TableReplay {
   readonly range: TickRange;
   readonly provenance: Provenance;
+  readonly mishaps: Mishaps = {};
   readonly #options: ReplayOptions;
   readonly #playback: Playback;
   /** By `seq`, noted as segments go by, so that the count needs no second reading. */
   readonly #inputCounts = new Map<number, number>();
+  readonly #recordedFaultTicks = new Set<number>();
   /** Drifts that show only after the range, but may have begun within it. */
   #lateDivergences: Fidelity["divergences"] = [];
   #onSegment: ((segment: Segment) => void) | undefined;
@@ -143,6 +147,7 @@ export class TableReplay {
     const start = Math.max(range.fromTick, stream.header.firstTick ?? 0);
     try {
       for await (const step of this.#playback.play(range, collect ? WINDOW : undefined)) {
+        if (step.outcome) this.#noteMishaps(step.outcome);
         await giveWay();
         yield step;
         await onProgress?.(Math.max(0, step.tick - start) / Math.max(1, range.toTick - start));
@@ -151,6 +156,16 @@ export class TableReplay {
       await this.#playback.close();
     }
     await this.#checkLastTicks();
+  }
+
+  #noteMishaps({ unsupported, failures }: Outcome): void {
+    const { mishaps } = this;
+    for (const { cue, reason } of unsupported) {
+      mishaps.unsupported = { fromTick: cue.tick, reason, ...mishaps.unsupported, toTick: cue.tick };
+    }
+    mishaps.fault ??= failures.find(
+      ({ kind, tick }) => kind === "fault" && !this.#recordedFaultTicks.has(tick),
+    );
   }
 
   /** A range may end between checksums, and then only the next one vouches for its last ticks. */
@@ -173,6 +188,8 @@ export class TableReplay {
   async #read(seq: number): Promise<Segment | undefined> {
     const segment = await this.#options.stream.segment(seq);
     if (segment && !this.#inputCounts.has(seq)) this.#onSegment?.(segment);
+    for (const { kind, tick } of segment?.failures ?? [])
+      if (kind === "fault") this.#recordedFaultTicks.add(tick);
     this.#inputCounts.set(seq, segment ? this.#inputsOf(segment).length : 0);
     return segment;
   }

@@ -1,14 +1,24 @@
+import type { Failure } from "../abi/entry.ts";
 import type { TickRange } from "../recording/stream.ts";
 import type { Fidelity } from "../replay/playback.ts";
+import { codeText } from "../replay/wording.ts";
 import { counted } from "../units.ts";
 import type { Provenance, Report } from "./report.ts";
 
 const MAX_LISTED = 5;
 const SHORT_HASH = 12;
 
-function list(items: string[]): string {
+/** What a replay ran into that its `Fidelity` only counts, or leaves out. */
+export interface Mishaps {
+  /** From the first cue that the code could not apply to the last, with the first one's reason. */
+  unsupported?: TickRange & { reason: string };
+  /** The first fault that the recording does not have. */
+  fault?: Failure;
+}
+
+function list(items: string[], separator = ", "): string {
   const more = items.length - MAX_LISTED;
-  return items.slice(0, MAX_LISTED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+  return [...items.slice(0, MAX_LISTED), ...(more > 0 ? [`and ${more} more`] : [])].join(separator);
 }
 
 function span({ fromTick, toTick }: TickRange): string {
@@ -24,7 +34,7 @@ export function codeWarnings(code: Provenance): string[] {
     code.recordedEngine !== code.replayEngine &&
       `the session was recorded with engine ${code.recordedEngine}, but is replayed with engine ${code.replayEngine}`,
     code.schemaChanged &&
-      "the schema has changed: the state table has the new code's columns, and keyframes give new fields their defaults",
+      "the schema has changed: the state table has the new code's columns, keyframes give new fields their defaults, and a field that came or went is enough to make checksums differ",
   ].filter((warning) => warning !== false);
 }
 
@@ -53,19 +63,28 @@ function drift(
   return `at tick ${tick}${known} until ${Number.isFinite(reanchor) ? `the re-anchor at ${reanchor}` : "the end"}`;
 }
 
+function unsupportedWarning(count: number, where: Mishaps["unsupported"]): string {
+  const text = `${counted(count, "recorded event")} changed nothing, being unsupported by the replaying code`;
+  if (!where) return text;
+  const last = where.toTick > where.fromTick ? ` and the last at tick ${where.toTick}` : "";
+  return `${text}, ${last && "the first "}at tick ${where.fromTick}${last}: ${where.reason}`;
+}
+
 /** In plain words, how a replay differs from what was played. */
-export function fidelityWarnings(fidelity: Fidelity): string[] {
+export function fidelityWarnings(fidelity: Fidelity, mishaps: Mishaps = {}): string[] {
+  const { fault } = mishaps;
   const { gaps, divergences, unsupported, complete } = fidelity;
+  const drifts = divergences.map((divergence) => drift(divergence, fidelity));
   const unreached = unreachedSpans(fidelity);
   return [
     gaps.length > 0 &&
       `a gap leaves no state for ticks ${list(gaps.map(span))}: a segment is missing or damaged`,
-    divergences.length > 0 &&
-      `the replay diverges from the recording ${list(divergences.map((divergence) => drift(divergence, fidelity)))}`,
+    divergences.length > 0 && `the replay diverges from the recording ${list(drifts, "; ")}`,
+    fault !== undefined &&
+      `the replaying code has a fault at tick ${fault.tick} that the recording does not, in ${codeText(fault)}: ${fault.message}`,
     unreached.length > 0 &&
       `the replaying code ended the game early, which leaves no state for ticks ${list(unreached)}`,
-    unsupported > 0 &&
-      `${counted(unsupported, "recorded event")} changed nothing, being unsupported by the replaying code`,
+    unsupported > 0 && unsupportedWarning(unsupported, mishaps.unsupported),
     !complete && "the session is incomplete: it is still being played, or its end was lost",
   ].filter((warning) => warning !== false);
 }

@@ -210,6 +210,21 @@ describe("on other code", () => {
     expect(await query("SELECT min(word) AS word FROM t", { t: inputs.file })).toEqual([{ word: "w120" }]);
   });
 
+  test("inputs that no longer exist are placed by their ticks, with the reason", async () => {
+    const { warnings } = await exported({ stream, sandbox, other: other({ inputs: {} }) });
+    expect(warnings.at(-1)).toMatch(
+      /^4 recorded events .* first at tick 20 and the last at tick 260: .*shout/,
+    );
+  });
+
+  test("a fault of the new code is named, and one that was recorded is not", async () => {
+    const failing = (at) => other({ step: (tick) => (tick === at ? JSON.parse("{") : 1) });
+    const { warnings } = await exported({ stream, sandbox, other: failing(120) });
+    expect(warnings).toContainEqual(expect.stringMatching(/has a fault at tick 120 .* in walk: .*JSON/));
+    const faulted = await recordSession(failing(20), { ticks: 50 });
+    expect((await exported({ stream: faulted.stream, sandbox: failing(20) })).warnings).toEqual([]);
+  });
+
   test("ticks after an early end have no rows, and are named", async () => {
     const result = await exported({ stream, sandbox, other: other({ endAt: 120 }) });
     expect(await positions(result)).toEqual([...span(0, 120), ...span(200, 300)]);
