@@ -42,7 +42,7 @@ export function sessionTool<Shape extends z.ZodRawShape>({
           // The server has parsed the arguments with this schema.
           const answer = await ask(reader, args as z.output<z.ZodObject<Shape>>, archive);
           const own: string[] = "warnings" in answer && Array.isArray(answer.warnings) ? answer.warnings : [];
-          const warnings = [...new Set([...reader.warnings, ...own])];
+          const warnings = [...new Set([...(await reader.warnings()), ...own])];
           return {
             session: opened.stream.header.session,
             ...answer,

@@ -14,7 +14,7 @@ import type { ObserveOptions, Observer, Receipt } from "./observer.ts";
 import type { Reported } from "./patch.ts";
 import { RollingWindow } from "./window.ts";
 
-export const DEFAULT_BUFFER_BYTES = 64 * MB;
+const DEFAULT_BUFFER_BYTES = 64 * MB;
 
 function warnOfLoss({ session, fromTick, reason }: Loss): void {
   console.warn(`tickreel: session ${session} is losing ticks from ${fromTick}: ${reason}`);

@@ -30,8 +30,17 @@ function readAmount(value: unknown): number | bigint | undefined {
   return Number.isNaN(Number(value)) ? readSpelledNumber(value) : Number(value);
 }
 
+/** JSON text that is the same for equal values, whatever the order of their keys. */
+function sortedJson(text: Cell): string {
+  const sortKeys = (_key: string, value: unknown): unknown =>
+    typeof value === "object" && value !== null && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value;
+  return JSON.stringify(JSON.parse(String(text), sortKeys));
+}
+
 function readCell({ type, field }: Tag, value: unknown): Cell | undefined {
-  if (type === "json") return JSON.stringify(toAnswer(value));
+  if (type === "json") return sortedJson(JSON.stringify(toAnswer(value)));
   if (type === "boolean") return [true, false].find((truth) => value === truth || value === String(truth));
   if (type !== "string") return readAmount(value);
   return typeof value === "string" || (value === null && field === "owner") ? value : undefined;
@@ -45,7 +54,9 @@ export function conditionOf(tag: Tag, op: Operator, value: unknown): (cell: Cell
   if (axesOf(tag.type)) refuse(`so name one component: ${tag.columns.join(", ")}`);
   const wanted = readCell(tag, value);
   if (wanted === undefined) return refuse(`which cannot be compared with ${showValue(value)}`);
-  if (op === "=" || op === "!=") return (cell) => equal(cell, wanted) === (op === "=");
+  if (op === "=" || op === "!=") {
+    return (cell) => equal(tag.type === "json" ? sortedJson(cell) : cell, wanted) === (op === "=");
+  }
   if (tag.type === "json") refuse("which has no order; use = or !=");
   return (cell) => cell !== null && wanted !== null && ORDERS[op](cell, wanted);
 }

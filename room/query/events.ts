@@ -8,7 +8,7 @@ import type { SessionReader } from "./reader.ts";
 import { storedItems } from "./stored.ts";
 import { surveyOf } from "./survey.ts";
 import { hintOf, keyOf } from "./tags.ts";
-import { extentOf, type Period, rangeOf, secondsAt } from "./time.ts";
+import { extentOf, outsideText, type Period, rangeOf, secondsAt } from "./time.ts";
 
 export interface EventQuestion extends Period, Paging {
   name?: string;
@@ -91,5 +91,8 @@ export async function findEvents(
   const events = items.filter((event) => !about || (event.key ?? keyOf(about)) === keyOf(about));
   if (events.length > 0) return { events, cursor };
   if (key !== undefined) await requireLifetime(reader, key);
-  return { events, cursor, hint: name && hintOf("event", name, (await surveyOf(stream)).kinds.keys()) };
+  const hint =
+    outsideText(stream, place.range) ??
+    (name && hintOf("event", name, (await surveyOf(stream)).kinds.keys()));
+  return { events, cursor, hint };
 }

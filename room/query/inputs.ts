@@ -5,7 +5,7 @@ import type { SessionReader } from "./reader.ts";
 import { storedItems } from "./stored.ts";
 import { surveyOf } from "./survey.ts";
 import { hintOf, valuesIn } from "./tags.ts";
-import { type Period, rangeOf, secondsAt } from "./time.ts";
+import { outsideText, type Period, rangeOf, secondsAt } from "./time.ts";
 
 export interface ListedInput {
   t: number;
@@ -42,6 +42,8 @@ export async function listInputs(
   }
   const { players } = await surveyOf(stream);
   const hint =
-    hintOf("player", player, players.keys()) ?? hintOf("input type", type, Object.keys(description.inputs));
+    outsideText(stream, place.range) ??
+    hintOf("player", player, players.keys()) ??
+    hintOf("input type", type, Object.keys(description.inputs));
   return { inputs: items, cursor, hint };
 }

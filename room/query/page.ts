@@ -39,10 +39,11 @@ export function readCursor(cursor: string | undefined): Position {
   );
 }
 
-/** One page of items that come in order. It reads no more of them than it needs. */
+/** One page of items that come in order. It reads no more of them than it needs. `scale` multiplies its bounds. */
 export async function takePage<Item>(
   items: AsyncIterable<[Position, Item]> | Iterable<[Position, Item]>,
-  { cursor, limit = MAX_PAGE_ITEMS }: Paging,
+  { cursor, limit = Number.POSITIVE_INFINITY }: Paging,
+  scale = 1,
 ): Promise<Page<Item>> {
   const start = readCursor(cursor);
   const page: Item[] = [];
@@ -50,7 +51,7 @@ export async function takePage<Item>(
   for await (const [position, item] of items) {
     if (comparePositions(position, start) < 0) continue;
     length += JSON.stringify(toAnswer(item)).length + 1;
-    const full = page.length >= Math.min(limit, MAX_PAGE_ITEMS) || length > MAX_PAGE_LENGTH;
+    const full = page.length >= Math.min(limit, scale * MAX_PAGE_ITEMS) || length > scale * MAX_PAGE_LENGTH;
     if (full && page.length > 0) return { items: page, cursor: position.join(":") };
     page.push(item);
   }

@@ -7,7 +7,9 @@ import { MB } from "../limits.ts";
 import { coverageOf, type Stream, type TickRange } from "../recording/stream.ts";
 import { Playback } from "../replay/playback.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
+import { nextSecond } from "../table/replay.ts";
 import { fidelityWarnings } from "../table/warnings.ts";
+import { extentOf } from "./time.ts";
 
 /** Small enough that a question with its page full stops soon after, and that live rooms get their turn. */
 const WINDOW = { maxRows: 20_000, maxBytes: 4 * MB };
@@ -64,8 +66,10 @@ export class SessionReader {
     }
   }
 
-  get warnings(): string[] {
+  /** Ask once the question is answered. */
+  async warnings(): Promise<string[]> {
     const { header, index } = this.stream;
+    await this.#checkLastTicks();
     const { gaps, complete } = coverageOf({
       header,
       index: index.filter(({ seq }) => !this.#damaged.has(seq)),
@@ -79,5 +83,13 @@ export class SessionReader {
 
   close(): Promise<void> {
     return this.#playback.close();
+  }
+
+  /** A question may stop between checksums, and then only the next one vouches for its last ticks. */
+  async #checkLastTicks(): Promise<void> {
+    const { tick } = this.#playback;
+    const { fromTick, toTick } = extentOf(this.stream);
+    if (tick <= fromTick || tick >= toTick) return;
+    for await (const _step of this.#playback.play(nextSecond(this.stream, tick)));
   }
 }

@@ -8,7 +8,9 @@ import { type Thinnable, Thinner } from "./thinning.ts";
 import { secondsAt } from "./time.ts";
 
 /** The most points that thinning holds at once. A question that allows more is thinned to this. */
-export const MAX_SERIES_POINTS = 50_000;
+const MAX_SERIES_POINTS = 50_000;
+/** Whoever names `maxPoints` has chosen the answer's size, and its extremes should not hide on a later page. */
+const THINNED_PAGE_SCALE = 5;
 
 interface ChangePoint extends Thinnable {
   cells: Cell[];
@@ -69,6 +71,6 @@ export async function getSeries(
   const thinner = new Thinner<ChangePoint>(Math.min(question.maxPoints, MAX_SERIES_POINTS));
   for await (const point of changePoints(history, range)) thinner.add(point);
   const kept = thinner.points();
-  const { items, cursor } = await takePage(placed(kept), question);
+  const { items, cursor } = await takePage(placed(kept), question, THINNED_PAGE_SCALE);
   return { points: items, total: thinner.total, thinned: kept.length < thinner.total, cursor };
 }

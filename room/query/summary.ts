@@ -48,7 +48,10 @@ class Tally {
 
   /** Over the ticks that are not NaN. */
   get mean(): number | null {
-    return this.#ticks === 0 ? null : (this.#sum + Number(this.#bigSum)) / this.#ticks;
+    if (!this.least || !this.greatest) return null;
+    const mean = (this.#sum + Number(this.#bigSum)) / this.#ticks;
+    // Rounding would put the mean of a constant 0.1 beside it.
+    return Math.min(Math.max(mean, Number(this.least.value)), Number(this.greatest.value));
   }
 }
 

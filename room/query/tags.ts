@@ -58,7 +58,7 @@ export function fieldsOf(description: Description, def: string): FieldDescriptio
   throw new TickreelError("unknown-entity", `the game has no kind ${showValue(def)}; it has ${known}`);
 }
 
-export function tagsOf(fields: FieldDescriptions): Map<string, Tag> {
+function tagsOf(fields: FieldDescriptions): Map<string, Tag> {
   const tags = new Map<string, Tag>();
   for (const [field, declared] of Object.entries(fields)) {
     const columns = columnsOf({ [field]: declared });

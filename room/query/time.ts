@@ -35,13 +35,10 @@ function refuseBoth(seconds: Record<string, number | undefined>, ticks: typeof s
   throw new TickreelError("invalid-request", `${names} name the same moment; give only one of them`);
 }
 
-function outside(stream: Stream, what: string): TickreelError {
+function outside(stream: Stream, what: string): string {
   const { fromTick, toTick } = extentOf(stream);
   const [from, to] = [fromTick, toTick].map((tick) => Number(secondsAt(stream, tick).toFixed(3)));
-  return new TickreelError(
-    "out-of-range",
-    `${what} is outside session ${stream.header.session}, which has ticks ${fromTick} to ${toTick} (${from} s to ${to} s)`,
-  );
+  return `${what} is outside session ${stream.header.session}, which has ticks ${fromTick} to ${toTick} (${from} s to ${to} s)`;
 }
 
 function lastTickBy({ header }: Stream, seconds: number): number {
@@ -54,10 +51,10 @@ export function tickOf(stream: Stream, { t, tick }: Moment): number {
   const { fromTick, toTick } = extentOf(stream);
   const found = t === undefined ? (tick ?? toTick) : lastTickBy(stream, t);
   if (found >= fromTick && found <= toTick) return found;
-  throw outside(stream, t === undefined ? `tick ${tick}` : `t = ${t} s`);
+  throw new TickreelError("out-of-range", outside(stream, t === undefined ? `tick ${tick}` : `t = ${t} s`));
 }
 
-/** The session's ticks that fall within a period. There may be none, when it lies between two ticks. */
+/** The session's ticks that fall within a period. There are none when it lies between two, or outside them all. */
 export function rangeOf(stream: Stream, { from, to, fromTick, toTick }: Period): TickRange {
   refuseBoth({ from }, { fromTick });
   refuseBoth({ to }, { toTick });
@@ -68,15 +65,23 @@ export function rangeOf(stream: Stream, { from, to, fromTick, toTick }: Period):
     throw new TickreelError("invalid-request", "the period starts after it ends; swap its two ends");
   }
   const extent = extentOf(stream);
-  const first = Math.ceil(start - TICK_TOLERANCE);
-  const last = Math.floor(end + TICK_TOLERANCE);
-  if (first > extent.toTick) throw outside(stream, `the period from tick ${first}`);
-  if (last < extent.fromTick) throw outside(stream, `the period up to tick ${last}`);
-  return { fromTick: Math.max(extent.fromTick, first), toTick: Math.min(extent.toTick, last) };
+  return {
+    fromTick: Math.max(extent.fromTick, Math.ceil(start - TICK_TOLERANCE)),
+    toTick: Math.min(extent.toTick, Math.floor(end + TICK_TOLERANCE)),
+  };
+}
+
+/** Says so if what `rangeOf` gave lies outside the session. */
+export function outsideText(stream: Stream, { fromTick, toTick }: TickRange): string | undefined {
+  const extent = extentOf(stream);
+  if (fromTick > extent.toTick) return outside(stream, `the period from tick ${fromTick}`);
+  return toTick < extent.fromTick ? outside(stream, `the period up to tick ${toTick}`) : undefined;
 }
 
 /** The ticks whose state holds during a period. Between two ticks, that is the earlier one. */
 export function stateRangeOf(stream: Stream, period: Period): TickRange {
-  const { fromTick, toTick } = rangeOf(stream, period);
-  return { fromTick: Math.min(fromTick, toTick), toTick };
+  const range = rangeOf(stream, period);
+  const problem = outsideText(stream, range);
+  if (problem) throw new TickreelError("out-of-range", problem);
+  return { ...range, fromTick: Math.min(range.fromTick, range.toTick) };
 }

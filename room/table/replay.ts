@@ -29,6 +29,11 @@ export function giveWay(): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve));
 }
 
+/** The ticks from this one on that are sure to hold a checksum. */
+export function nextSecond({ header }: Stream, tick: number): TickRange {
+  return { fromTick: tick, toTick: tick + Math.ceil(header.tickRate) };
+}
+
 /** A session's ticks, replayed for one table and its report. Use it for one replay. */
 export class TableReplay {
   readonly range: TickRange;
@@ -175,8 +180,7 @@ export class TableReplay {
     if (toTick === stream.index.at(-1)?.endTick) return;
     const playback = new Playback(stream, other ?? sandbox);
     try {
-      const beyond = { fromTick: toTick, toTick: toTick + Math.ceil(stream.header.tickRate) };
-      for await (const _step of playback.play(beyond)) await giveWay();
+      for await (const _step of playback.play(nextSecond(stream, toTick))) await giveWay();
     } finally {
       await playback.close();
     }

@@ -8,7 +8,7 @@ import { describeSession } from "../store/listing.ts";
 import { findSession } from "../store/sessions.ts";
 
 /** A request holds only a tool's arguments. */
-export const MAX_MCP_REQUEST_BYTES = 64 * KB;
+const MAX_MCP_REQUEST_BYTES = 64 * KB;
 
 function archiveOf(c: RequestContext): Archive {
   return {

@@ -1,7 +1,8 @@
 import fc from "fast-check";
-import { field } from "tickreel";
+import { defineGame, field } from "tickreel";
 import { describe, expect, test } from "vitest";
 import { findEvents } from "../../../room/query/events.ts";
+import { listInputs } from "../../../room/query/inputs.ts";
 import { describeSession } from "../../../room/query/overview.ts";
 import { MAX_PAGE_LENGTH } from "../../../room/query/page.ts";
 import { listPhases } from "../../../room/query/phases.ts";
@@ -10,6 +11,7 @@ import { getSeries } from "../../../room/query/series.ts";
 import { findState } from "../../../room/query/spans.ts";
 import { getState, getWorld } from "../../../room/query/state.ts";
 import { summarizeChange } from "../../../room/query/summary.ts";
+import { plainSandbox, recordSession } from "../../support/engine.ts";
 import { observed } from "../../support/observed.ts";
 
 const entities = {
@@ -68,6 +70,15 @@ describe("a moment", () => {
     await expect(ask(getSeries, session, { ...car, fromTick: 61 })).rejects.toMatchObject({
       code: "out-of-range",
     });
+  });
+
+  test("after the session's end has no events or inputs, and the answer says where it ends", async () => {
+    const game = defineGame({ name: "still", tickRate: 30, entities });
+    const sandbox = plainSandbox(game);
+    const session = { ...(await recordSession(sandbox, { ticks: 60 })), sandbox };
+    const hint = expect.stringMatching(/from tick 90 is outside .* ticks 0 to 60/);
+    expect(await ask(findEvents, session, { from: 3 })).toMatchObject({ events: [], hint });
+    expect(await ask(listInputs, session, { from: 3 })).toMatchObject({ inputs: [], hint });
   });
 
   test("late in a session reads no more segments than one as far from its keyframe early on", async () => {
@@ -144,6 +155,10 @@ describe("a summary", () => {
     expect(await summaryOf("x", [1, Infinity, 1])).toMatchObject({ max: Infinity, mean: Infinity, delta: 0 });
   });
 
+  test("of a constant has that constant as its mean", async () => {
+    expect((await summaryOf("x", [0.1, 0.1, 0.1])).mean).toBe(0.1);
+  });
+
   test("of a vector is of each component", async () => {
     const path = [
       { x: 1, y: 9 },
@@ -179,6 +194,16 @@ describe("a series", () => {
     expect(pages.flat().map(({ tick, value }) => [tick, value])).toEqual(changes);
     expect(pages.length).toBeGreaterThan(2);
     for (const page of pages) expect(JSON.stringify(page).length).toBeLessThanOrEqual(MAX_PAGE_LENGTH + 1);
+  });
+
+  test("with maxPoints comes in one answer, though it is longer than a page", async () => {
+    const values = countTo(3000).map(Math.sin);
+    const answer = await ask(getSeries, await carWith("x", values), {
+      key: "car_1",
+      tag: "x",
+      maxPoints: 3000,
+    });
+    expect([answer.points.map(({ value }) => value), answer.cursor]).toEqual([values, null]);
   });
 
   test("that is thinned keeps its extremes and real points only, and its ends and NaN where they fit", async () => {
@@ -254,6 +279,7 @@ describe("spans", () => {
     ["on", [false, true], "=", true, [2]],
     ["name", ["b", "a"], "<", "b", [2]],
     ["load", [[1], [2]], "=", [2], [2]],
+    ["load", [{ a: 1 }, { b: { d: 1, c: 2 }, a: 1 }], "=", { a: 1, b: { c: 2, d: 1 } }, [2]],
     ["owner", ["ann", null], "=", null, [2]],
   ])("of %s in %o with %s %o begin at %o", async (tag, values, op, value, ticks) => {
     const { spans } = await ask(findState, await carWith(tag, values), { def: "car", tag, op, value });
@@ -325,7 +351,30 @@ test("a damaged segment breaks a span, refuses its ticks, and is warned of even 
   await expect(ask(getWorld, session, { tick: 200 })).rejects.toThrow(/in a gap/);
   const reader = new SessionReader(session);
   await findEvents(reader, {});
-  expect(reader.warnings.join()).toMatch(/no state for ticks 151 to 299/);
+  expect((await reader.warnings()).join()).toMatch(/no state for ticks 151 to 299/);
+});
+
+test.each([
+  [getState, { key: "cone_1", tick: 105 }],
+  [summarizeChange, { key: "cone_1", tag: "x", fromTick: 101, toTick: 105 }],
+])("%o warns of a drift that only the checksum after its last tick shows", async (query, question) => {
+  const sandbox = plainSandbox(() => {
+    let outsideTheWorld = 0;
+    return defineGame({
+      ...{ name: "forgetful", tickRate: 10, keyframeSeconds: 10, entities },
+      setup: (world) => void world.spawn("cone"),
+      systems: {
+        count(world) {
+          for (const cone of world.all("cone")) cone.x = ++outsideTheWorld;
+        },
+      },
+    });
+  });
+  const reader = new SessionReader({ ...(await recordSession(sandbox, { ticks: 150 })), sandbox });
+  await query(reader, question);
+  expect(await reader.warnings()).toEqual([
+    expect.stringMatching(/diverges .* tick 110 \(it last matched at 100/),
+  ]);
 });
 
 test("a very long value is cut, unless it is asked for by name", async () => {
