@@ -30,7 +30,7 @@ export class ColumnClashes {
         const types = uses.map(
           (use) => `${use.type} in ${counted(use.sessions, "session")} (such as ${use.example})`,
         );
-        return `the field "${uses[0]?.name}" of the ${table} table changed its type: it is ${types.join(" and ")}. DuckDB casts them to one type; other readers may refuse`;
+        return `the field "${uses[0]?.name}" of the ${table} table changed its type: it is ${types.join(" and ")}. A reader may cast one to the other, or refuse`;
       });
   }
 }

@@ -64,9 +64,10 @@ function pathOf(options: DatasetOptions, table: TableName, { id, startedAt }: Se
 }
 
 function isCurrent(stored: StoredTable, table: TableName, session: SessionItem): boolean {
-  if (stored.segments < session.segments) return false;
   // Tracks arrive apart from segments.
-  return table !== "perf" || !(session.live || (stored.report.rows === 0 && session.tracks.length > 0));
+  return (
+    stored.segments >= session.segments && (table !== "perf" || stored.trackSegments >= session.trackSegments)
+  );
 }
 
 /** Looks at every file of the game, since earlier runs may hold sessions that this one did not list. */
@@ -105,11 +106,19 @@ export async function exportDataset(platform: Platform, options: DatasetOptions)
   }
 
   async function updateSession(session: SessionItem): Promise<void> {
+    if (!session.watchable) {
+      result.warnings.push(
+        `${session.id}: it has no tables, since its build or its first keyframe has not arrived`,
+      );
+      rows.push({ ...session, faithful: false });
+      return;
+    }
     const stored: StoredTable[] = [];
     for (const table of tables) stored.push(await updateTable(table, session));
     const doubtful = stored.find(({ report }) => !report.faithful)?.report;
     const warnings = doubtful ? warningsOf(doubtful) : [];
     result.warnings.push(...warnings.map((warning) => `${session.id}: ${warning}`));
+    result.sessions += 1;
     rows.push({ ...session, faithful: !doubtful });
   }
 
@@ -118,11 +127,7 @@ export async function exportDataset(platform: Platform, options: DatasetOptions)
   let done = 0;
   const attempt = async (session: SessionItem): Promise<void> => {
     try {
-      if (session.watchable) await updateSession(session);
-      else
-        result.warnings.push(
-          `${session.id}: left out, since its build or its first keyframe has not arrived`,
-        );
+      await updateSession(session);
     } catch (error) {
       // What is wrong with one session need not stop the others. A full disk does.
       if (error instanceof Error && "syscall" in error) throw error;
@@ -133,5 +138,5 @@ export async function exportDataset(platform: Platform, options: DatasetOptions)
   await pMap(sessions, attempt, { concurrency: PARALLEL_SESSIONS });
   await mergeSessions(join(out, SESSIONS_FILE), rows);
   result.warnings.push(...(await findClashes(options)));
-  return { ...result, sessions: rows.length };
+  return result;
 }

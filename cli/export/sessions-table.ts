@@ -39,6 +39,7 @@ const COLUMNS: Record<"session" | keyof SessionRow, DataType> = {
   names: map(utf8(), utf8()),
   inputs: int64(),
   segments: int32(),
+  trackSegments: int32(),
   bytes: int64(),
   live: bool(),
   complete: bool(),

@@ -33,6 +33,7 @@ async function readListed(file: string, version: string): Promise<Listed> {
     names: Object.fromEntries(players),
     inputs: inputCount,
     segments: stream.index.length,
+    trackSegments: 0,
     bytes: (await stat(file)).size,
     watchable: stretches.length > 0 && (build !== undefined || hash === OBSERVED_BUILD),
     ...{ live: false, kept: false, complete, flagged: flags.length > 0, flags, gaps, tracks: [] },

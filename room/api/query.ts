@@ -33,5 +33,6 @@ function readMoment(value: string | number): number {
 
 export const momentSchema = z
   .union([z.string(), z.number()])
-  .transform(readMoment)
+  // Whole and not negative, so that it can be passed on in a query string.
+  .transform((value) => Math.max(0, Math.round(readMoment(value))))
   .pipe(z.number("expected an ISO date, milliseconds since 1970, or an age such as 12h or 7d"));

@@ -39,6 +39,7 @@ export const sessionItemSchema = z.object({
   names: z.record(z.string(), z.string()),
   inputs: z.int(),
   segments: z.int(),
+  trackSegments: z.int(),
   /** Segments and tracks, as stored. */
   bytes: z.int(),
   live: z.boolean(),

@@ -54,16 +54,21 @@ export function exportTable(options: ExportOptions): Export {
   const madeByReplay = table === "state" || (table === "events" && other !== undefined);
   let report: Report | undefined;
 
-  async function metadata(rows: number, columns: number): Promise<Record<string, string>> {
+  async function metadata(made: Table, rows: number): Promise<Record<string, string>> {
+    const columns = made.headings.length;
     if (!madeByReplay && !known) await replay.check();
     report = known ? { ...known, rows, columns } : await replay.report(rows, columns);
-    return { [REPORT_KEY]: JSON.stringify(report), [SEGMENTS_KEY]: String(stream.index.length) };
+    return {
+      [REPORT_KEY]: JSON.stringify(report),
+      [SEGMENTS_KEY]: String(stream.index.length),
+      ...made.metadata?.(),
+    };
   }
 
   async function* bytes(): AsyncGenerator<Uint8Array> {
-    const { headings, groups } = await openTable(options, replay);
+    const made = await openTable(options, replay);
     let pieces = 0;
-    for await (const piece of parquetFile(headings, groups, (rows) => metadata(rows, headings.length))) {
+    for await (const piece of parquetFile(made.headings, made.groups, (rows) => metadata(made, rows))) {
       yield piece;
       if (++pieces % PIECES_IN_A_TURN === 0) await giveWay();
     }

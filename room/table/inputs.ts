@@ -4,7 +4,7 @@ import { type ColumnDescription, columnsOf } from "../engine/schema.ts";
 import { toAnswer } from "../exact-json.ts";
 import type { Heading } from "../parquet/chunk.ts";
 import { type Row, rowGroups } from "../parquet/rows.ts";
-import { headingOf, LEAD_HEADINGS, type Table } from "./table.ts";
+import { fieldsMetadata, headingOf, LEAD_HEADINGS, type Table } from "./table.ts";
 
 function cellOf(input: Input, { field, axis, type }: ColumnDescription): unknown {
   if (!Object.hasOwn(input, field)) return null;
@@ -21,7 +21,8 @@ export function inputsTable(
   description: Description,
   cues: AsyncIterable<InputCue[]>,
 ): Table {
-  const columns = columnsOf(...Object.values(description.inputs));
+  const types = Object.values(description.inputs);
+  const columns = columnsOf(...types);
   const headings: Heading[] = [
     ...LEAD_HEADINGS,
     { name: "player", type: "string" },
@@ -37,5 +38,5 @@ export function inputsTable(
       ]);
     }
   }
-  return { headings, groups: rowGroups(parquet, headings, rows()) };
+  return { headings, groups: rowGroups(parquet, headings, rows()), metadata: () => fieldsMetadata(types) };
 }

@@ -1,7 +1,7 @@
 import type { Heading } from "../parquet/chunk.ts";
 import { type Row, rowGroups } from "../parquet/rows.ts";
 import type { Stream, TickRange } from "../recording/stream.ts";
-import type { TrackSegment } from "../recording/track.ts";
+import { TRACK_SEGMENTS_KEY } from "./report.ts";
 import { LEAD_HEADINGS, type Table } from "./table.ts";
 
 /** A browser names its own measurements, so it must not be able to widen the table without end. */
@@ -11,17 +11,14 @@ const MEASUREMENT_NAME = /^[a-z]\w{0,63}$/i;
 const USUAL_MEASUREMENTS = ["frameMs", "drawMs", "rttMs"];
 const FIXED_HEADINGS: Heading[] = [...LEAD_HEADINGS, { name: "producer", type: "string" }];
 
-async function* perfSegments(stream: Stream): AsyncGenerator<TrackSegment> {
-  for await (const track of stream.tracks()) if (track.header.kind === "perf") yield track;
-}
-
 /** The usual measurements, then the others as they first appear. SQL ignores case, so one spelling is kept. */
 async function findMeasurements(stream: Stream): Promise<string[]> {
   const names = [...USUAL_MEASUREMENTS];
   const taken = new Set(
     [...FIXED_HEADINGS.map(({ name }) => name), ...names].map((name) => name.toLowerCase()),
   );
-  for await (const { samples } of perfSegments(stream)) {
+  for await (const { header, samples } of stream.tracks()) {
+    if (header.kind !== "perf") continue;
     for (const name of new Set(samples.flatMap(Object.keys))) {
       if (!MEASUREMENT_NAME.test(name) || taken.has(name.toLowerCase())) continue;
       taken.add(name.toLowerCase());
@@ -39,8 +36,11 @@ export async function perfTable(
 ): Promise<Table> {
   const names = await findMeasurements(stream);
   const headings = [...FIXED_HEADINGS, ...names.map((name): Heading => ({ name, type: "number" }))];
+  let trackSegments = 0;
   async function* rows(): AsyncGenerator<Row[]> {
-    for await (const { header, samples } of perfSegments(stream)) {
+    for await (const { header, samples } of stream.tracks()) {
+      trackSegments += 1;
+      if (header.kind !== "perf") continue;
       yield samples
         .filter(({ tick }) => tick >= fromTick && tick <= toTick)
         .map((sample) => [
@@ -49,5 +49,9 @@ export async function perfTable(
         ]);
     }
   }
-  return { headings, groups: rowGroups(parquet, headings, rows()) };
+  return {
+    headings,
+    groups: rowGroups(parquet, headings, rows()),
+    metadata: () => ({ [TRACK_SEGMENTS_KEY]: String(trackSegments) }),
+  };
 }

@@ -36,5 +36,9 @@ export type Provenance = Pick<
 /** The key of the report in a Parquet file's metadata. */
 export const REPORT_KEY = "tickreel";
 
-/** The key of the number of segments that a file was made from. It tells whether the session has grown since. */
+/** The keys of the numbers of segments that a file was made from. They tell whether the session has grown since. */
 export const SEGMENTS_KEY = "tickreel.segments";
+export const TRACK_SEGMENTS_KEY = "tickreel.trackSegments";
+
+/** The key of the types that columns do not show: those of the `json` and vector fields, by name. */
+export const FIELDS_KEY = "tickreel.fields";

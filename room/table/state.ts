@@ -4,7 +4,7 @@ import { columnsOf, kindsOf } from "../engine/schema.ts";
 import { MB } from "../limits.ts";
 import { type Block, BlockEncoder } from "../parquet/blocks.ts";
 import type { Heading, RowGroup } from "../parquet/chunk.ts";
-import { headingOf, LEAD_HEADINGS, type Table } from "./table.ts";
+import { fieldsMetadata, headingOf, LEAD_HEADINGS, type Table } from "./table.ts";
 
 /** One row group, which is most of an export's memory. Even as two-byte text it fits in one 32 MB RPC message. */
 export const WINDOW: Collection = { maxRows: 90_000, maxBytes: 14 * MB };
@@ -22,16 +22,17 @@ export function stateTable(
   description: Description,
   batches: AsyncIterable<Batch>,
 ): Table {
+  const kinds = Object.values(kindsOf(description));
   const headings: Heading[] = [
     ...LEAD_HEADINGS,
     { name: "def", type: "string" },
     { name: "id", type: "int" },
     { name: "owner", type: "string" },
-    ...columnsOf(...Object.values(kindsOf(description))).map(headingOf),
+    ...columnsOf(...kinds).map(headingOf),
   ];
   async function* groups(): AsyncGenerator<RowGroup> {
     const encoder = new BlockEncoder(parquet, headings);
-    for await (const { kinds } of batches) yield encoder.group(kinds.map((kind) => toBlock(session, kind)));
+    for await (const batch of batches) yield encoder.group(batch.kinds.map((kind) => toBlock(session, kind)));
   }
-  return { headings, groups: groups() };
+  return { headings, groups: groups(), metadata: () => fieldsMetadata(kinds) };
 }

@@ -134,7 +134,7 @@ describe("a session", () => {
           segments: 6,
         },
         ...{ live: false, complete: true, watchable: true, kept: false, flagged: false, flags: [], gaps: [] },
-        ...{ tracks: [], build: build.info.hash, git: build.info.git, continues: null },
+        ...{ tracks: [], trackSegments: 0, build: build.info.hash, git: build.info.git, continues: null },
       });
       expect(await storedSegments(id)).toEqual(segments.map((segment) => moved(segment, id)));
     }

@@ -79,6 +79,7 @@ async function describeAll(env: Env, arrivals: number[]): Promise<SessionItem[]>
       names: Object.fromEntries(players),
       ...{ inputs, segments, bytes, live: isLive(session), complete: isComplete(session) },
       ...{ watchable, kept, flagged, flags, gaps: gaps.get(session.arrival) ?? [], tracks, build },
+      trackSegments: session.trackSegments,
       git: sessionItemSchema.shape.git.parse(JSON.parse(git ?? "null")),
       continues,
     };

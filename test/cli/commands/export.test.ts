@@ -199,6 +199,21 @@ describe("a dataset", async () => {
     expect(readdirSync(out).sort()).toEqual(["inputs", "sessions.parquet"]);
   });
 
+  test("gains a track that arrives late, and lists a session that has no tables yet", async () => {
+    const out = scratchFolder();
+    await fetchInto(out, "--tables", "perf");
+    const { segments } = await recordSession(hopper.sandbox, { session: "headless", ticks: 200 });
+    await ingestAll(client, "hopper", [
+      ...segments.slice(1),
+      perfTrack("new", "b", [{ tick: 4, frameMs: 9 }]),
+    ]);
+    const { json } = await fetchInto(out, "--tables", "perf");
+    await client.json("DELETE", "/sessions/headless");
+    expect(json).toMatchObject({ sessions: 2, fetched: 1, skipped: 1, failed: [] });
+    expect(await query(`SELECT sum(frameMs) AS ms FROM ${read(out, "perf")}`)).toEqual([{ ms: 26 }]);
+    expect(await listed(out, "id, faithful")).toContainEqual({ id: "headless", faithful: false });
+  });
+
   test("never overwrites a sessions.parquet that is not its own", async () => {
     const out = join(scratchFolder(), "mine");
     mkdirSync(out);

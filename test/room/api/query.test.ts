@@ -17,6 +17,9 @@ test.each([
   [NOON, NOON],
   ["12h", Date.UTC(2027, 2, 10)],
   ["1.5d", Date.UTC(2027, 2, 9)],
+  ["0.0004s", NOON],
+  ["99999d", 0],
+  ["1969-07-20", 0],
 ])("the moment %s is read in UTC", (text, moment) => {
   vi.setSystemTime(NOON);
   onTestFinished(() => vi.useRealTimers());
