@@ -4,6 +4,8 @@ import type { TickRange } from "../recording/stream.ts";
 
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 5000;
+/** While `drain` waits, so that a sink which comes back near the end of its patience is still found. */
+const LONGEST_AWAITED_RETRY_MS = 500;
 /** `drain` stops waiting for a sink that has taken nothing for this long. */
 export const PATIENCE_MS = 10_000;
 
@@ -28,7 +30,7 @@ export class Courier {
   readonly #onLoss: (loss: Loss) => void;
   #queue: Parcel[] = [];
   #bytes = 0;
-  #writing = false;
+  #writing: AbortController | undefined;
   #retryMs = FIRST_RETRY_MS;
   #retry: ReturnType<typeof setTimeout> | undefined;
   #trouble = "";
@@ -69,11 +71,12 @@ export class Courier {
     return drained;
   }
 
-  /** Gives up on whatever is left, so that no timer keeps the process alive. */
+  /** Gives up on whatever is left, so that no timer or request keeps the process alive. */
   abandon(): void {
     const reason = this.#trouble || `the sink did not answer in ${PATIENCE_MS / 1000} s`;
     for (const { delivery } of this.#queue.splice(0)) this.#lose(delivery, reason);
     this.#bytes = 0;
+    this.#writing?.abort();
     this.#resume();
     this.#release();
   }
@@ -87,16 +90,16 @@ export class Courier {
   async #deliver(): Promise<void> {
     while (!this.#writing && this.#retry === undefined && this.#queue[0]) {
       const parcel = this.#queue[0];
-      this.#writing = true;
+      this.#writing = new AbortController();
       try {
         // A sink that finishes at once is not awaited, so that a game which never yields loses nothing.
-        const written = this.#sink.write(parcel.delivery);
+        const written = this.#sink.write(parcel.delivery, this.#writing.signal);
         if (written) await written;
         this.#remove(parcel);
       } catch (error) {
         if (parcel === this.#queue[0]) this.#fail(parcel, error);
       }
-      this.#writing = false;
+      this.#writing = undefined;
     }
   }
 
@@ -108,7 +111,10 @@ export class Courier {
       return;
     }
     this.#retry = setTimeout(() => this.#resume(), this.#retryMs);
-    this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
+    this.#retryMs = Math.min(
+      2 * this.#retryMs,
+      this.#waiters.length > 0 ? LONGEST_AWAITED_RETRY_MS : LONGEST_RETRY_MS,
+    );
   }
 
   #remove(parcel: Parcel): void {

@@ -46,24 +46,40 @@ export function httpSink({ url, token, room }: HttpSinkOptions): Sink {
   const offered = new Set<string>();
 
   async function send(
-    method: string,
     path: string,
-    body: ArrayBuffer | Build["bytes"],
-    more = {},
+    request: { method: string; body: ArrayBuffer | Build["bytes"]; headers?: object },
+    abandoned?: AbortSignal,
   ): Promise<void> {
+    const { method, body } = request;
     const target = new URL(path, base);
-    const headers = { authorization: `Bearer ${token.trim()}`, "content-type": "application/json", ...more };
-    const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
-    const response = await fetch(target, { method, headers, body, signal }).catch((cause: unknown) => {
-      throw new TickreelError("unavailable", `cannot reach ${target.origin}: ${messageOf(cause)}`, { cause });
-    });
-    if (!response.ok) throw await errorOf(response, `${method} ${target.pathname}`);
-    await response.body?.cancel();
+    const headers = {
+      authorization: `Bearer ${token.trim()}`,
+      "content-type": "application/json",
+      ...request.headers,
+    };
+    // Node may collect an `AbortSignal.timeout` that only `AbortSignal.any` holds, and then it never fires.
+    const late = new AbortController();
+    const timer = setTimeout(
+      () => late.abort(`no answer in ${REQUEST_TIMEOUT_MS / 1000} s`),
+      REQUEST_TIMEOUT_MS,
+    );
+    const signal = abandoned ? AbortSignal.any([late.signal, abandoned]) : late.signal;
+    try {
+      const response = await fetch(target, { method, headers, body, signal }).catch((cause: unknown) => {
+        throw new TickreelError("unavailable", `cannot reach ${target.origin}: ${messageOf(cause)}`, {
+          cause,
+        });
+      });
+      if (!response.ok) throw await errorOf(response, `${method} ${target.pathname}`);
+      await response.body?.cancel();
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
-  async function offer({ info, bytes }: Build): Promise<void> {
+  async function offer({ info, bytes }: Build, abandoned?: AbortSignal): Promise<void> {
     try {
-      await send("PUT", `builds/${info.hash}`, bytes);
+      await send(`builds/${info.hash}`, { method: "PUT", body: bytes }, abandoned);
     } catch (error) {
       // An ingest token may not store builds. The session is watchable once the owner publishes this one.
       if (!(error instanceof TickreelError && ["forbidden", "unauthorized"].includes(error.code)))
@@ -73,12 +89,16 @@ export function httpSink({ url, token, room }: HttpSinkOptions): Sink {
   }
 
   return {
-    async write({ game, segment, build }): Promise<void> {
-      if (build && !offered.has(build.info.hash)) await offer(build);
+    async write({ game, segment, build }, abandoned): Promise<void> {
+      if (build && !offered.has(build.info.hash)) await offer(build, abandoned);
       const body = await gzip(
         JSON.stringify({ game, room: room ?? segment.header.session, segment: await packSegment(segment) }),
       );
-      await send("POST", "sessions/ingest", body, { "content-encoding": "gzip" });
+      await send(
+        "sessions/ingest",
+        { method: "POST", body, headers: { "content-encoding": "gzip" } },
+        abandoned,
+      );
     },
   };
 }

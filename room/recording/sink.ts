@@ -13,6 +13,6 @@ export interface Delivery {
 
 /** Where segments go. They arrive one at a time, in order; a write that rejects may be tried again. */
 export interface Sink {
-  /** A sink that is done at once returns nothing. */
-  write(delivery: Delivery): Promise<void> | void;
+  /** A sink that is done at once returns nothing. `abandoned` fires when nobody waits for the write any more. */
+  write(delivery: Delivery, abandoned?: AbortSignal): Promise<void> | void;
 }

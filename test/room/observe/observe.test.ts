@@ -1,9 +1,11 @@
+import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import fc from "fast-check";
-import { field, memorySink, observe, TickreelError } from "tickreel/recorder";
+import { field, httpSink, memorySink, observe, TickreelError } from "tickreel/recorder";
 import { fileSink } from "tickreel/recorder/node";
-import { afterEach, describe, expect, test, vi } from "vitest";
+import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { phasesOf } from "../../../room/recording/phases.ts";
 import { coverageOf, readSegments } from "../../../room/recording/stream.ts";
 import { Playback } from "../../../room/replay/playback.ts";
@@ -279,6 +281,31 @@ describe("a sink", () => {
       { fromTick: 0, toTick: 400, reason: expect.stringMatching(reason) },
     ]);
     expect(vi.getTimerCount()).toBe(0);
+  });
+
+  test("that comes back late in the wait of close loses nothing", async () => {
+    vi.useFakeTimers();
+    const until = Date.now() + 9000;
+    const sink = troubled(() => Date.now() < until && Promise.reject(new Error("no network")));
+    const recorder = observe({ ...rally, sink });
+    drive(recorder, 400);
+    const closing = recorder.close();
+    await vi.advanceTimersByTimeAsync(10_000);
+    expect((await closing).lost).toEqual([]);
+  });
+
+  test("over HTTP hangs up once close has given up, so that the process can end", async () => {
+    const server = createServer().listen(0, "127.0.0.1");
+    onTestFinished(() => server.close().closeAllConnections());
+    await once(server, "listening");
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    const sink = httpSink({ url: `http://127.0.0.1:${server.address().port}`, token: "any" });
+    const closing = observe({ ...rally, sink, onLoss() {} }).close();
+    const [, response] = await once(server, "request");
+    const hungUp = once(response, "close", { signal: AbortSignal.timeout(15_000) });
+    await vi.advanceTimersByTimeAsync(10_000);
+    await hungUp;
+    expect((await closing).lost).toHaveLength(1);
   });
 
   test("in memory loses nothing to a game that never yields", async () => {
