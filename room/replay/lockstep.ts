@@ -1,3 +1,4 @@
+import type { Failure } from "../abi/entry.ts";
 import type { Checksum } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import { sameValue } from "../engine/values.ts";
@@ -17,6 +18,8 @@ const LATEST_RUNS = 2;
 export interface Parting {
   tick: number;
   recipes: Pair<Recipe>;
+  /** A fault that it had in that tick, and the straight run had not. */
+  fault?: Failure;
 }
 
 /** How runs of one session differed from the straight run: the recorded build's, from the start. */
@@ -41,13 +44,24 @@ interface Run {
 
 type Checksums = Map<number, string>;
 
+interface Leg {
+  checksums: Checksums;
+  faults: Failure[];
+}
+
 /** A checksum of every tick, since a field may differ for one tick alone. */
-async function checksumsOf(simulation: RemoteSimulation, { header, cues }: Segment): Promise<Checksums> {
+async function playLeg(simulation: RemoteSimulation, { header, cues }: Segment): Promise<Leg> {
   const { startTick, endTick } = header;
   const first = await simulation.checksum();
   const checksumTicks = Array.from({ length: endTick - startTick }, (_, index) => startTick + 1 + index);
-  const { checksums } = await runScript(simulation, { toTick: endTick, cues, checksumTicks });
-  return new Map([[startTick, first], ...checksums.map(({ tick, checksum }) => [tick, checksum] as const)]);
+  const { checksums, failures } = await runScript(simulation, { toTick: endTick, cues, checksumTicks });
+  return {
+    checksums: new Map([
+      [startTick, first],
+      ...checksums.map(({ tick, checksum }) => [tick, checksum] as const),
+    ]),
+    faults: failures.filter(({ kind }) => kind === "fault"),
+  };
 }
 
 /** Cuts a segment in two at its middle tick. */
@@ -139,16 +153,18 @@ export async function runInLockstep(
     if (other) await addRun("other", { ...recipe, sandbox: other });
     for await (const [segment, restores] of legsOf(stream)) {
       if (restores) await restoreAt(await keyframeAt(segment));
-      const [expected, results] = await Promise.all([
-        checksumsOf(straight, segment),
-        Promise.all(runs.map(async (run) => ({ run, actual: await checksumsOf(run.simulation, segment) }))),
+      const [{ checksums: expected, faults: known }, results] = await Promise.all([
+        playLeg(straight, segment),
+        Promise.all(runs.map(async (run) => ({ run, ...(await playLeg(run.simulation, segment)) }))),
       ]);
       const restored: Checksums[] = [];
-      for (const { run, actual } of results) {
+      for (const { run, checksums: actual, faults } of results) {
         if (run.role === "restored") restored.push(actual);
         const tick = [...expected.keys()].find((at) => expected.get(at) !== actual.get(at));
         if (tick === undefined || tick >= (partings[run.role]?.tick ?? Infinity)) continue;
-        partings[run.role] = { tick, recipes: { expected: recipe, actual: run.recipe } };
+        const isNow = (fault: Failure): boolean => fault.tick === tick;
+        const fault = known.some(isNow) ? undefined : faults.find(isNow);
+        partings[run.role] = { tick, recipes: { expected: recipe, actual: run.recipe }, fault };
         if (run.role === "other") await removeRun(run);
       }
       compareWithRecording(

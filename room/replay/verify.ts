@@ -8,7 +8,7 @@ import { requireInputs, requireSameFields } from "./other-code.ts";
 import { pinpoint } from "./pinpoint.ts";
 import { firstStart } from "./start.ts";
 import { ADVICE, type Cause, differenceText, type Verdict } from "./verdict.ts";
-import { asAnswered } from "./wording.ts";
+import { asAnswered, codeText } from "./wording.ts";
 
 export interface VerifyOptions {
   stream: Stream;
@@ -20,6 +20,11 @@ export interface VerifyOptions {
   live?: boolean;
   /** Awaited once a segment, with the share of the ticks that are done. */
   onProgress?(fraction: number): unknown;
+}
+
+/** A run that faults leaves fields unwritten, and those would hide the cause. */
+function faultLines({ fault }: Parting, run: string): string[] {
+  return fault ? [`${run}, ${codeText(fault)} has a fault at tick ${fault.tick}: ${fault.message}`] : [];
 }
 
 /** Says whether a session replays exactly and, if not, why, and where it first goes wrong. */
@@ -91,6 +96,7 @@ export async function verify({
       first,
       `A run restored at tick ${restored.recipes.actual.keyframe.tick} parts from the run that played through it.`,
       differenceText(first, ["when played through", "when restored"]),
+      ...faultLines(restored, "When restored"),
       resources.length > 0 ? ADVICE.resourceState(resources) : ADVICE.moduleState,
     );
   }
@@ -108,6 +114,7 @@ export async function verify({
         first,
         "This code plays the session differently.",
         detail,
+        ...faultLines(partings.other, "On this code"),
         ADVICE.codeChanged,
       );
     }

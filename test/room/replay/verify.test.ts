@@ -227,6 +227,16 @@ describe("code-changed", () => {
     expect(verdict.message).toContain("coin 3 exists only on this code");
   });
 
+  test("tells of a new fault, and not only of the field that it left unwritten", async () => {
+    const move = (world) => {
+      if (world.tick === 60) throw new Error("tripped");
+      walkers().systems.move(world);
+    };
+    const { first, message } = await against({ systems: { move } });
+    expect(first).toMatchObject({ tick: 60, field: "x", system: "move", expected: 60, actual: 59 });
+    expect(message).toContain("On this code, move has a fault at tick 60: tripped");
+  });
+
   test("notices code that ends the game early", async () => {
     const verdict = await against({ systems: { stop: at(60, (_, world) => world.end()) } });
     expect(verdict).toMatchObject({
