@@ -5,6 +5,7 @@ import { MAX_PAGE_SIZE, type SessionPage } from "../../room/api/session.ts";
 import { type ErrorCode, TickreelError } from "../../room/errors.ts";
 import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import { checkInvariants } from "../../room/replay/check.ts";
+import { requireSameGame } from "../../room/replay/other-code.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { counted } from "../../room/units.ts";
 import { type JsonOption, type PlatformOptions, withExamples, withJson, withPlatform } from "../options.ts";
@@ -68,10 +69,10 @@ async function checkOne(
   try {
     if (!options.invariants) return { source, ...(await verifySource(source, options, sandbox)) };
     const onTick = (tick: number): void => progress.show(`Playing ${source}: tick ${tick}`);
-    return {
-      source,
-      ...(await useSource(source, options, ({ stream }) => checkInvariants(stream, sandbox, onTick))),
-    };
+    return await useSource(source, options, async ({ stream, sandbox: recorded }) => {
+      requireSameGame(recorded.info.description, sandbox.info.description);
+      return { source, ...(await checkInvariants(stream, sandbox, onTick)) };
+    });
   } catch (error) {
     if (!(error instanceof TickreelError)) throw error;
     return { source, ok: false, message: error.message, error: { code: error.code, message: error.message } };

@@ -23,3 +23,14 @@ export function requireSameFields(recorded: Description, other: Description, adv
     `the schema has changed since the recording: ${list}; ${advice}`,
   );
 }
+
+/** Refuses another game altogether, on which no recorded input would be played and so none could fail. */
+export function requireSameGame(recorded: Description, other: Description): void {
+  const types = Object.keys(recorded.inputs);
+  if (recorded.name === other.name || types.length === 0) return;
+  if (types.some((type) => Object.hasOwn(other.inputs, type))) return;
+  throw new TickreelError(
+    "schema-mismatch",
+    `the session is of ${recorded.name}, and ${other.name} takes none of its inputs; name the folder of ${recorded.name}`,
+  );
+}

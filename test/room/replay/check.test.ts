@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { field } from "../../../room/engine/index.ts";
 import { streamOf } from "../../../room/recording/stream.ts";
 import { checkInvariants } from "../../../room/replay/check.ts";
+import { requireSameGame } from "../../../room/replay/other-code.ts";
 import { input, plainSandbox } from "../../support/engine.ts";
 import { at, recorded, walkers } from "./games.ts";
 
@@ -67,4 +68,12 @@ test("so does a fault of a resource's save", async () => {
   const resultOn = (save) => checkInvariants(stream, plainSandbox(saving(save), "other"));
   expect((await resultOn(() => 8)).failures).toMatchObject([{ tick: 1, system: "resources.pot.save" }]);
   expect((await resultOn(() => "8")).failures).toEqual([]);
+});
+
+test("another game altogether is refused, but a renamed one is not", () => {
+  const describe = (changes) => plainSandbox(walkers(changes)).info.description;
+  const check = (changes) => () => requireSameGame(describe(), describe(changes));
+  expect(check({ name: "chess", inputs: { castle: {} } })).toThrow("chess takes none of its inputs");
+  expect(check({ name: "walkers-2" })).not.toThrow();
+  expect(check({ inputs: {} })).not.toThrow();
 });
