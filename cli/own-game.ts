@@ -12,8 +12,8 @@ export interface OwnGame {
 }
 
 /** Builds a folder that the user named. The code is their own, so it runs in this process. */
-export async function loadOwnGame(folder: string): Promise<OwnGame> {
+export async function loadOwnGame(folder: string, deadlineMs?: number): Promise<OwnGame> {
   const build = await buildGame(folder);
-  const game = loadInNode(build);
+  const game = loadInNode(build, deadlineMs);
   return { build, game, sandbox: localSandbox(game, build.info) };
 }

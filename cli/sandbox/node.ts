@@ -22,7 +22,7 @@ function caller(deadlineMs: number): Call {
     context.work = work;
     try {
       // Someone with a debugger open may stop at a breakpoint for as long as they like.
-      const timeout = inspectorUrl() ? undefined : deadlineMs;
+      const timeout = inspectorUrl() || deadlineMs === Infinity ? undefined : deadlineMs;
       return trampoline.runInContext(context, { timeout, displayErrors: false });
     } catch (thrown) {
       stuck = Object(thrown).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";

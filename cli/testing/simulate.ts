@@ -72,8 +72,8 @@ class LocalSimulator<G extends AnyGame> extends Standing<G> implements Simulator
     if (!Number.isSafeInteger(ticks) || ticks < 0)
       refuse(`step takes a whole number of ticks, but got ${showValue(ticks)}`);
     const toTick = this.tick + ticks;
+    // Short strides keep what one call hands over small.
     const stride = Math.ceil(this.#description.tickRate);
-    // Short strides keep each call within the time limit for a stuck game.
     while (this.tick < toTick && !this.ended) {
       this.#play(Math.min(toTick, this.#recorder?.dueTick ?? this.tick + stride), this.#cues.splice(0));
     }
@@ -111,5 +111,6 @@ export async function simulate<G extends AnyGame = AnyGame>(
   folder: string | URL,
   options: SimulateOptions = {},
 ): Promise<Simulator<G>> {
-  return new LocalSimulator<G>(await loadOwnGame(pathOf(folder)), options);
+  // A deadline starts a thread for each call, which costs many times what a tick does. The build still guards its loops.
+  return new LocalSimulator<G>(await loadOwnGame(pathOf(folder), Infinity), options);
 }
