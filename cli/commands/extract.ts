@@ -32,7 +32,7 @@ interface ExtractFlags extends PlatformOptions, JsonOption {
 
 async function write({ stream, sandbox, build }: Source, source: string, flags: ExtractFlags): Promise<void> {
   const { from: fromTick, to: toTick, out, test } = flags;
-  const { session, keyframe, segments, tracks, warnings } = await extract(stream, sandbox, {
+  const { session, segments, tracks, warnings } = await extract(stream, sandbox, {
     fromTick,
     toTick,
   });
@@ -57,12 +57,6 @@ async function write({ stream, sandbox, build }: Source, source: string, flags: 
   }
 
   const bytes = await saveStream(out, lines());
-  if (fromTick > 0 && (keyframe.broken.length > 0 || keyframe.ended === "fault")) {
-    const what = keyframe.broken[0]
-      ? `Invariant ${keyframe.broken[0]} is already broken`
-      : "The game has already failed";
-    warnings.push(`${what} at tick ${fromTick}; start earlier for that to happen again on replay.`);
-  }
   if (test && game)
     await saveStream(test, [Buffer.from(regressionTest({ test, recording: out, game, toTick, failure }))]);
 

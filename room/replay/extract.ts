@@ -2,7 +2,7 @@ import type { Snapshot } from "../abi/snapshot.ts";
 import { TickreelError } from "../errors.ts";
 import { randomName } from "../names.ts";
 import { OBSERVED_BUILD, type Segment } from "../recording/segment.ts";
-import { coverageOf, type Stream, stretchAt, type TickRange } from "../recording/stream.ts";
+import { coverageOf, readSegments, type Stream, stretchAt, type TickRange } from "../recording/stream.ts";
 import type { TrackSegment } from "../recording/track.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { Playback } from "./playback.ts";
@@ -12,8 +12,6 @@ import { driftWarnings } from "./wording.ts";
 /** A range of a session, as a whole session of its own. Its ticks keep their numbers. */
 export interface Extract {
   session: string;
-  /** The state that it starts from. */
-  keyframe: Snapshot;
   segments: AsyncIterable<Segment>;
   tracks: AsyncIterable<TrackSegment>;
   warnings: string[];
@@ -30,6 +28,17 @@ function requireRange(stream: Stream, { fromTick, toTick }: TickRange): void {
   const first = stretchAt(coverage, fromTick, stream.header.session);
   stretchAt(coverage, toTick, stream.header.session);
   if (toTick > first.toTick) stretchAt(coverage, first.toTick + 1, stream.header.session);
+}
+
+/** What failed in the first tick, or is still broken there, is part of the keyframe and does not happen again. */
+async function pastFailureWarnings(stream: Stream, { tick, broken }: Snapshot): Promise<string[]> {
+  if (tick === 0) return [];
+  const past = broken.map((name) => `Invariant ${name} is already broken`);
+  for await (const { failures } of readSegments(stream, { fromTick: tick, toTick: tick })) {
+    const fault = failures.find((failure) => failure.kind === "fault" && failure.tick === tick);
+    if (fault) past.push(`The fault in ${fault.system} has already happened`);
+  }
+  return past.map((what) => `${what} at tick ${tick}; start earlier for that to happen again on replay.`);
 }
 
 export async function extract(stream: Stream, sandbox: Sandbox, range: TickRange): Promise<Extract> {
@@ -103,9 +112,8 @@ export async function extract(stream: Stream, sandbox: Sandbox, range: TickRange
 
   return {
     session,
-    keyframe,
     segments: segments(),
     tracks: tracks(),
-    warnings: driftWarnings(playback.fidelity),
+    warnings: [...driftWarnings(playback.fidelity), ...(await pastFailureWarnings(stream, keyframe))],
   };
 }

@@ -67,3 +67,17 @@ test("refuses a range that is backwards, outside the session or across a gap", a
     await expect(cut({ ...session, stream }, 20, 250)).rejects.toMatchObject({ code: "out-of-range" });
   }
 });
+
+test("warns of a failure that lies at or before its start, and so will not happen again", async () => {
+  const onInput = () => {
+    throw new Error("no");
+  };
+  const game = walkers({ onInput, invariants: { young: (world) => world.tick >= 80 && "old" } });
+  const { stream, sandbox } = await recorded(game, { cues: [input(50, "a", { type: "wave" })] });
+  const from = async (fromTick) => (await extract(stream, sandbox, { fromTick, toTick: 99 })).warnings;
+  expect(await from(49)).toEqual([]);
+  expect(await from(50)).toEqual([
+    expect.stringContaining("fault in onInput has already happened at tick 50"),
+  ]);
+  expect(await from(90)).toEqual([expect.stringContaining("young is already broken at tick 90")]);
+});
