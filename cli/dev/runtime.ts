@@ -1,6 +1,7 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
+import { isatty } from "node:tty";
 import { TickreelError } from "../../room/errors.ts";
 import { warn } from "../output.ts";
 import { PACKAGE_ROOT } from "../package-root.ts";
@@ -14,12 +15,12 @@ export interface Runtime {
 }
 
 /**
- * Starts the platform in a process group of its own. Ctrl-C then reaches only `dev`, which has time to end
- * the live sessions, and the runtime still goes when `dev` is killed outright.
+ * Starts the platform in a process of its own, which goes when `dev` does. In a terminal it gets its own group too,
+ * so that Ctrl-C reaches only `dev`, which has time to end the live sessions. A script that kills the group ends both at once.
  */
 export async function forkRuntime(settings: RuntimeSettings): Promise<Runtime> {
   const child = fork(join(PACKAGE_ROOT, "dist", "node", "dev-runtime.js"), {
-    detached: process.platform !== "win32",
+    detached: process.platform !== "win32" && [0, 1, 2].some(isatty),
     stdio: ["ignore", "ignore", "inherit", "ipc"],
   });
   const exited = once(child, "exit");

@@ -1,5 +1,7 @@
+import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { mkdir, readFile, rm } from "node:fs/promises";
+import { createConnection } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { lock } from "proper-lockfile";
@@ -38,6 +40,11 @@ async function findDev(state: string): Promise<Address | undefined> {
     );
     // Signal 0 only asks whether the process exists.
     process.kill(pid, 0);
+    // One that was killed still exists until its parent has noticed, which in a container may be never.
+    const { hostname, port } = new URL(address.url);
+    const probe = createConnection(Number(port), hostname);
+    await once(probe, "connect");
+    probe.destroy();
     return address;
   } catch {
     return undefined;

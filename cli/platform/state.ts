@@ -46,10 +46,13 @@ export async function ownerTokenOf(state: string): Promise<string> {
   const file = join(state === CHECKOUT_STATE ? PACKAGE_ROOT : notesOf(state), ".dev.vars");
   const text = existsSync(file) ? await readFile(file, "utf8") : "";
   // Node's types leave the parsed variables as a bare `object`.
-  const stored = (parseEnv(text) as NodeJS.Dict<string>).TICKREEL_TOKEN;
-  if (stored) return stored;
-  const token = randomToken();
+  const stored = parseEnv(text) as NodeJS.Dict<string>;
+  const token = stored.TICKREEL_TOKEN || randomToken();
+  const missing = Object.entries({ TICKREEL_TOKEN: token, TICKREEL_ACCESS: "local" })
+    .filter(([name]) => !stored[name])
+    .map(([name, value]) => `${name}=${value}\n`);
+  if (missing.length === 0) return token;
   await mkdir(dirname(file), { recursive: true });
-  await appendFile(file, `${text && "\n"}TICKREEL_TOKEN=${token}\nTICKREEL_ACCESS=local\n`, { mode: 0o600 });
+  await appendFile(file, `${text && "\n"}${missing.join("")}`, { mode: 0o600 });
   return token;
 }
