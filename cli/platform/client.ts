@@ -24,6 +24,8 @@ export interface RequestOptions {
   body?: Uint8Array<ArrayBuffer> | string;
   headers?: Record<string, string>;
   signal?: AbortSignal;
+  /** For a request that would do something more if it arrived twice, such as a step. */
+  once?: boolean;
 }
 
 type Method = "GET" | "HEAD" | "POST" | "PUT" | "DELETE";
@@ -59,7 +61,7 @@ async function send(
   path: string,
   options: RequestOptions,
 ): Promise<Response> {
-  const { query = {}, json, body, signal } = options;
+  const { query = {}, json, body, signal, once } = options;
   const target = new URL(path, url);
   for (const [name, value] of Object.entries(query)) {
     if (value !== undefined) target.searchParams.set(name, String(value));
@@ -70,8 +72,8 @@ async function send(
   const init = { method, headers, signal, body: json === undefined ? body : JSON.stringify(toAnswer(json)) };
   try {
     return await fetch(target, init).catch((error) => {
-      // The server may have closed a kept-alive socket while a replay kept this process from noticing.
-      if (method !== "POST" && isHangUp(error)) return fetch(target, init);
+      // The server closes a kept-alive socket after 5 s, which either side may be too busy to notice in time.
+      if (!once && isHangUp(error)) return fetch(target, init);
       throw error;
     });
   } catch (cause) {

@@ -16,9 +16,12 @@ const hangUp: RequestListener = ({ socket }) => socket.destroy();
 const echo: RequestListener = (request, response) =>
   request.pipe(response.setHeader("Content-Type", "application/json"));
 
-test("a request that can be repeated survives a closed socket, and a POST is not sent twice", async () => {
-  expect(await (await clientOf(hangUp, echo)).json("PUT", "/", { json: 1 })).toBe(1);
-  await expect((await clientOf(hangUp, echo)).json("POST", "/", { json: 1 })).rejects.toMatchObject({
+test("a request that can be repeated survives a closed socket, and one that cannot is not sent twice", async () => {
+  for (const method of ["PUT", "POST"] as const)
+    expect(await (await clientOf(hangUp, echo)).json(method, "/", { json: 1 })).toBe(1);
+  await expect(
+    (await clientOf(hangUp, echo)).json("POST", "/", { json: 1, once: true }),
+  ).rejects.toMatchObject({
     code: "unavailable",
   });
 });
