@@ -19,6 +19,8 @@ import { awaitSilence } from "./watchdog.ts";
 
 const FEED_INTERVAL_MS = 1000;
 const FAREWELL_MS = 3000;
+/** Cron never fires locally. A sweep also sends the jobs that have come due, such as a purge. */
+const TIDY_INTERVAL_MS = 3_600_000;
 
 export interface Serving {
   settings: RuntimeSettings & { token: string };
@@ -51,11 +53,12 @@ async function reload(platform: Platform, build: Build): Promise<void> {
     print(`  Room ${room} ${restarted ? `restarted: ${restarted}` : "plays on."}`);
 }
 
-async function sweep(platform: Platform): Promise<void> {
+async function sweep(platform: Platform, { quiet = false } = {}): Promise<void> {
   try {
-    print(describeSweep(await platform.json<SweepAnswer>("POST", "/sweep")).join("\n"));
+    const answer = await platform.json<SweepAnswer>("POST", "/sweep");
+    if (!quiet || answer.removed.length > 0) print(describeSweep(answer).join("\n"));
   } catch (error) {
-    warn(`The sweep failed, and will be tried again when a session ends: ${messageOf(error)}`);
+    warn(`The sweep failed, and will be tried again: ${messageOf(error)}`);
   }
 }
 
@@ -107,6 +110,13 @@ export async function serve({ settings, games, claim, stop }: Serving): Promise<
     }
   }
 
+  async function tidy(): Promise<void> {
+    for (;;) {
+      await sleep(TIDY_INTERVAL_MS, undefined, { signal: stop });
+      await sweep(platform, { quiet: true });
+    }
+  }
+
   async function guard(): Promise<void> {
     for (;;) {
       warn(`${await awaitSilence(url, stop)} Restarting it; rooms go on from their journals.`);
@@ -134,7 +144,7 @@ export async function serve({ settings, games, claim, stop }: Serving): Promise<
 
   try {
     // The guard is on from the start, since a room that resumes can freeze the runtime too.
-    await Promise.all([open().then(follow), guard()]);
+    await Promise.all([open().then(follow), guard(), tidy()]);
   } catch (error) {
     if (!stop.aborted) throw error;
     if (stop.reason !== "SIGINT") return;
