@@ -242,3 +242,19 @@ test("a live session's log comes from its room", async () => {
   await api.store(segments.slice(1), "s");
   expect(await api.get("/sessions/s/log")).toMatchObject({ kinds: ["join"], dropped: 0 });
 });
+
+test("locally, a check lets an export go first, and is still done", async () => {
+  const { cloud, api } = await startCloud({ access: "local" });
+  disturb(cloud, "sandbox", (perform) => sleep(200).then(perform));
+  const checked = async () => (await findSession(cloud.env, "s")).checked;
+  await api.store(segments, "s");
+  await cloud.time.pass(1000);
+  // With its message lost, only the check can bring the export on.
+  cloud.deliveries = () => [];
+  await hurry(cloud);
+  cloud.deliveries = () => [0];
+  await cloud.time.pass(1500);
+  expect([(await api.get("/sessions/s/export")).state, await checked()]).toEqual(["building", 0]);
+  await cloud.time.pass(5 * MINUTE);
+  expect([await checked(), cloud.printed]).toEqual([segments.length, []]);
+});
