@@ -1,18 +1,18 @@
 import type { IngestRequest } from "../room/api/ingest.ts";
 import { TickreelError } from "../room/errors.ts";
+import { stringifyExact } from "../room/exact-json.ts";
 import { hashBytes } from "../room/hash.ts";
-import { MAX_SEGMENT_BYTES, MB } from "../room/limits.ts";
+import { MAX_SEGMENT_BYTES, MAX_TRACK_SEGMENT_BYTES, MB } from "../room/limits.ts";
 import { gzipMember } from "../room/recording/gzip.ts";
 import { parseSegment, type Segment } from "../room/recording/segment.ts";
 import { isTrack, parseTrack, type TrackSegment } from "../room/recording/track.ts";
 import type { Address } from "./store/admit.ts";
 import { NO_TRACK } from "./store/pieces.ts";
 
+type Content = { segment: Segment; track?: undefined } | { track: TrackSegment; segment?: undefined };
+
 /** A segment or a track segment that has been checked. */
-export type Offer = (
-  | { segment: Segment; track?: undefined }
-  | { track: TrackSegment; segment?: undefined }
-) & {
+export type Offer = Content & {
   address: Address;
   /** Of its JSON text. */
   size: number;
@@ -29,14 +29,22 @@ function withSortedKeys(_key: string, value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
+function readContent(json: IngestRequest["segment"]): Content & { size?: number } {
+  if (!isTrack(json)) return { segment: parseSegment(json) };
+  // Unlike `JSON.stringify`, this refuses what is nested too deep.
+  const size = new TextEncoder().encode(stringifyExact(json)).length;
+  // One that is over the limit is refused for that, whatever fills it.
+  return { track: parseTrack(size > MAX_TRACK_SEGMENT_BYTES ? { ...json, samples: [] } : json), size };
+}
+
 export async function readOffer(json: IngestRequest["segment"]): Promise<Offer> {
-  const parsed = isTrack(json) ? { track: parseTrack(json) } : { segment: parseSegment(json) };
+  const parsed = readContent(json);
   const { session, seq } = (parsed.track ?? parsed.segment).header;
   const track = parsed.track ? `${parsed.track.header.kind}/${parsed.track.header.producer}` : NO_TRACK;
   const kept = parsed.track ?? json;
   const encoder = new TextEncoder();
   const line = encoder.encode(`${JSON.stringify(kept)}\n`);
-  const size = line.length - 1;
+  const size = parsed.size ?? line.length - 1;
   if (parsed.segment && size > MAX_SEGMENT_BYTES) {
     throw new TickreelError(
       "too-large",

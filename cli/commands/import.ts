@@ -7,7 +7,7 @@ import { coverageOf } from "../../room/recording/stream.ts";
 import { counted } from "../../room/units.ts";
 import { type JsonOption, type PlatformOptions, withExamples, withJson, withPlatform } from "../options.ts";
 import { print, printJson, startProgress, warn } from "../output.ts";
-import type { Platform } from "../platform/client.ts";
+import { type Platform, route } from "../platform/client.ts";
 import { usePlatform } from "../platform/connect.ts";
 import { openRecordingFile } from "../recording-file.ts";
 
@@ -42,6 +42,8 @@ async function send(platform: Platform, recording: Recording): Promise<Imported>
     }
     for await (const track of stream.tracks())
       tracks[(await ingest(track)).stored ? "stored" : "refused"] += 1;
+    if (index.length > 0 && stream.trackCuts.length > 0)
+      await platform.json("PUT", route`/sessions/${session}/cuts`, { json: { cuts: stream.trackCuts } });
   } finally {
     progress.done();
   }

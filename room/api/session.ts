@@ -78,7 +78,7 @@ export const sessionFiltersSchema = z.object({
     .describe(`Sessions in a page: ${DEFAULT_PAGE_SIZE} by default, ${MAX_PAGE_SIZE} at most`),
   cursor: z
     .string()
-    .regex(/^\d{1,16}-\d{1,16}$/, "expected the cursor of an earlier page")
+    .regex(/^(\d{1,16}-\d{1,16})?$/, "expected the cursor of an earlier page")
     .optional(),
 });
 

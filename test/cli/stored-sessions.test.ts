@@ -2,8 +2,10 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { beforeAll, expect, test } from "vitest";
+import { MB } from "../../room/limits.ts";
 import { fixtureGame, runCli, scratchFolder } from "../support/cli.ts";
 import { freePort } from "../support/free-port.ts";
+import { apiOf, trackOf } from "../support/ingest.ts";
 import { startTestPlatform, type TestPlatform } from "../support/platform.ts";
 
 const cwd = scratchFolder();
@@ -50,6 +52,15 @@ test("a session goes in and comes out the same, twice over and after it was dele
   await cli("import", "a.tickreel");
   await cli("download", "--out", "new folder/b.tickreel");
   expect(linesOf("new folder/b.tickreel").slice(1)).toEqual(linesOf("a.tickreel").slice(1));
+
+  const api = apiOf(platform);
+  await api.post(trackOf(session, { startTick: 7, pad: "x".repeat(MB) }));
+  writeFileSync(join(cwd, "noted.tickreel"), await api.bytes(`/sessions/${session}/recording`));
+  await api.call("DELETE", `/sessions/${session}`);
+  await cli("import", "noted.tickreel");
+  expect((await api.get("/sessions?cursor=")).sessions).toMatchObject([
+    { tracks: [{ cut: { tick: 7, reason: "too-large" } }] },
+  ]);
 
   const logged = linesOf("a.tickreel")
     .flatMap(({ log = [] }) => log)

@@ -259,6 +259,11 @@ describe("a track", () => {
       const huge = trackOf("cut", { seq: startTick, startTick, pad: "x".repeat(MB) });
       expect(await api.post(huge)).toEqual({ status: 200, stored: false, reason: "too-large" });
     }
+    const wordy = {
+      ...trackOf("cut", { startTick: 200 }),
+      samples: [{ tick: 201, note: "x".repeat(3 * MB) }],
+    };
+    expect(await api.post(wordy)).toEqual({ status: 200, stored: false, reason: "too-large" });
     const cut = { tick: 150, reason: "too-large" };
     expect((await api.get("/sessions/cut")).tracks).toEqual([{ kind: "perf", producer: "a", cut }]);
     const { stream } = await openRecording(await api.bytes("/sessions/cut/recording"));

@@ -1,20 +1,23 @@
 import { Hono } from "hono";
+import { z } from "zod";
 import type { Entry } from "../../room/abi/entry.ts";
 import { type LogQuery, type LogSource, logQuerySchema, scanLog } from "../../room/api/log.ts";
 import { type Link, sessionFiltersSchema } from "../../room/api/session.ts";
 import { readSegments } from "../../room/recording/stream.ts";
+import { trackCutSchema } from "../../room/recording/track.ts";
 import { TABLE_FILES } from "../../room/table/names.ts";
 import { allow, type RequestContext, readableSession, readableSessions, secretOf } from "../access.ts";
 import type { Env } from "../env.ts";
 import { enqueue } from "../jobs/queue.ts";
 import { liveLog } from "../live-rooms.ts";
+import { MAX_TRACK_CUTS, noteCut } from "../store/admit.ts";
 import { deleteSession } from "../store/deletion.ts";
 import { describeSession } from "../store/listing.ts";
 import { recordingOf } from "../store/recording.ts";
 import { isLive, type Session, setKept } from "../store/sessions.ts";
 import { openStream } from "../store/stream.ts";
 import { signLink } from "../tokens.ts";
-import { readName, readQuery } from "./request.ts";
+import { readJson, readName, readQuery } from "./request.ts";
 import { bodyOf } from "./streaming.ts";
 
 export const LINK_MS = 24 * 3_600_000;
@@ -63,6 +66,12 @@ export const sessionsRoutes = new Hono<{ Bindings: Env }>()
   })
   .put("/sessions/:id/keep", allow("change"), (c) => answerKept(c, true))
   .delete("/sessions/:id/keep", allow("change"), (c) => answerKept(c, false))
+  .put("/sessions/:id/cuts", allow("change"), async (c) => {
+    const { cuts } = await readJson(c, z.object({ cuts: z.array(trackCutSchema).max(MAX_TRACK_CUTS) }));
+    const session = await readableSession(c);
+    for (const cut of cuts) await noteCut(c.env, session, cut);
+    return c.json(await describeSession(c.env, session));
+  })
   .get("/sessions/:id/recording", async (c) => {
     const session = await readableSession(c);
     const { size, bytes } = await recordingOf(c.env, session);

@@ -58,8 +58,8 @@ export async function readStanding(env: Env, address: Address): Promise<Standing
 }
 
 /** The target's `arrival`, or null if it is not as it was. A null breaks a constraint, which undoes the whole batch. */
-function arrivalIfUnchanged({ id, life, epoch, game }: Target, condition: SQL): SQL<number> {
-  return sql`(select arrival from sessions where id = ${id} and life = ${life} and epoch = ${epoch} and game = ${game}
+function arrivalIfUnchanged({ id, life, game }: Target, condition: SQL): SQL<number> {
+  return sql`(select arrival from sessions where id = ${id} and life = ${life} and game = ${game}
     and ${condition} and not exists (select 1 from tombstones where id = ${id} and life >= ${life}))`;
 }
 
@@ -89,7 +89,7 @@ export async function admitSegment(
     startedAt: header.startedAt,
     startTick: header.firstTick ?? 0,
   };
-  const agrees = sql`build = ${header.build} and header ->> 'tickRate' = ${header.tickRate}`;
+  const agrees = sql`epoch = ${target.epoch} and build = ${header.build} and header ->> 'tickRate' = ${header.tickRate}`;
   await db.batch([
     ...createSession(db, target),
     db
@@ -135,7 +135,10 @@ export async function admitTrack(
 ): Promise<void> {
   const db = database(env);
   const { kind, producer, seq, startTick } = track.header;
-  const session = arrivalIfUnchanged(target, sql`trackBytes + ${size} <= ${MAX_TRACK_BYTES_PER_SESSION}`);
+  const session = arrivalIfUnchanged(
+    target,
+    sql`epoch = ${target.epoch} and trackBytes + ${size} <= ${MAX_TRACK_BYTES_PER_SESSION}`,
+  );
   await db.batch([
     ...createSession(db, target),
     db.insert(pieces).values({ ...stored, session, seq, startTick, endTick: startTick }),

@@ -135,7 +135,7 @@ function findPage(
     when(filters.since, (since) => gte(startedAt, since)),
     when(filters.until, (until) => lte(startedAt, until)),
     when(
-      filters.cursor?.split("-").map(Number),
+      (filters.cursor || undefined)?.split("-").map(Number),
       ([time, order]) => sql`(${startedAt}, ${arrival}) < (${time}, ${order})`,
     ),
   );
