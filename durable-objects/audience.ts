@@ -30,6 +30,16 @@ export function tellStatus(room: RoomState): string {
   const status = forPlayers(room.status);
   const gist = JSON.stringify({ ...status, tick: 0, time: 0 });
   for (const connection of room.seats.connections) {
+    if (status.failure && connection.toldOfFault !== status.session) {
+      const { tick, message } = status.failure;
+      // For a client that reads no status.
+      connection.send({
+        type: "error",
+        code: "game-fault",
+        message: `a fault ended the session at tick ${tick}: ${message}`,
+      });
+      connection.toldOfFault = status.session;
+    }
     if (connection.told !== gist) connection.send({ type: "status", ...status });
     connection.told = gist;
   }

@@ -44,6 +44,8 @@ export class Connection {
   shown: string | undefined;
   /** The gist of the last status that it was sent. */
   told: string | undefined;
+  /** The session whose fatal fault it was told of. */
+  toldOfFault: string | undefined;
 
   readonly #socket: Socket;
   readonly #messages = new Allowance(MAX_MESSAGES_PER_SECOND, 2 * MAX_MESSAGES_PER_SECOND);

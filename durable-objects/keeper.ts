@@ -1,4 +1,4 @@
-import { messageOf, type TickreelError } from "../room/errors.ts";
+import type { TickreelError } from "../room/errors.ts";
 import { stringifyExact } from "../room/exact-json.ts";
 import { SEGMENT_SECONDS } from "../room/recording/segment.ts";
 import { clearRoom } from "./admission.ts";
@@ -124,18 +124,20 @@ export class Keeper implements Home {
     if (!address) return;
     await this.outbox.deliver(
       (text) => this.host.ingest(address, text),
-      (parcel, error) => this.#onRefusal(parcel, error),
+      (parcel, error, lost) => this.#onRefusal(parcel, error, lost),
     );
     const session = this.room?.session;
     if (this.outbox.prune(session && !session.ended ? session.tape.needed : undefined)) this.saveSoon();
   }
 
-  #onRefusal({ kind, session: id, seq }: Parcel, error: TickreelError): void {
+  #onRefusal({ kind, session: id, seq }: Parcel, error: TickreelError, lost: "keyframe" | "all"): void {
     if (error.code !== "deleted") this.host.warn(`${kind} ${seq} of session ${id} was refused`, error);
     const session = this.room?.session;
     if (kind !== "segment" || session?.id !== id || session.ended) return;
     if (error.code === "deleted" || error.code === "conflict") session.refused = true;
-    else session.tape.note("segment-lost", { seq, message: messageOf(error) }, "error");
+    else if (lost === "keyframe")
+      session.tape.note("keyframe-lost", { seq, message: error.message }, "warning");
+    else session.tape.note("segment-lost", { seq, message: error.message }, "error");
   }
 }
 

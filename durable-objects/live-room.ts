@@ -15,6 +15,8 @@ import { steer } from "./steering.ts";
 import { reload } from "./succession.ts";
 import { playTicks } from "./tick.ts";
 
+const LISTING_WAIT_MS = 1000;
+
 export interface Arrival {
   address: RoomAddress;
   name: string;
@@ -64,6 +66,20 @@ export class LiveRoom {
       connection.close(arrival.resume ? CLOSE_CODES.seatGone : CLOSE_CODES.refused, "no seat");
       return { message() {}, close() {} };
     }
+  }
+
+  /** Resolves once a session that has just begun can be found by its id, or soon if that is slow. */
+  listed(): Promise<void> {
+    return new Promise((resolve) => {
+      const tape = this.#keeper.room?.session.tape;
+      if (!tape || tape.recorder.open.header.seq > 1) return resolve();
+      const cancel = this.#host.clock.after(LISTING_WAIT_MS, resolve);
+      const closed = tape.recorder.open.header.seq === 0 ? this.#nextTick() : Promise.resolve();
+      void closed
+        .then(() => this.#keeper.delivered())
+        .then(resolve)
+        .then(cancel);
+    });
   }
 
   status(): RoomStatus {

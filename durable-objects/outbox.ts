@@ -1,4 +1,6 @@
 import { type ErrorCode, TickreelError } from "../room/errors.ts";
+import { parseExact, stringifyExact } from "../room/exact-json.ts";
+import type { Segment } from "../room/recording/segment.ts";
 import type { Journal } from "./journal.ts";
 
 const PREFIX = "outbox/";
@@ -26,6 +28,14 @@ function readKey(key: string): Held {
   const [, , kind, session = "", seq] = key.split("/");
   // Answers are not stored. After a restart everything goes again, and ingest knows a repeat.
   return { key, kind: kind === "track" ? kind : "segment", session, seq: Number(seq), answered: false };
+}
+
+/** A keyframe is nearly all of a segment's size, and a replay can do without any but the first. */
+function withoutKeyframe(text: string): string | undefined {
+  // The room wrote this text itself.
+  const { header, keyframe, ...rest } = parseExact(text) as Segment;
+  if (!keyframe || header.seq === 0) return undefined;
+  return stringifyExact({ header: { ...header, keyframe: false }, ...rest });
 }
 
 /** Closed segments and tracks, in order. Each stays in storage until ingest has it and no rebuild needs it. */
@@ -70,17 +80,16 @@ export class Outbox {
    */
   async deliver(
     ingest: (text: string) => Promise<void>,
-    onRefusal: (parcel: Parcel, error: TickreelError) => void,
+    onRefusal: (parcel: Parcel, error: TickreelError, lost: "keyframe" | "all") => void,
   ): Promise<void> {
     for (;;) {
       const held = this.#held.find(({ answered }) => !answered);
       if (!held || !this.#journal.holds(held.key)) return;
-      try {
-        await ingest(this.#text(held.key));
-      } catch (error) {
-        if (!(error instanceof TickreelError && FINAL_REFUSALS.includes(error.code))) throw error;
-        onRefusal(held, error);
-      }
+      const text = this.#text(held.key);
+      const refusal = await refusalOf(ingest(text));
+      const lighter = refusal?.code === "too-large" && withoutKeyframe(text);
+      const lasting = lighter ? await refusalOf(ingest(lighter)) : refusal;
+      if (refusal) onRefusal(held, lasting ?? refusal, lasting ? "all" : "keyframe");
       held.answered = true;
     }
   }
@@ -100,6 +109,17 @@ export class Outbox {
     const text = this.#journal.get(key);
     if (text === undefined) throw new TickreelError("internal", `the room's storage has lost ${key}`);
     return text;
+  }
+}
+
+/** Why ingest will never take it, if so. Rejects if another try might do. */
+async function refusalOf(sending: Promise<void>): Promise<TickreelError | undefined> {
+  try {
+    await sending;
+    return undefined;
+  } catch (error) {
+    if (error instanceof TickreelError && FINAL_REFUSALS.includes(error.code)) return error;
+    throw error;
   }
 }
 

@@ -3,7 +3,7 @@ import { cueSchema } from "../room/abi/cue.ts";
 import { failureSchema, tickSchema } from "../room/abi/entry.ts";
 import { parseExact } from "../room/exact-json.ts";
 import { parseAs, refuseNewerFormat } from "../room/parse.ts";
-import { endingSchema, SPEEDS } from "../room/protocol.ts";
+import { endingSchema, roomNameSchema, SPEEDS } from "../room/protocol.ts";
 import { nameSchema, seqSchema } from "../room/recording/segment.ts";
 import { seatSchema } from "./seats.ts";
 
@@ -25,7 +25,7 @@ const sessionRecordSchema = z.object({
 const roomRecordSchema = z.object({
   format: z.literal(ROOM_FORMAT),
   /** An object that an alarm wakes is not told its name. */
-  address: z.object({ game: nameSchema, room: nameSchema }),
+  address: z.object({ game: nameSchema, room: roomNameSchema }),
   session: sessionRecordSchema,
   seats: z.array(seatSchema),
   cues: z.array(cueSchema),

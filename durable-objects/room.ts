@@ -56,6 +56,8 @@ export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> 
     server.addEventListener("message", ({ data }) => listener.message(data));
     server.addEventListener("close", ({ code }) => listener.close(code));
     server.addEventListener("error", () => listener.close(ABNORMAL));
+    // The welcome names a session, which its reader may ask for at once.
+    await this.#room.listed();
     return new Response(null, { status: 101, webSocket: client });
   }
 
@@ -70,7 +72,11 @@ export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> 
   }
 
   control(control: Control): Promise<Reply<RoomStatus>> {
-    return toReply(() => this.#room.control(control));
+    return toReply(async () => {
+      const status = await this.#room.control(control);
+      if (control.action === "restart") await this.#room.listed();
+      return status;
+    });
   }
 
   reload(): Promise<Reply<Reloaded | undefined>> {

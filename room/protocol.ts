@@ -5,6 +5,7 @@ import type { Frame } from "./abi/frame.ts";
 import type { Player } from "./abi/snapshot.ts";
 import type { ErrorCode } from "./errors.ts";
 import { KB } from "./limits.ts";
+import { ROOM_PATTERN } from "./names.ts";
 import { sampleSchema } from "./recording/track.ts";
 
 /*
@@ -19,6 +20,10 @@ export const MAX_REPORT_LENGTH = 1000;
 export const MAX_SAMPLES_PER_MESSAGE = 250;
 /** How often a client should ping. */
 export const PING_SECONDS = 2;
+
+export const roomNameSchema = z
+  .string()
+  .regex(ROOM_PATTERN, `expected a name that matches ${ROOM_PATTERN.source}`);
 
 export const SPEEDS = [0.25, 0.5, 1, 2, 4] as const;
 

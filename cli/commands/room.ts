@@ -7,6 +7,7 @@ import {
   controlSchema,
   type RoomListing,
   type RoomStatus,
+  roomNameSchema,
   SPEEDS,
 } from "../../room/protocol.ts";
 import { formatDuration } from "../../room/units.ts";
@@ -14,6 +15,7 @@ import { oneLine, printColumns } from "../columns.ts";
 import {
   type JsonOption,
   type PlatformOptions,
+  parsedBy,
   parseName,
   withExamples,
   withJson,
@@ -68,7 +70,7 @@ async function findRoom(
   if (!only)
     throw new TickreelError(
       "not-found",
-      `no room${room ? ` called ${room}` : ""} is live; join a game first`,
+      `no room${room ? ` called ${room}` : ""} is live; join a game first, or give --url if the server is not \`tickreel dev\``,
     );
   if (others.length === 0) return only;
   const choices = [only, ...others].map((live) => `\n  --game ${live.game} --room ${live.room}`);
@@ -111,7 +113,7 @@ async function steer(platform: Platform, control: Control | undefined, options: 
       ? { ...control, value: await readTunable(platform, path, control.name, String(control.value)) }
       : control;
   const status = await (json
-    ? platform.json<RoomStatus>("POST", `${path}/control`, { json })
+    ? platform.json<RoomStatus>("POST", `${path}/control`, { json, once: true })
     : platform.json<RoomStatus>("GET", path));
   if (options.json) printJson(status);
   else printStatus(`${game}/${room}`, status);
@@ -125,7 +127,7 @@ export function register(program: Command): void {
     .addArgument(new Argument("[action]", "what to do").choices(Object.keys(ARGUMENTS)).default("status"))
     .argument("[values...]", "what the action takes")
     .option("--game <slug>", "the room's game", parseName)
-    .option("--room <name>", "the room (default: the only live one)", parseName)
+    .option("--room <name>", "the room (default: the only live one)", parsedBy(roomNameSchema))
     .addHelpText("after", `\nActions:\n${usages.join("\n")}`);
   withExamples(withJson(withPlatform(command)), "room pause", "room tune maxSpeed 6 --game hopper").action(
     (action: Action, values: string[], options: Options) => {

@@ -160,6 +160,32 @@ test("a segment that ingest will never take costs the ticks to the next keyframe
   expect(rig.entries("segment-lost")).toMatchObject([{ seq: 1, message: "over the limit" }]);
 });
 
+test("a keyframe that is over the limit is left out, and the session still replays whole", async () => {
+  const rig = new RoomRig(counters());
+  rig.hooks.ingest = ({ seq, keyframe }) => {
+    if (seq > 0 && keyframe) throw new TickreelError("too-large", "over the limit");
+  };
+  const a = await rig.connect("a");
+  await press(rig, a, 320);
+  a.close(1000);
+  await rig.pass(0);
+  expect(inputsOf(rig)).toHaveLength(320);
+  expect(await verdictOf(rig)).toMatchObject({ ok: true });
+  expect(rig.entries("keyframe-lost")).toMatchObject([{ seq: 3, message: "over the limit" }]);
+});
+
+test("a fault that ends the session comes as an error too, once", async () => {
+  const rig = new RoomRig(counters());
+  const [a, b] = [await rig.connect("a"), await rig.connect("b")];
+  a.input(say("crash"));
+  await rig.pass(100);
+  b.close(1000);
+  await rig.pass(100);
+  expect(a.all("error")).toEqual([
+    { type: "error", code: "game-fault", message: expect.stringContaining("crashed") },
+  ]);
+});
+
 test.each(["play", "snapshot", "checksum"])(
   "a sandbox lost in %s is restored, with no input lost",
   async (lost) => {

@@ -69,6 +69,15 @@ test("DuckDB finds every cell of the export equal, bit for bit, to what the live
   for (const [tick, state] of live) expect(exported.get(tick)).toStrictEqual(state);
 });
 
+test("a session can be asked for as soon as a welcome or a restart names it, in a room of any plain name", async () => {
+  const ann = await enter("hopper", "Friday_night.2");
+  expect(await get(`/sessions/${ann.welcome.session}`)).toMatchObject({ room: "Friday_night.2", live: true });
+  const { session } = await post("/games/hopper/rooms/Friday_night.2/control", { action: "restart" });
+  expect(await get(`/sessions/${session}`)).toMatchObject({ live: true });
+  ann.close(1000);
+  await ended(session);
+});
+
 test("join fills a room, and a full one refuses over the socket", async () => {
   const room = await join("gauges");
   const a = await enter("gauges", room);

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { z } from "zod";
 import { TickreelError } from "../../room/errors.ts";
-import { NAME_PATTERN } from "../../room/names.ts";
+import { ROOM_PATTERN } from "../../room/names.ts";
 import { MAX_NAME_LENGTH } from "../../room/protocol.ts";
 import { parameter, rewriteAddress } from "../address.ts";
 import { ask, gamePath } from "../platform.ts";
@@ -16,10 +16,10 @@ const NAME_KEY = "tickreel:name";
 
 async function findRoom(game: string): Promise<string> {
   const named = parameter("room");
-  if (named && !NAME_PATTERN.test(named)) {
+  if (named && !ROOM_PATTERN.test(named)) {
     throw new TickreelError(
       "invalid-request",
-      `a room's name is lower-case letters, digits and hyphens, not "${named}"`,
+      `a room's name is letters, digits, dots, hyphens and underscores, not "${named}"`,
     );
   }
   const room =

@@ -116,7 +116,9 @@ export class Seat extends Store<SeatState> {
         if (message.id !== undefined) this.update({ rttMs: performance.now() - message.id });
         break;
       case "error":
-        if (this.state.link === "open") this.#options.onRefusal(message.message);
+        // A fault is shown from the status that follows it.
+        if (this.state.link === "open" && message.code !== "game-fault")
+          this.#options.onRefusal(message.message);
     }
   }
 

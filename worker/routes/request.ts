@@ -63,6 +63,6 @@ export function readQuery<S extends z.ZodType>(c: RequestContext, schema: S): z.
 }
 
 /** A route's parameter that is a slug or an id. */
-export function readName(c: RequestContext, parameter: string): string {
-  return parseAs(nameSchema, c.req.param(parameter), "invalid-request", `the ${parameter} in the path`);
+export function readName(c: RequestContext, parameter: string, schema = nameSchema): string {
+  return parseAs(schema, c.req.param(parameter), "invalid-request", `the ${parameter} in the path`);
 }

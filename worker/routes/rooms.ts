@@ -4,7 +4,13 @@ import type { RoomAddress } from "../../durable-objects/host.ts";
 import { fromReply } from "../../durable-objects/reply.ts";
 import { upgradeRequest } from "../../durable-objects/upgrade.ts";
 import { TickreelError } from "../../room/errors.ts";
-import { controlSchema, forPlayers, MAX_NAME_LENGTH, type RoomStatus } from "../../room/protocol.ts";
+import {
+  controlSchema,
+  forPlayers,
+  MAX_NAME_LENGTH,
+  type RoomStatus,
+  roomNameSchema,
+} from "../../room/protocol.ts";
 import { allow, callerOf, type RequestContext } from "../access.ts";
 import { accessOf, type Env } from "../env.ts";
 import { askRooms, roomAt } from "../live-rooms.ts";
@@ -17,7 +23,7 @@ const socketQuerySchema = z.object({
 });
 
 function readAddress(c: RequestContext): RoomAddress {
-  return { game: readName(c, "game"), room: readName(c, "room") };
+  return { game: readName(c, "game"), room: readName(c, "room", roomNameSchema) };
 }
 
 export const roomsRoutes = new Hono<{ Bindings: Env }>()
