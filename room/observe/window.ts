@@ -4,6 +4,7 @@ import { showValue } from "../engine/values.ts";
 import { TickreelError } from "../errors.ts";
 import { randomName } from "../names.ts";
 import type { Segment } from "../recording/segment.ts";
+import { startedAtOf } from "../replay/start.ts";
 
 /** A saved window starts at a keyframe, so it may be this share of its length too long. */
 const OVERSHOOT = 0.25;
@@ -41,11 +42,11 @@ export class RollingWindow {
   save(reason: string): Segment[] {
     const [first] = this.#segments;
     if (!first) return [];
-    const { startTick, firstTick = 0, tickRate } = first.header;
-    const startedAt = Math.round(first.header.startedAt + ((startTick - firstTick) * 1000) / tickRate);
+    const { startTick } = first.header;
     const shared = {
       session: randomName(),
-      startedAt,
+      // A game that runs faster than the clock would date it in the future, where it stays the newest session.
+      startedAt: Math.min(startedAtOf(first, startTick), Date.now()),
       firstTick: startTick || undefined,
       continues: undefined,
     };

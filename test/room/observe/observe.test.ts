@@ -348,6 +348,22 @@ describe("a sink", () => {
 });
 
 describe("a rolling window", () => {
+  test.each([
+    [60_000, 9000],
+    [2000, 2000],
+  ])(
+    "of 10 s of play, saved after %i ms, is dated at %i ms and never in the future",
+    async (elapsed, date) => {
+      vi.useFakeTimers({ now: 0 });
+      const sink = memorySink();
+      const recorder = observe({ ...rally, keepSeconds: 1, keyframeSeconds: 0.1, sink });
+      drive(recorder, 300);
+      vi.setSystemTime(elapsed);
+      await recorder.save("now");
+      expect((await openObserved(sink.recording())).stream.header.startedAt).toBe(date);
+    },
+  );
+
   test("sends nothing until it is saved, and then the last seconds, as a whole session with the reason", async () => {
     const sink = memorySink();
     const recorder = observe({ ...rally, keepSeconds: 4, sink });
