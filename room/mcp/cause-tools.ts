@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { TickreelError } from "../errors.ts";
 import { refuseAbsent, resolveKey } from "../query/lifetimes.ts";
+import { clip } from "../query/page.ts";
 import type { SessionReader } from "../query/reader.ts";
 import { keyOf, readTag } from "../query/tags.ts";
 import { type Moment, secondsAt, tickOf } from "../query/time.ts";
+import { type Edit, type Explanation, explanationText } from "../replay/explanation.ts";
 import { verify } from "../replay/verify.ts";
 import { why } from "../replay/why.ts";
 import { key, moment, tag } from "./arguments.ts";
@@ -15,6 +17,23 @@ interface WhyQuestion extends Moment {
   tag?: string;
   entity?: number | string;
   field?: string;
+}
+
+/** Of the other writes in the tick, an answer has the latest so many. */
+const MAX_EARLIER = 10;
+
+function clipEdit<E extends Edit>(edit: E): E {
+  return { ...edit, before: clip(edit.before), after: clip(edit.after) };
+}
+
+function shorten(explanation: Explanation): Explanation & { moreEarlier?: number } {
+  const earlier = explanation.earlier.slice(-MAX_EARLIER);
+  return {
+    ...clipEdit(explanation),
+    earlier: earlier.map(clipEdit),
+    moreEarlier: explanation.earlier.length - earlier.length || undefined,
+    message: explanationText({ ...explanation, earlier }),
+  };
 }
 
 async function explain(reader: SessionReader, question: WhyQuestion): Promise<object> {
@@ -38,7 +57,7 @@ async function explain(reader: SessionReader, question: WhyQuestion): Promise<ob
   // The id is that of an entity of another kind.
   if (named && explanation.def !== named.def)
     await refuseAbsent(reader, entity, { fromTick: tick, toTick: tick });
-  return { key: keyOf(explanation), t: secondsAt(stream, explanation.tick), ...explanation };
+  return { key: keyOf(explanation), t: secondsAt(stream, explanation.tick), ...shorten(explanation) };
 }
 
 /** The tools that name a cause. */
@@ -84,7 +103,12 @@ export const CAUSE_TOOLS: Tool[] = [
         );
       }
       const other = question.with === undefined ? undefined : await archive.loadFolder?.(question.with);
-      return verify({ stream, sandbox, live, other });
+      const verdict = await verify({ stream, sandbox, live, other });
+      const { first } = verdict;
+      return {
+        ...verdict,
+        first: first && { ...first, expected: clip(first.expected), actual: clip(first.actual) },
+      };
     },
   }),
 ];

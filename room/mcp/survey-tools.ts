@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { sessionFiltersSchema } from "../api/session.ts";
+import { type SessionItem, sessionFiltersSchema } from "../api/session.ts";
 import { SEVERITIES } from "../engine/log.ts";
 import { findEvents } from "../query/events.ts";
 import { listInputs } from "../query/inputs.ts";
@@ -12,6 +12,13 @@ import { sessionTool, type Tool } from "./tool.ts";
 const SESSIONS_IN_PAGE = 20;
 const MAX_SESSIONS_IN_PAGE = 100;
 
+const FLAGS_OF_A_SESSION = 3;
+
+function shorten(item: SessionItem): SessionItem & { moreFlags?: number } {
+  const flags = item.flags.slice(0, FLAGS_OF_A_SESSION);
+  return { ...item, flags, moreFlags: item.flags.length - flags.length || undefined };
+}
+
 const filters = z.strictObject({
   ...sessionFiltersSchema.shape,
   limit: sessionFiltersSchema.shape.limit.describe(
@@ -23,12 +30,14 @@ const listSessions: Tool<typeof filters> = {
   name: "list_sessions",
   title: "List sessions",
   description:
-    "Lists recorded sessions, newest first, with their players, length and flags. A flag marks the tick of a " +
+    "Lists recorded sessions, newest first, with their players, length and first flags. A flag marks the tick of a " +
     "fault, a broken invariant or a player's report, so flagged: true finds the sessions that went wrong. " +
     'For the newest session you can skip this: every other tool takes session: "last".',
   input: filters,
-  run: ({ limit = SESSIONS_IN_PAGE, ...rest }, archive) =>
-    archive.list({ ...rest, limit: Math.min(limit, MAX_SESSIONS_IN_PAGE) }),
+  async run({ limit = SESSIONS_IN_PAGE, ...rest }, archive) {
+    const page = await archive.list({ ...rest, limit: Math.min(limit, MAX_SESSIONS_IN_PAGE) });
+    return { ...page, sessions: page.sessions.map(shorten) };
+  },
 };
 
 /** The tools that say what there is, and what was logged and pressed. */
