@@ -1,4 +1,5 @@
-import { defineGame, field, type Vec2, type WorldOf } from "tickreel";
+import { defineGame, field, type WorldOf } from "tickreel";
+import { direction, distance, nudge, onCircle } from "./geometry.ts";
 import { RING_RADIUS, radiusOf, WINNING_SCORE } from "./sizes.ts";
 
 const TICK_RATE = 30;
@@ -222,22 +223,4 @@ function endRound(world: World): void {
     world.log("win", { score: winner.score }, { entity: winner });
   }
   world.endPhase("round");
-}
-
-function distance(a: Vec2, b: Vec2 = { x: 0, y: 0 }): number {
-  return Math.sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y));
-}
-
-function direction(from: Vec2, to: Vec2): Vec2 {
-  const length = distance(from, to);
-  return length === 0 ? { x: 1, y: 0 } : { x: (to.x - from.x) / length, y: (to.y - from.y) / length };
-}
-
-function onCircle(angle: number, radius: number): Vec2 {
-  return { x: Math.cos(angle) * radius, y: Math.sin(angle) * radius };
-}
-
-function nudge(vector: Vec2, along: Vec2, amount: number): void {
-  vector.x += along.x * amount;
-  vector.y += along.y * amount;
 }
