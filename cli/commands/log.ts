@@ -88,6 +88,6 @@ export function register(program: Command): void {
     .option("--kind <kind>", "only entries of this kind")
     .option("--severity <level>", `at least this severe: ${SEVERITIES.join(", ")}`, parsedBy(severity))
     .option("--tail <count>", "only the last entries that match", parsedBy(tail))
-    .addOption(new Option("-f, --follow", "go on printing while the room is live").conflicts("json"));
+    .addOption(new Option("--follow", "go on printing while the room is live").conflicts("json"));
   withExamples(withJson(withSource(command)), "log --follow --severity warning").action(log);
 }
