@@ -11,6 +11,7 @@ import { type PortReply, type PortRequest, portSandbox } from "../../room/sandbo
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { decodeMessage, encodeMessage } from "../../room/sandbox/wire.ts";
 import { PACKAGE_ROOT } from "../package-root.ts";
+import { useV8Flags } from "../platform/v8-flags.ts";
 import { CALL_DEADLINE_MS, pastDeadline } from "./deadline.ts";
 
 export interface WorkerdSandbox extends Sandbox {
@@ -20,6 +21,7 @@ export interface WorkerdSandbox extends Sandbox {
 
 async function startRuntime(build: Build): Promise<Miniflare> {
   const guestScript = await readFile(join(PACKAGE_ROOT, "dist/sandbox-guest.txt"), "utf8");
+  useV8Flags();
   const runtime = new Miniflare({
     compatibilityDate: build.info.compatibilityDate,
     modules: guestModules(build, guestScript).map(([path, contents]) => ({
