@@ -1,6 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { tableFromIPC } from "@uwdata/flechette";
-import { parquetMetadata } from "hyparquet";
+import { parquetMetadata, parquetReadObjects } from "hyparquet";
+import { compressors } from "hyparquet-compressors";
 import { initSync, readParquet } from "parquet-wasm/esm";
 import { parquetModule } from "../../cli/parquet-module.ts";
 import { exportTable } from "../../room/table/export.ts";
@@ -15,6 +16,11 @@ export async function gather(bytes: AsyncIterable<Uint8Array>) {
 /** A file's rows by arrow-rs, which refuses layouts that DuckDB lets pass. */
 export function readWithArrow(file: Uint8Array) {
   return tableFromIPC(readParquet(file).intoIPCStream(), { useBigInt: true }).toArray();
+}
+
+/** A file's rows by hyparquet, as a web page would read them. */
+export function readWithHyparquet(file: Uint8Array<ArrayBuffer>) {
+  return parquetReadObjects({ file: file.buffer, compressors });
 }
 
 export function storedReport(file: Uint8Array) {

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { BlockEncoder } from "../../../room/parquet/blocks.ts";
 import { parquetFile } from "../../../room/parquet/file.ts";
 import { query } from "../../support/duckdb.ts";
-import { gather, parquet, readWithArrow } from "../../support/parquet.ts";
+import { gather, parquet, readWithArrow, readWithHyparquet } from "../../support/parquet.ts";
 
 const ARRAYS = { number: Float64Array, int: Int32Array, bigint: BigInt64Array, boolean: Uint8Array };
 
@@ -73,13 +73,14 @@ const anyGroup = fc
   .constantFrom(1, 3, 40, 300)
   .chain((hold) => fc.array(anyBlock(hold), { minLength: 1, maxLength: 4 }));
 
-test("two readers find every cell of any blocks, bit for bit", async () => {
+test("three readers find every cell of any blocks, bit for bit", async () => {
   await fc.assert(
     fc.asyncProperty(fc.array(anyGroup, { maxLength: 3 }), async (groups) => {
       const file = await write(TYPES, groups);
       const expected = rowsOf(TYPES, groups);
       expect(await query("FROM t", { t: file })).toEqual(expected);
       expect(readWithArrow(file)).toEqual(expected);
+      expect(await readWithHyparquet(file)).toEqual(expected);
     }),
     { seed: 7, numRuns: 30 },
   );
