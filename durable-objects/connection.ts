@@ -1,12 +1,17 @@
 import type { z } from "zod";
 import { messageOf, TickreelError } from "../room/errors.ts";
 import { stringifyExact } from "../room/exact-json.ts";
-import { KB } from "../room/limits.ts";
+import { KB, MB } from "../room/limits.ts";
 import { parseAs } from "../room/parse.ts";
 import { CLOSE_CODES, clientMessageSchema, MAX_MESSAGE_BYTES, type ServerMessage } from "../room/protocol.ts";
 import { Allowance } from "./allowance.ts";
 import type { Socket } from "./host.ts";
-import { MAX_BYTES_PER_SECOND, MAX_MESSAGES_PER_SECOND, MAX_UNREAD_BYTES } from "./limits.ts";
+import {
+  MAX_BYTES_PER_SECOND,
+  MAX_BYTES_TO_THE_SILENT,
+  MAX_MESSAGES_PER_SECOND,
+  MAX_UNREAD_BYTES,
+} from "./limits.ts";
 
 export type Received = z.output<typeof clientMessageSchema>;
 
@@ -64,7 +69,11 @@ export class Connection {
   }
 
   get behind(): boolean {
-    return this.#unreadBytes > MAX_UNREAD_BYTES;
+    return this.#unreadBytes > this.#maxUnreadBytes;
+  }
+
+  get #maxUnreadBytes(): number {
+    return this.#counts ? MAX_UNREAD_BYTES : MAX_BYTES_TO_THE_SILENT;
   }
 
   /** The message, unless it is dropped as part of a flood. Throws what the client is to be told. */
@@ -90,6 +99,10 @@ export class Connection {
   show(session: string, frame: string): void {
     this.#sendText(frame);
     this.shown = session;
+    if (this.behind && !this.#counts) {
+      const message = `${MAX_BYTES_TO_THE_SILENT / MB} MB were sent with no word from this socket; state stops until it pings`;
+      this.send({ type: "error", code: "too-many", message });
+    }
   }
 
   refuse(error: unknown): void {
@@ -104,7 +117,7 @@ export class Connection {
 
   #sendText(text: string): void {
     // Frames stop well before this, which leaves room to tell a slow client how the game ended.
-    if (this.closed || this.#unreadBytes > 2 * MAX_UNREAD_BYTES) return;
+    if (this.closed || this.#unreadBytes > this.#maxUnreadBytes + MAX_UNREAD_BYTES) return;
     this.#sent += 1;
     this.#unread.push(text.length + MESSAGE_OVERHEAD);
     this.#unreadBytes += text.length + MESSAGE_OVERHEAD;

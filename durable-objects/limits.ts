@@ -9,6 +9,8 @@ export const MAX_BYTES_PER_SECOND = 128 * KB;
 export const MAX_REPORTS_PER_MINUTE = 10;
 /** Sent to a client since it last showed that it reads. Past this it is sent nothing until it catches up. */
 export const MAX_UNREAD_BYTES = 4 * MB;
+/** The same for a client that does not count what it reads, and so may only be quiet. */
+export const MAX_BYTES_TO_THE_SILENT = 16 * MB;
 /** A socket that says nothing for this long is taken for dead. */
 export const MAX_SILENT_SECONDS = 300;
 

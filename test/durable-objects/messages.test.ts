@@ -156,6 +156,21 @@ test("a client that stops reading is sent no more, and gets a whole frame once i
   expect(slow.tick).toBe(rig.room.status().tick);
 });
 
+test("a client that only listens is served for longer, then told why state stops, and a ping brings it back", async () => {
+  const bulk = (world) => {
+    for (const counter of world.all("counter")) counter.text = String(world.tick).padEnd(100_000, ".");
+  };
+  const rig = new RoomRig(counters({ systems: { bulk } }));
+  const quiet = await rig.connect("a");
+  await rig.pass(10_000);
+  // 16 MB is 167.8 frames of 100,000 bytes.
+  expect(quiet.all("state")).toHaveLength(168);
+  expect(quiet.all("error")).toMatchObject([{ message: expect.stringContaining("until it pings") }]);
+  quiet.send({ type: "ping" });
+  await rig.pass(50);
+  expect(quiet.tick).toBe(rig.room.status().tick);
+});
+
 test("perf samples become the player's track, before the session's end, with only the known measurements", async () => {
   const rig = new RoomRig(counters());
   const a = await rig.connect("a");
