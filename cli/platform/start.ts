@@ -8,8 +8,10 @@ import { ownerTokenOf } from "./state.ts";
 import { useV8Flags } from "./v8-flags.ts";
 import { readWranglerConfig } from "./wrangler-config.ts";
 
-/** What workerd prints, with a stack of its own addresses, when a browser leaves a page in mid-request. */
-const HANG_UP = /kj::getCaughtExceptionAsKj\(\) = \S+ disconnected:|^stack: .*workerd@/;
+/** What workerd prints when a browser leaves a page in mid-request. */
+const HANG_UP = /kj::getCaughtExceptionAsKj\(\) = \S+ disconnected:/;
+/** A screenful of workerd's own addresses, which follows each of its errors. */
+const NATIVE_STACK = /\n?^stack: .*workerd@.*/gm;
 
 export interface PlatformSettings {
   /** The folder that holds R2, D1 and the rooms' storage. */
@@ -121,7 +123,8 @@ export async function startPlatform(settings: PlatformSettings): Promise<Started
     durableObjectsPersist: rooms ? undefined : false,
     structuredWorkerdLogs: true,
     handleStructuredLogs: ({ message }: { message: string }) => {
-      if (!HANG_UP.test(message)) onLog(message);
+      const line = message.replace(NATIVE_STACK, "");
+      if (line && !HANG_UP.test(line)) onLog(line);
     },
   });
   try {

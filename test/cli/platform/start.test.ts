@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { startPlatform } from "../../../cli/platform/start.ts";
 import { scratchFolder } from "../../support/cli.ts";
 
-test("what the Worker prints is passed on, but not workerd's complaint of a closed tab", async () => {
+test("what the Worker prints is passed on, but not workerd's own stacks, or its complaint of a closed tab", async () => {
   const main = join(scratchFolder(), "index.js");
   writeFileSync(
     main,
@@ -14,6 +14,7 @@ test("what the Worker prints is passed on, but not workerd's complaint of a clos
       fetch() {
         console.log("kj::getCaughtExceptionAsKj() = kj/async-io-unix.c++:186: disconnected: ::write(): Broken pipe");
         console.log("stack: /bin/workerd@4f2a1c /bin/workerd@4f2b30");
+        console.log("Uncaught exception: too large\\nstack: /bin/workerd@4f2a1c");
         console.log("stack: 3 cards");
         return new Response();
       },
@@ -23,5 +24,5 @@ test("what the Worker prints is passed on, but not workerd's complaint of a clos
   const platform = await startPlatform({ state: scratchFolder(), main, onLog: (line) => printed.push(line) });
   onTestFinished(platform.close);
   await fetch(platform.url);
-  await expect.poll(() => printed).toEqual(["stack: 3 cards"]);
+  await expect.poll(() => printed).toEqual(["Uncaught exception: too large", "stack: 3 cards"]);
 });
