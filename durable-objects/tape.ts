@@ -11,7 +11,7 @@ import type { SessionRecord } from "./record.ts";
 import { Samples } from "./samples.ts";
 
 /** The open segment's keyframe. Inside the record, it would be written again every second. */
-export const KEYFRAME_KEY = "keyframe";
+const KEYFRAME_KEY = "keyframe";
 /** Each track segment costs a write to R2 and one to D1, so they close less often than segments. */
 const TRACK_MS = 15_000;
 

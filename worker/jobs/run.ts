@@ -11,7 +11,7 @@ import { sweepJob } from "./sweep.ts";
 import type { Result, Work } from "./work.ts";
 
 /** For an export or a check. The jobs that tidy the store are never given up. */
-export const MAX_ATTEMPTS = 5;
+const MAX_ATTEMPTS = 5;
 const FIRST_BACKOFF_MS = 1000;
 const MAX_BACKOFF_MS = 3_600_000;
 /** Progress is saved often at first, then rarely enough to stay within an invocation's 1,000 queries. */

@@ -8,7 +8,7 @@ import { formatBytes } from "../../room/units.ts";
 import type { RequestContext } from "../access.ts";
 
 /** For bodies other than segments and builds. */
-export const MAX_BODY_BYTES = 64 * KB;
+const MAX_BODY_BYTES = 64 * KB;
 
 /** How much of a body that no route read is still taken in, and for how long. */
 const DRAIN = { bytes: 64 * MB, ms: 1000 };

@@ -20,7 +20,7 @@ import { signLink } from "../tokens.ts";
 import { readJson, readName, readQuery } from "./request.ts";
 import { bodyOf } from "./streaming.ts";
 
-export const LINK_MS = 24 * 3_600_000;
+const LINK_MS = 24 * 3_600_000;
 
 async function openLog(env: Env, session: Session): Promise<LogSource> {
   const { id, game, room, header } = session;

@@ -9,7 +9,7 @@ import { purges, sessions, tableFiles, tombstones } from "./schema.ts";
 import { type SessionRow, sessionUnknown, wasDeleted, whereLive } from "./sessions.ts";
 
 /** Longer than any job may run, so that the second purge finds whatever was being written at the first. */
-export const SECOND_PURGE_MS = 20 * 60_000;
+const SECOND_PURGE_MS = 20 * 60_000;
 export const SWEEP_PAGE = 1000;
 /** Each takes two or three of an invocation's 10,000 subrequests, and a query. */
 const PURGE_PAGE = 200;

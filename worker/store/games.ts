@@ -10,8 +10,8 @@ import { database } from "./database.ts";
 import { games, sessions } from "./schema.ts";
 
 const GB = 1024 * MB;
-export const LOCAL_RETENTION: Retention = { maxSessions: 20, maxBytes: 3 * GB, maxAgeDays: null };
-export const DEPLOYED_RETENTION: Retention = { maxSessions: 10_000, maxBytes: 50 * GB, maxAgeDays: null };
+const LOCAL_RETENTION: Retention = { maxSessions: 20, maxBytes: 3 * GB, maxAgeDays: null };
+const DEPLOYED_RETENTION: Retention = { maxSessions: 10_000, maxBytes: 50 * GB, maxAgeDays: null };
 
 const GAMES_IN_A_MESSAGE = 10;
 

@@ -7,7 +7,7 @@ import { jobs, sessions, type Task } from "./schema.ts";
 import { arrivalOf } from "./sessions.ts";
 
 /** A running job renews its lease; one that stops doing so is taken to have died. */
-export const LEASE_MS = 30_000;
+const LEASE_MS = 30_000;
 
 /** The machine that asked for a job may be ahead of the one that runs it. */
 const CLOCK_SKEW_MS = 500;

@@ -2,7 +2,7 @@ import { MB } from "../../room/limits.ts";
 import type { Env } from "../env.ts";
 
 /** R2's smallest. Every part but the last must have the same size. */
-export const PART_BYTES = 5 * MB;
+const PART_BYTES = 5 * MB;
 
 /** For a key that names its contents. R2 allows one write a second to a key, so a repeat writes nothing. */
 export async function putOnce(env: Env, key: string, bytes: Uint8Array): Promise<void> {

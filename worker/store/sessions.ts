@@ -9,7 +9,7 @@ import { database } from "./database.ts";
 import { builds, flags, sessions, tombstones } from "./schema.ts";
 
 /** How long a session with no final segment counts as live after its room was last heard from. */
-export const LIVE_MS = 60_000;
+const LIVE_MS = 60_000;
 
 export type SessionRow = typeof sessions.$inferSelect;
 

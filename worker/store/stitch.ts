@@ -8,7 +8,7 @@ import { pieces, sessions } from "./schema.ts";
 import type { SessionRow } from "./sessions.ts";
 
 /** Each is a subrequest, of an invocation's 10,000. */
-export const MAX_LOOSE_PER_STITCH = 4000;
+const MAX_LOOSE_PER_STITCH = 4000;
 
 function looseArrivals({ pieces }: Contents): number[] {
   return pieces.flatMap(({ arrival }) => arrival ?? []).sort((a, b) => a - b);

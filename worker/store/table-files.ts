@@ -10,7 +10,7 @@ import type { Session } from "./sessions.ts";
 
 const HOUR_MS = 3_600_000;
 export const SUPERSEDED_MS = HOUR_MS;
-export const UNUSED_MS = 7 * 24 * HOUR_MS;
+const UNUSED_MS = 7 * 24 * HOUR_MS;
 /** A reader makes many Range requests; one write for them all is enough. */
 const TOUCH_INTERVAL_MS = 60_000;
 
