@@ -1,20 +1,9 @@
-import { readFile } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type BuildOptions, build, type Plugin } from "esbuild";
+import { type BuildOptions, build } from "esbuild";
+import { leanZod } from "./lean-zod.ts";
 
 const WEB = fileURLToPath(new URL("../web", import.meta.url));
-
-/** Imported as a namespace, zod sheds what the app does not call, such as its dozens of locales. */
-const leanZod: Plugin = {
-  name: "lean-zod",
-  setup({ onLoad }) {
-    onLoad({ filter: /\.tsx?$/ }, async ({ path }) => ({
-      contents: (await readFile(path, "utf8")).replace('import { z } from "zod"', 'import * as z from "zod"'),
-      loader: "default",
-    }));
-  },
-};
 
 const SHARED = {
   absWorkingDir: WEB,

@@ -7,6 +7,7 @@ import { PACKAGE_ROOT } from "../cli/package-root.ts";
 import { EXAMPLES_INDEX } from "../room/api/game.ts";
 import { TickreelError } from "../room/errors.ts";
 import { buildWeb } from "./build-web.ts";
+import { leanZod } from "./lean-zod.ts";
 
 /** Contents by path. */
 export type Files = Map<string, Uint8Array>;
@@ -51,7 +52,13 @@ export function bundleNode(): Promise<Files> {
       recorder: "room/observe/index.ts",
       "recorder-node": "cli/recorder-node.ts",
     },
-    { platform: "node", packages: "external", splitting: true, loader: { ".txt": "text" } },
+    {
+      platform: "node",
+      packages: "external",
+      splitting: true,
+      loader: { ".txt": "text" },
+      plugins: [leanZod],
+    },
   );
 }
 

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
+import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { PACKAGE_ROOT } from "../cli/package-root.ts";
 import manifest from "../package.json" with { type: "json" };
@@ -55,4 +56,17 @@ test("what an installed package runs imports only its dependencies", () => {
   const imported = matches(files.join("\n"), /^(?:import .*|\}) from "((?:@[^/]+\/)?[^./"][^/"]*)/gm);
   expect(imported).toContain("commander");
   expect(sorted(imported).filter((name) => !isBuiltin(name) && !manifest.dependencies[name])).toEqual([]);
+});
+
+test("the built recorder bundles for a page, without zod's locales", async () => {
+  const { metafile } = await build({
+    entryPoints: [join(PACKAGE_ROOT, manifest.exports["./recorder"].default)],
+    bundle: true,
+    format: "esm",
+    platform: "browser",
+    metafile: true,
+    write: false,
+  });
+  const bundled = Object.keys(Object.values(metafile.outputs)[0].inputs);
+  expect(bundled.flatMap((path) => /zod\/v4\/locales\/(.*)/.exec(path)?.[1] ?? [])).toEqual(["en.js"]);
 });
