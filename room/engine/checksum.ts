@@ -3,29 +3,28 @@ import type { State } from "./state.ts";
 
 const double = new Float64Array(1);
 const halves = new Int32Array(double.buffer);
+/** The high word of the one NaN that stands for all, since their bits vary between processors. */
+const NAN_WORD = 0x7ff80000;
 
 /** A 64-bit hash in two 32-bit lanes. Each step is reversible, so one changed word always changes the result. */
 class Hasher {
-  #low = 0x243f6a88;
-  #high = 0x13198a2e;
+  /** In a typed array, since a property would box each value that is not a small integer. Both lanes exist. */
+  readonly #lanes = Int32Array.of(0x243f6a88, 0x13198a2e);
 
   words(first: number, second: number): void {
-    const low = Math.imul(this.#low ^ first, 0x2c1b3c6d);
-    const high = Math.imul(this.#high ^ second, 0x297a2d39);
-    this.#low = ((low << 15) | (low >>> 17)) ^ high;
-    this.#high = (((high << 13) | (high >>> 19)) + this.#low) | 0;
+    const lanes = this.#lanes;
+    const low = Math.imul((lanes[0] as number) ^ first, 0x2c1b3c6d);
+    const high = Math.imul((lanes[1] as number) ^ second, 0x297a2d39);
+    const mixed = ((low << 15) | (low >>> 17)) ^ high;
+    lanes[0] = mixed;
+    lanes[1] = ((high << 13) | (high >>> 19)) + mixed;
   }
 
   numbers(values: readonly number[]): void {
-    for (const value of values) {
-      // The bits of a NaN vary between processors.
-      if (Number.isNaN(value)) {
-        this.words(0, 0x7ff80000);
-      } else {
-        double[0] = value;
-        // Both halves exist.
-        this.words(halves[0] as number, halves[1] as number);
-      }
+    for (let index = 0; index < values.length; index++) {
+      double[0] = values[index] as number;
+      if (Number.isNaN(double[0])) this.words(0, NAN_WORD);
+      else this.words(halves[0] as number, halves[1] as number);
     }
   }
 
@@ -47,7 +46,9 @@ class Hasher {
   digest(): string {
     this.words(0, 0);
     this.words(0, 0);
-    return [this.#high, this.#low].map((lane) => (lane >>> 0).toString(16).padStart(8, "0")).join("");
+    return Array.from(this.#lanes.toReversed(), (lane) => (lane >>> 0).toString(16).padStart(8, "0")).join(
+      "",
+    );
   }
 }
 

@@ -25,46 +25,37 @@ export class EntityObject extends Copyable {
 
   /** Gives the function that makes the entity objects of one kind. */
   static maker(layout: Layout): (row: Row) => EntityObject {
-    const accessors = layout.slots.map((slot): [string, Accessor] => [
-      slot.name,
-      EntityObject.#accessor(slot),
-    ]);
-    if (layout.def !== GLOBALS) accessors.unshift(...EntityObject.#identity(layout.def));
-    const properties = accessors.map(([name, accessor]) => ({ name, ...accessor, enumerable: true }));
+    const { def, slots } = layout;
+    const accessors = slots.map((slot) => ({ name: slot.name, ...EntityObject.#accessor(slot) }));
+    if (def !== GLOBALS) accessors.unshift({ name: "owner", ...EntityObject.#owner });
+    const properties = accessors.map((accessor) => ({ ...accessor, enumerable: true }));
     // A class of its own gives each kind its own hidden class, which keeps property access fast.
     const Entity = class extends EntityObject {};
     return (row) => {
       const entity = new Entity(row);
+      if (def !== GLOBALS) {
+        Object.defineProperty(entity, "id", { value: row.id, enumerable: true });
+        Object.defineProperty(entity, "def", { value: def, enumerable: true });
+      }
       // Own properties survive `{ ...entity }`. A property that was not declared would be missing from keyframes.
       for (const property of properties) Object.defineProperty(entity, property.name, property);
       return Object.preventExtensions(entity);
     };
   }
 
-  static #identity(def: string): [string, Accessor][] {
-    const readOnly = (name: string) => (): never => {
-      throw new TypeError(`cannot change ${def}.${name}: it is read-only`);
-    };
-    const id: Accessor = {
-      get() {
-        return this.#row.id;
-      },
-      set: readOnly("id"),
-    };
-    const owner: Accessor = {
-      get() {
-        return this.#row.owner;
-      },
-      set(value) {
-        this.#row.writeOwner(value);
-      },
-    };
-    return Object.entries({ id, def: { get: () => def, set: readOnly("def") }, owner });
-  }
+  static readonly #owner: Accessor = {
+    get() {
+      return this.#row.owner;
+    },
+    set(value) {
+      this.#row.writeOwner(value);
+    },
+  };
 
   static #accessor(slot: Slot): Accessor {
     const { at, field } = slot;
     const unbounded = field.min === undefined && field.max === undefined;
+    const anyText = field.type === "string" && field.maxLength === undefined;
     switch (field.type) {
       case "number":
         return {
@@ -122,7 +113,8 @@ export class EntityObject extends Copyable {
             return value instanceof JsonCell ? value.guarded : value;
           },
           set(value) {
-            this.#row.write(slot, value);
+            if (anyText && gate.open && typeof value === "string") this.#row.others[at] = value;
+            else this.#row.write(slot, value);
           },
         };
     }

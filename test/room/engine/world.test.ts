@@ -172,7 +172,7 @@ describe("faults", () => {
     ["data", { at: new Date(0) }, /an instance of Date/],
     ["data", [undefined], /plain data/],
     ["owner", 5, /owner/],
-    ["id", 5, /read-only/],
+    ["id", 5, /read only property .id./],
     ["speeed", 5, /speeed/],
   ])("writing %s = %s is never coerced, and ends the session", (name, value, message) => {
     const { played } = runOnce((a) => void Object.assign(a, { [name]: value }));
