@@ -6,6 +6,8 @@ const [first, last = first] = (process.env.TICKREEL_SEEDS ?? "1-24").split("-").
 const SEEDS_TO_FIND_A_BUG = 40;
 
 const totals = {};
+/** By seed, so that no test plays a run that another has played. */
+const played = new Map();
 afterAll(() => {
   if (process.env.TICKREEL_SEEDS) console.log(totals);
 });
@@ -14,13 +16,14 @@ test.each(Array.from({ length: last - first + 1 }, (_, index) => first + index))
   "through faults and restarts, nothing is lost and nothing deleted returns (seed %i)",
   async (seed) => {
     const counts = await simulate(seed);
+    played.set(seed, counts);
     expect(counts.acknowledged).toBeGreaterThan(0);
     for (const [name, count] of Object.entries(counts)) totals[name] = (totals[name] ?? 0) + count;
   },
 );
 
 test("a seed gives the same run again", async () => {
-  expect(await simulate(first)).toEqual(await simulate(first));
+  expect(await simulate(first)).toEqual(played.get(first) ?? (await simulate(first)));
 });
 
 const rewriting = (from, to) => (cloud) => {
