@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { nameSchema } from "../recording/segment.ts";
-import { trackCutSchema } from "../recording/track.ts";
+import type { TrackCut } from "../recording/track.ts";
 import { switchSchema } from "./query.ts";
 
 export const ingestRequestSchema = z.object({
@@ -18,9 +18,5 @@ export const ingestQuerySchema = z.object({
   import: switchSchema.optional(),
 });
 
-export const ingestAnswerSchema = z.discriminatedUnion("stored", [
-  z.object({ stored: z.literal(true), session: z.string(), seq: z.int() }),
-  z.object({ stored: z.literal(false), reason: trackCutSchema.shape.reason }),
-]);
-
-export type IngestAnswer = z.infer<typeof ingestAnswerSchema>;
+export type IngestAnswer =
+  { stored: true; session: string; seq: number } | { stored: false; reason: TrackCut["reason"] };

@@ -18,19 +18,15 @@ export const usageSchema = z.object({ sessions: z.int(), bytes: z.int() });
 /** What counts against a game's caps. */
 export type Usage = z.infer<typeof usageSchema>;
 
-export const sweepAnswerSchema = z.object({
-  removed: z.array(z.string()),
-  games: z.array(
-    z.object({
-      game: z.string(),
-      removed: z.int(),
-      remaining: usageSchema,
-      retention: retentionSchema,
-      /** Why the sweep of this game stopped early. The queue carries it on. */
-      unfinished: z.string().nullable(),
-    }),
-  ),
-});
-
 /** `POST /sweep`, of every game or of `?game=`. */
-export type SweepAnswer = z.infer<typeof sweepAnswerSchema>;
+export interface SweepAnswer {
+  removed: string[];
+  games: {
+    game: string;
+    removed: number;
+    remaining: Usage;
+    retention: Retention;
+    /** Why the sweep of this game stopped early. The queue carries it on. */
+    unfinished: string | null;
+  }[];
+}

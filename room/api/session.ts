@@ -93,13 +93,11 @@ export const sessionPageSchema = z.object({
 
 export type SessionPage = z.infer<typeof sessionPageSchema>;
 
-export const linkSchema = z.object({
-  /** The state table. Its `?link=` opens the session's other routes too. */
-  url: z.string(),
-  replayUrl: z.string(),
-  /** In milliseconds since 1970. */
-  expiresAt: z.number(),
-});
-
 /** `POST /sessions/:id/link`. */
-export type Link = z.infer<typeof linkSchema>;
+export interface Link {
+  /** The state table. Its `?link=` opens the session's other routes too. */
+  url: string;
+  replayUrl: string;
+  /** In milliseconds since 1970. */
+  expiresAt: number;
+}

@@ -5,7 +5,7 @@ import { MAX_LISTED } from "./listing.ts";
 import { flags, labels, players } from "./schema.ts";
 
 /** Of each segment, the most players and the most kinds of entry that the list can be searched by. */
-export const MAX_LABELS = 1000;
+const MAX_LABELS = 1000;
 const MAX_LABEL_LENGTH = 128;
 
 function cut(text: string): string {
