@@ -44,7 +44,7 @@ export interface Coverage {
   stretches: Stretch[];
   /** The ticks that cannot be replayed: from a missing segment to just before the next keyframe. */
   gaps: TickRange[];
-  /** Every segment from the first to the final one is here. */
+  /** Every segment from the first to the final one is here, and each starts where the one before ended. */
   complete: boolean;
 }
 
@@ -77,7 +77,9 @@ export function coverageOf({
   }
   if (lastTick >= nextTick) gaps.push({ fromTick: nextTick, toTick: lastTick });
   const last = index.at(-1);
-  const complete = last?.final === true && last.seq === index.length - 1 && gaps.length === 0;
+  // A segment that overlaps another is in no stretch.
+  const chained = stretches.length === 1 && stretches[0]?.segments.length === index.length;
+  const complete = last?.final === true && last.seq === index.length - 1 && chained && gaps.length === 0;
   return { stretches, gaps, complete };
 }
 

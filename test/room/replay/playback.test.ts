@@ -88,6 +88,14 @@ describe("playback", () => {
     });
   });
 
+  test("a segment that overlaps the one before is not played twice, and leaves the session incomplete", async () => {
+    const doubled = [...segments.slice(0, 2), ...segments.slice(1)];
+    const renumbered = doubled.map((segment, seq) => ({ ...segment, header: { ...segment.header, seq } }));
+    const playback = new Playback(streamOf("walker", renumbered), steady);
+    expect(await positions(playback)).toEqual(ticks(0, 300));
+    expect(playback.fidelity.complete).toBe(false);
+  });
+
   test("a drift lasts until the next keyframe, whose own row is the recorded one", async () => {
     const changed = plainSandbox(walker((tick) => (tick === 137 ? 2 : 1)));
     const playback = new Playback(stream, changed);
