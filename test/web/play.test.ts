@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { query } from "../support/duckdb.ts";
+import { folderWith, gameSource } from "../support/game-folder.ts";
 import { button, drawn, newPage, viewOf, visit, visitAsOwner } from "../support/pages.ts";
 import { startTestPlatform } from "../support/platform.ts";
 
@@ -100,7 +101,8 @@ test("a page keeps its seat through a dropped socket and a reload", async () => 
     cut ? socket.close({ code: 3000 }) : sockets.push(socket.connectToServer()),
   );
   await page.goto(`${platform.url}/play/showcase?room=shaky`);
-  const { me } = await drawn(page);
+  await shows(page, "steps", [0]);
+  const { me, walkers } = await drawn(page);
   cut = true;
   await sockets[0].close({ code: 3000 });
   await page.getByText("Reconnecting").waitFor();
@@ -110,7 +112,8 @@ test("a page keeps its seat through a dropped socket and a reload", async () => 
   await shows(page, "steps", [1]);
 
   await page.reload();
-  expect((await drawn(page)).me).toBe(me);
+  expect(await drawn(page)).toMatchObject({ me, walkers: [{ name: walkers[0].name }] });
+  expect(walkers[0].name).toMatch(/^[A-Z][a-z]+ [A-Z][a-z]+$/);
   await shows(page, "steps", [1]);
 });
 
@@ -162,4 +165,33 @@ test("a game with no view gets a form for each input and a table of each kind, a
       '{tags: ["a"]}',
     ]);
   await page.getByText("This game has no bot").waitFor();
+});
+
+/** A view with this set-up, on a phone in the dark. */
+async function onPhone(game: string, setUp: string) {
+  const view = `import { defineView } from "tickreel/view";
+    export default defineView((element) => { ${setUp}; return { draw() {} }; });`;
+  await platform.publish(folderWith({ "game.ts": gameSource(), "view.ts": view }), game);
+  const phone = { viewport: { width: 360, height: 652 }, hasTouch: true, colorScheme: "dark" } as const;
+  return visit(platform, `/play/${game}`, phone);
+}
+
+test("a canvas made for a laptop is shown whole on a phone, and a touch lands on the same pixel", async () => {
+  const page = await onPhone(
+    "wide",
+    `element.innerHTML = " <canvas width=720 height=480></canvas> ";
+    element.onpointerdown = ({ offsetX, offsetY }) => { element.title = [offsetX, offsetY].map(Math.round); }`,
+  );
+  const canvas = viewOf(page).locator("canvas");
+  await expect.poll(() => canvas.boundingBox()).toEqual({ x: 0, y: 232, width: 360, height: 240 });
+  await page.mouse.click(300, 332);
+  await viewOf(page).getByTitle("600,200").waitFor();
+});
+
+test("a view of plain text follows the theme, and a finger can scroll it", async () => {
+  const page = await onPhone("tall", `element.innerHTML = "<p>line</p>".repeat(100)`);
+  const look = (element) => [getComputedStyle(element).color, getComputedStyle(element).touchAction];
+  await expect
+    .poll(() => viewOf(page).locator("#view").evaluate(look))
+    .toEqual(["rgb(255, 255, 255)", "manipulation"]);
 });

@@ -30,7 +30,7 @@ export class LiveRoom extends Store<Picture> {
   constructor(
     readonly game: string,
     readonly room: string,
-    name: string | undefined,
+    name: string,
   ) {
     super({});
     this.path = gamePath(game, `/rooms/${encodeURIComponent(room)}`);

@@ -9,6 +9,7 @@ import { ask, gamePath } from "../platform.ts";
 import { ErrorNotice } from "../ui/notice.tsx";
 import { TopBar } from "../ui/top-bar.tsx";
 import { useAnswer } from "../use-answer.ts";
+import { guestName } from "./guest-name.ts";
 import { LiveRoom } from "./live-room.ts";
 import { type Rejoin, RoomScreen } from "./room-screen.tsx";
 
@@ -36,7 +37,10 @@ export function PlayPage({ game }: { game: string }): VNode {
   const found = useAnswer(async () => ({ room: await findRoom(game) }), [game, attempts]);
 
   useEffect(() => {
-    const name = (parameter("name") ?? localStorage.getItem(NAME_KEY))?.slice(0, MAX_NAME_LENGTH);
+    const name = (parameter("name") || localStorage.getItem(NAME_KEY) || guestName()).slice(
+      0,
+      MAX_NAME_LENGTH,
+    );
     if (found.value) setLive(new LiveRoom(game, found.value.room, name));
   }, [found.value]);
 

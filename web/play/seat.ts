@@ -28,7 +28,7 @@ export interface SeatState {
 interface SeatOptions {
   /** The room's route. */
   path: string;
-  name: string | undefined;
+  name: string;
   onFrame(frame: Frame): void;
   /** An input, a report or the old seat was refused. */
   onRefusal(message: string): void;

@@ -12,7 +12,13 @@ const DOCUMENT = `<!doctype html>
   html, body { height: 100%; margin: 0; overflow: hidden; font-family: system-ui, sans-serif }
   #view { position: relative; width: 100%; height: 100%; overflow: auto; outline: none }
   :where(#view canvas) { display: block; touch-action: none }
+  :where(html:not(.fitted) #view canvas) { max-width: 100% }
   :where(#view) { touch-action: none; -webkit-tap-highlight-color: transparent }
+  :where(.scrolls #view) { touch-action: manipulation }
+  .fitted #view { overflow: clip }
+  :where(.matted, .themed) { color-scheme: light dark; background: light-dark(#f6f5f2, #131315) }
+  :where(.matted canvas) { background: white }
+  :where(.themed #view) { box-sizing: border-box; padding: 16px }
 </style>
 <div id="view" tabindex="-1"></div>
 <script>${VIEW_FRAME_SCRIPT}</script>`;

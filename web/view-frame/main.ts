@@ -4,6 +4,7 @@ import type { View } from "../../room/view/view.ts";
 import { freeKey, isBrowserKey } from "../stage/keys.ts";
 import type { FromView, Start, ToView } from "../stage/messages.ts";
 import { Animation } from "./animation.ts";
+import { isColorless, keepFitted } from "./fit.ts";
 import { genericView } from "./generic-view.tsx";
 
 /* The script of a view's sandboxed frame. */
@@ -69,6 +70,7 @@ async function run(element: HTMLElement, start: Start, port: MessagePort): Promi
       );
   };
 
+  document.documentElement.classList.toggle("themed", start.view !== null && isColorless(start.view));
   const drawing = await viewOf(start)(element, {
     me: start.me,
     send: (input) => void (start.playing && post({ type: "input", input })),
@@ -82,6 +84,7 @@ async function run(element: HTMLElement, start: Start, port: MessagePort): Promi
   }
   addEventListener("pagehide", () => drawing.dispose?.());
   animation.start(drawing);
+  keepFitted(element);
 }
 
 const begun = new AbortController();
