@@ -6,6 +6,7 @@ type Locate = (entity: Record<string, unknown>) => [x: number, y: number];
 
 const MARGIN = 36;
 const MAX_LABELS = 40;
+const LABEL_HEIGHT = 12;
 
 /** How to find a kind's place, going by its fields' names. */
 function locatorOf(fields: FieldDescriptions): Locate | undefined {
@@ -61,6 +62,7 @@ export class EntityMap {
       (width - 2 * MARGIN) / (bounds.right - bounds.left),
       (height - 2 * MARGIN) / (bounds.bottom - bounds.top),
     );
+    const labels: { x: number; y: number; half: number }[] = [];
     for (const { entity, kind, at } of dots) {
       const x = width / 2 + (at[0] - (bounds.left + bounds.right) / 2) * scale;
       const y = height / 2 + (at[1] - (bounds.top + bounds.bottom) / 2) * scale;
@@ -69,7 +71,15 @@ export class EntityMap {
       pen.arc(x, y, entity.owner === this.#me ? 8 : 5, 0, 2 * Math.PI);
       pen.fill();
       if (dots.length > MAX_LABELS) continue;
-      pen.fillText(world.nameOf(entity.owner) || `${entity.def} ${entity.id}`, x, y + (kind % 2 ? 21 : -13));
+      const text = world.nameOf(entity.owner) || `${entity.def} ${entity.id}`;
+      const label = { x, y: y + (kind % 2 ? 21 : -13), half: pen.measureText(text).width / 2 };
+      const collides = labels.some(
+        (other) =>
+          Math.abs(other.x - x) < other.half + label.half && Math.abs(other.y - label.y) < LABEL_HEIGHT,
+      );
+      if (collides) continue;
+      labels.push(label);
+      pen.fillText(text, label.x, label.y);
     }
   }
 }

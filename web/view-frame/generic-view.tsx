@@ -37,7 +37,11 @@ function KindTable({ def, fields, world, me }: KindProps): VNode {
             {entities.slice(0, MAX_ROWS).map((entity) => (
               <tr key={entity.id} class={entity.owner === me ? "mine" : undefined}>
                 <td>{entity.id}</td>
-                {owned && <td>{world.nameOf(entity.owner) || entity.owner}</td>}
+                {owned && (
+                  <td>
+                    <bdi>{world.nameOf(entity.owner) || entity.owner}</bdi>
+                  </td>
+                )}
                 {fields.map((name) => (
                   <td key={name}>{formatValue(entity[name])}</td>
                 ))}
