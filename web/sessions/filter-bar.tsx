@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { parameter } from "../address.ts";
-import { showing } from "../ui/controls.tsx";
 import { Icon } from "../ui/icon.tsx";
 
 export const NO_FILTERS = {
@@ -19,6 +18,8 @@ export const NO_FILTERS = {
 /** As the list's route takes them. An empty one is off. */
 export type Filters = typeof NO_FILTERS;
 
+const TYPING_PAUSE_MS = 500;
+
 const AGES = {
   "": "Any time",
   "1h": "Last hour",
@@ -32,6 +33,34 @@ export function filtersInAddress(): Filters {
     ...NO_FILTERS,
     ...Object.fromEntries(Object.keys(NO_FILTERS).map((name) => [name, parameter(name) ?? ""])),
   };
+}
+
+interface TextFilterProps {
+  label: string;
+  value: string;
+  onChange(value: string): void;
+}
+
+/** Half a name matches nothing, so text counts once it is entered or the typing pauses. */
+function TextFilter({ label, value, onChange }: TextFilterProps): VNode {
+  const [typed, setTyped] = useState(value);
+  useEffect(() => setTyped((text) => (text.trim() === value ? text : value)), [value]);
+  // It runs after every draw, so that the timer never enters text over other filters as they once were.
+  useEffect(() => {
+    if (typed.trim() === value) return;
+    const timer = setTimeout(() => onChange(typed.trim()), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  });
+  return (
+    <input
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      value={typed}
+      onInput={(event) => setTyped(event.currentTarget.value)}
+      onChange={(event) => onChange(event.currentTarget.value.trim())}
+    />
+  );
 }
 
 interface FilterBarProps {
@@ -59,16 +88,8 @@ export function FilterBar({ filters, games, onChange }: FilterBarProps): VNode {
       )}
     </select>
   );
-  // Half a name matches nothing, so text counts once it is entered.
   const text = (name: keyof Filters, label: string): VNode => (
-    <input
-      key={name}
-      type="search"
-      aria-label={label}
-      placeholder={label}
-      ref={showing(filters[name])}
-      onChange={(event) => set(name, event.currentTarget.value.trim())}
-    />
+    <TextFilter key={name} label={label} value={filters[name]} onChange={(value) => set(name, value)} />
   );
   const toggle = (name: keyof Filters, label: string): VNode => (
     <button

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { gameListSchema } from "../../room/api/game.ts";
 import { type SessionPage, sessionPageSchema } from "../../room/api/session.ts";
 import { access, askForToken, setToken } from "../access.ts";
@@ -90,6 +90,15 @@ export function SessionsPage({ onOpen }: { onOpen(file: File): void }): VNode {
     setFilters(next);
     setCursors([]);
   };
+  const heading = useRef<HTMLHeadingElement>(null);
+  const turn = (next: string[]): void => {
+    setCursors(next);
+    heading.current?.scrollIntoView({ block: "nearest" });
+  };
+  // Deletes and sweeps can empty the last page.
+  useEffect(() => {
+    if (page?.sessions.length === 0 && cursors.length > 0) setCursors(cursors.slice(0, -1));
+  }, [page]);
   const locked = needsToken(error);
 
   return (
@@ -110,7 +119,7 @@ export function SessionsPage({ onOpen }: { onOpen(file: File): void }): VNode {
             ))}
           </section>
         )}
-        <h1>Sessions</h1>
+        <h1 ref={heading}>Sessions</h1>
         {!locked && <FilterBar filters={filters} games={games.map(({ game }) => game)} onChange={filter} />}
         {error !== undefined ? (
           <ErrorNotice title="Could not list the sessions" error={error} />
@@ -120,9 +129,9 @@ export function SessionsPage({ onOpen }: { onOpen(file: File): void }): VNode {
               {page.sessions.length > 0 ? (
                 <SessionTable sessions={page.sessions} onChange={() => setChanges((count) => count + 1)} />
               ) : (
-                <NoSessions filters={filters} onClear={() => filter(NO_FILTERS)} />
+                cursors.length === 0 && <NoSessions filters={filters} onClear={() => filter(NO_FILTERS)} />
               )}
-              <Pager cursors={cursors} page={page} onTurn={setCursors} />
+              <Pager cursors={cursors} page={page} onTurn={turn} />
             </>
           )
         )}
