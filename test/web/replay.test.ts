@@ -6,7 +6,8 @@ import { memorySink, observe } from "../../room/observe/index.ts";
 import { recordingLines, trackCutsLine } from "../../room/recording/lines.ts";
 import { input, join } from "../support/engine.ts";
 import { copyGame } from "../support/game-copy.ts";
-import { button, drawn, record, upload, viewOf, visit } from "../support/pages.ts";
+import { buildProbe, SPINNING_WASM } from "../support/game-folder.ts";
+import { button, drawn, newPage, record, upload, viewOf, visit } from "../support/pages.ts";
 import { startTestPlatform } from "../support/platform.ts";
 import { perfTrack } from "../support/stored-session.ts";
 
@@ -111,6 +112,12 @@ test("keys step either way and jump to marks, also from inside the view, and the
   await reaches(page, 59);
   for (const key of ["ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"]) await page.keyboard.press(key);
   await reaches(page, 61);
+  await slider(page).fill("10");
+  await reaches(page, 10);
+  await slider(page).press("ArrowRight");
+  await reaches(page, 11);
+  await slider(page).fill("61");
+  await reaches(page, 61);
   await viewOf(page).locator("#world").click();
   await page.keyboard.press("Shift+ArrowRight");
   await reaches(page, 91);
@@ -209,6 +216,25 @@ test("a cut file plays its prefix, and a file that is no recording says so", asy
     .setInputFiles({ name: "notes.txt", mimeType: "", buffer: Buffer.from("hi") });
   await page.getByText("Could not open notes.txt").waitFor();
   await page.getByText("This is not a recording").waitFor();
+});
+
+test("a build that hangs in wasm is stopped at the deadline, and the page says why", async () => {
+  const body = 'if (world.tick === 5 && "importScripts" in globalThis) spin();';
+  const stuck = await buildProbe(body, 'import { spin } from "./a.wasm";', { "a.wasm": SPINNING_WASM });
+  await platform.client.storeBuild(stuck);
+  await upload(platform, "probe", (await record(stuck, { session: "stuck", ticks: 10 })).segments);
+  const page = await newPage();
+  await page.clock.install();
+  await page.goto(`${platform.url}/play/probe?replay=stuck&tick=4`);
+  await page.getByText(/^Checksum \w+/).waitFor();
+  await page.clock.fastForward(20_000);
+  await page.getByText("Checking…").waitFor();
+  await page.keyboard.press("End");
+  await expect
+    .poll(() => page.clock.fastForward(10_000).then(() => page.locator(".stage").innerText()))
+    .toContain("has not answered for 30 s");
+  await button(page, "Not checked").waitFor();
+  await expect.poll(() => page.workers().length).toBe(0);
 });
 
 test("a recorded build runs under an opaque origin, with no network", async () => {

@@ -42,8 +42,10 @@ test("the panel describes each session and its game's caps, and filters the list
   expect(built).toContain(build.info.hash.slice(0, 7));
   await rowOf(page, "headless").getByText("Not watchable yet").waitFor();
 
-  await page.getByLabel("Player").fill("ann");
+  await page.getByLabel("Player").fill("bob");
   await page.keyboard.press("Enter");
+  await expect.poll(() => listed(page)).toEqual(["faulty"]);
+  await page.getByLabel("Player").fill("ann");
   await expect.poll(() => listed(page)).toEqual(["calm"]);
   await button(page, "Flagged").click();
   await button(page, "Clear the filters").click();
@@ -66,6 +68,8 @@ test("the owner keeps, downloads and deletes", async () => {
   await button(rowOf(page, "calm"), "Keep").click();
   await rowOf(page, "calm").getByText("Kept").waitFor();
   expect(await platform.client.json("GET", "/sessions/calm")).toMatchObject({ kept: true });
+  await button(rowOf(page, "calm"), "Unkeep").click();
+  await rowOf(page, "calm").getByText("Kept").waitFor({ state: "detached" });
 
   expect((await openRecording(await saved("Download the recording"))).manifest.session).toBe("calm");
   const state = await saved("Export as Parquet");
@@ -108,4 +112,31 @@ test("no page is wider than a phone", async () => {
     await page.locator("[data-session], .stage iframe").first().waitFor();
     expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(360);
   }
+});
+
+test("the pager turns both ways from the top, and steps back when its last page is emptied", async () => {
+  const ids = Array.from({ length: 26 }, (_, index) => `paged${index}`);
+  const { segments } = await record(build, { ticks: 1 });
+  for (const [index, session] of ids.entries()) {
+    const renamed = segments.map((part) => ({
+      ...part,
+      header: { ...part.header, session, startedAt: 1e12 - index },
+    }));
+    await upload(platform, "showcase", renamed);
+  }
+  const page = await visitAsOwner(platform, "/?until=2002-01-01");
+  const lists = (shown: string[]) => expect.poll(() => listed(page)).toEqual(shown);
+  await lists(ids.slice(0, 25));
+  await button(page, "Older").click();
+  await lists(["paged25"]);
+  expect(await button(page, "Older").isDisabled()).toBe(true);
+  await button(page, "Newer").click();
+  await lists(ids.slice(0, 25));
+  expect((await rowOf(page, "paged0").boundingBox()).y).toBeGreaterThan(0);
+
+  await button(page, "Older").click();
+  await button(rowOf(page, "paged25"), "Delete").click();
+  await button(page.getByRole("dialog"), "Delete").click();
+  await lists(ids.slice(0, 25));
+  expect(await button(page, "Older").count()).toBe(0);
 });

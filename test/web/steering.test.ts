@@ -35,6 +35,7 @@ test("the owner pauses, steps, tunes, speeds up, adds a bot and restarts", async
     .poll(() => statusOf("steered"))
     .toMatchObject({ speed: 2, paused: false, players: [{ bot: false }, { bot: true }] });
   // The keys are the game's again after a click on a control.
+  await button(page, "Panel").click();
   await page.keyboard.press("t");
   await page
     .getByRole("alert")

@@ -51,7 +51,7 @@ function Ending({ live, status, rejoin }: { live: LiveRoom; status: RoomStatus; 
     </>
   );
   return ended?.reason === "fault" ? (
-    <Notice title="The game has failed" actions={actions}>
+    <Notice urgent title="The game has failed" actions={actions}>
       {fault && describeFailure(fault)}
     </Notice>
   ) : (

@@ -1,23 +1,14 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { z } from "zod";
-import { failureSchema } from "../../room/abi/entry.ts";
 import { type Autoplay, MAX_NAME_LENGTH, type RoomStatus } from "../../room/protocol.ts";
 import { access, askForToken } from "../access.ts";
-import { playPath } from "../address.ts";
-import { ask } from "../platform.ts";
 import { useStore } from "../store.ts";
 import { Switch } from "../ui/controls.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Icon } from "../ui/icon.tsx";
-import { Banner } from "../ui/notice.tsx";
-import { useAnswer } from "../use-answer.ts";
 import type { LiveRoom } from "./live-room.ts";
-import { describeFailure } from "./outcome.tsx";
 import type { Rejoin } from "./room-screen.tsx";
 import { Tunables } from "./tunables.tsx";
-
-const FAILURE_POLL_MS = 1000;
 
 const SWITCHED_BY: Record<Autoplay["by"], string> = {
   owner: "Last switched by the owner.",
@@ -28,27 +19,6 @@ const SWITCHED_BY: Record<Autoplay["by"], string> = {
 interface PaneProps {
   live: LiveRoom;
   status: RoomStatus;
-}
-
-/** The socket carries only failures that players must know of, so the rest are asked for. */
-function LatestFailure({ live, status }: PaneProps): VNode | null {
-  const schema = z.object({ failure: failureSchema.nullable() });
-  const asked = useAnswer(() => ask(schema, live.path), [live, status.session], FAILURE_POLL_MS);
-  const failure = asked.value?.failure ?? status.failure;
-  return (
-    failure && (
-      <Banner tone="bad">
-        {describeFailure(failure)}{" "}
-        <a
-          href={playPath(live.game, { replay: status.session, tick: failure.tick })}
-          target="_blank"
-          rel="noreferrer"
-        >
-          Watch it
-        </a>
-      </Banner>
-    )
-  );
 }
 
 function Players({ live, status, rejoin }: PaneProps & { rejoin: Rejoin }): VNode {
@@ -113,7 +83,6 @@ export function RoomPane({ live, status, rejoin }: PaneProps & { rejoin: Rejoin 
   const isOwner = useStore(access).token !== null;
   return (
     <div class="sections">
-      <LatestFailure live={live} status={status} />
       <section>
         <h2>
           Players{" "}

@@ -3,6 +3,7 @@ import type { RoomStatus } from "../../room/protocol.ts";
 import { useMirror } from "../stage/use-mirror.ts";
 import { Clock, SpeedPicker } from "../ui/controls.tsx";
 import { IconButton } from "../ui/icon.tsx";
+import { LatestFailure } from "./latest-failure.tsx";
 import type { LiveRoom } from "./live-room.ts";
 
 function LiveClock({ live }: { live: LiveRoom }): VNode | undefined {
@@ -17,9 +18,11 @@ export function SteeringBar({ live, status }: { live: LiveRoom; status: RoomStat
   const over = status.ended !== null;
   return (
     <footer class="deck">
+      <LatestFailure live={live} status={status} />
       <div class="transport">
         <IconButton
-          class="square primary"
+          class="shrinks primary"
+          labelled
           icon={paused ? "play" : "pause"}
           label={paused ? "Resume" : "Pause"}
           disabled={over}
@@ -28,10 +31,16 @@ export function SteeringBar({ live, status }: { live: LiveRoom; status: RoomStat
         <IconButton
           icon="forward"
           label="Step one tick"
+          labelled="Step"
           disabled={over}
           onClick={() => live.steer({ action: "step" })}
         />
-        <IconButton icon="restart" label="Restart" onClick={() => live.steer({ action: "restart" })} />
+        <IconButton
+          labelled
+          icon="restart"
+          label="Restart"
+          onClick={() => live.steer({ action: "restart" })}
+        />
         <LiveClock live={live} />
         <SpeedPicker speed={speed} onChange={(value) => live.steer({ action: "speed", value })} />
       </div>

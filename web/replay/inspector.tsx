@@ -11,8 +11,8 @@ import { nameOfSubject } from "./plot.tsx";
 import type { Projector } from "./projector.ts";
 
 const MAX_LISTED = 150;
-/** The first few entities are open until the reader closes them. */
-const OPEN_AT_FIRST = 3;
+/** Entities are open, until the reader says otherwise, for as long as their fields come to no more than this. */
+const OPEN_FIELDS = 100;
 
 export interface Plotting {
   plots: Subject[];
@@ -74,6 +74,12 @@ function Fields({
   );
 }
 
+/** The globals, then what players own, then the rest: the order in which a reader looks for them. */
+function rankOf({ def, owner }: EntityData): number {
+  if (def === GLOBALS) return 0;
+  return owner === null ? 2 : 1;
+}
+
 interface InspectorProps extends Plotting {
   projector: Projector;
   description: Description;
@@ -94,6 +100,8 @@ export function Inspector({ projector, description, checksums, ...plotting }: In
     (entity) =>
       kinds[entity.def] && `${entity.def} ${entity.id} ${ownerOf(entity)}`.toLowerCase().includes(search),
   );
+  found.sort((a, b) => rankOf(a) - rankOf(b));
+  let fieldsAbove = 0;
   const recorded = checksums?.get(tick);
   return (
     <div class="inspector">
@@ -103,8 +111,9 @@ export function Inspector({ projector, description, checksums, ...plotting }: In
         placeholder="Find by kind, id or owner"
         onInput={(event) => setSearch(event.currentTarget.value.trim().toLowerCase())}
       />
-      {found.slice(0, MAX_LISTED).map((entity, index) => {
-        const open = opened[entity.id] ?? index < OPEN_AT_FIRST;
+      {found.slice(0, MAX_LISTED).map((entity) => {
+        const open = opened[entity.id] ?? fieldsAbove < OPEN_FIELDS;
+        fieldsAbove += Object.keys(kinds[entity.def] ?? {}).length;
         const toggle = (event: Event): void => {
           event.preventDefault();
           setOpened({ ...opened, [entity.id]: !open });
@@ -125,7 +134,7 @@ export function Inspector({ projector, description, checksums, ...plotting }: In
       )}
       {found.length > MAX_LISTED && <p class="muted">and {found.length - MAX_LISTED} more</p>}
       {checksum && (
-        <p class="muted">
+        <p class="muted checksum">
           Checksum <code>{checksum}</code>
           {recorded &&
             (recorded === checksum ? (

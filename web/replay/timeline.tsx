@@ -51,21 +51,33 @@ export function Lanes({ projector, children }: { projector: Projector; children:
   );
 }
 
-/** The page's own keys move it, as they do wherever the focus is. */
+/** The slider lies over the phases and gaps, so it borrows the tooltip of the one under the pointer. */
+function borrowTitle({ currentTarget: slider, clientX, clientY }: TargetedPointerEvent<HTMLElement>): void {
+  const under = document.elementsFromPoint(clientX, clientY).find((part) => part.matches("span[title]"));
+  slider.title = under?.getAttribute("title") ?? "";
+}
+
+/** The browser's own slider, unseen, over a drawn one. `Lanes` follows the pointer, and the page the arrow keys. */
 function Slider({ projector, children }: { projector: Projector; children: ComponentChildren }): VNode {
   const { tick } = useStore(projector);
+  const { fromTick, toTick } = projector.range;
   return (
-    <div
-      class="lane track"
-      role="slider"
-      tabIndex={0}
-      aria-label="Timeline"
-      aria-valuemin={projector.range.fromTick}
-      aria-valuemax={projector.range.toTick}
-      aria-valuenow={tick}
-      aria-valuetext={`${formatClock(tick / projector.tickRate)}, tick ${tick}`}
-    >
+    <div class="lane track">
       {children}
+      <input
+        type="range"
+        min={fromTick}
+        max={toTick}
+        value={tick}
+        aria-label="Timeline"
+        aria-valuemin={fromTick}
+        aria-valuemax={toTick}
+        aria-valuenow={tick}
+        aria-valuetext={`${formatClock(tick / projector.tickRate)}, tick ${tick}`}
+        onInput={(event) => projector.visit(event.currentTarget.valueAsNumber)}
+        onMouseDown={(event) => event.preventDefault()}
+        onPointerMove={borrowTitle}
+      />
     </div>
   );
 }

@@ -30,14 +30,15 @@ export function Transport({ projector }: { projector: Projector }): VNode {
   return (
     <div class="transport">
       <IconButton
-        class="square primary"
+        class="shrinks primary"
+        labelled
         icon={playing ? "pause" : "play"}
         label={playing ? "Pause" : "Play"}
         keys="Space"
         onClick={() => projector.toggle()}
       />
-      <IconButton icon="back" label="Step back" keys="←" onClick={() => projector.step(-1)} />
-      <IconButton icon="forward" label="Step forward" keys="→" onClick={() => projector.step(1)} />
+      <IconButton labelled icon="back" label="Step back" keys="←" onClick={() => projector.step(-1)} />
+      <IconButton labelled icon="forward" label="Step forward" keys="→" onClick={() => projector.step(1)} />
       <Clock tick={tick} tickRate={projector.tickRate} endTick={projector.range.toTick} />
       <SpeedPicker speed={speed} onChange={(chosen) => projector.update({ speed: chosen })} />
     </div>

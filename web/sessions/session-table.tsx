@@ -77,23 +77,26 @@ function Actions({ session, onChange }: RowProps): VNode {
         <Icon name="play" /> Watch
       </a>
       <IconButton
+        labelled
+        class={kept ? "shrinks kept" : "shrinks"}
         icon="keep"
-        label="Keep"
-        aria-pressed={kept}
+        label={kept ? "Unkeep" : "Keep"}
         onClick={() => change(kept ? "DELETE" : "PUT", "/keep")}
       />
       <IconButton
+        labelled="Download"
         icon="download"
         label="Download the recording"
         onClick={() => attempt(() => download(sessionPath(id, "/recording"), `${id}.tickreel`))}
       />
       <IconButton
+        labelled="Parquet"
         icon="table"
         label="Export as Parquet"
         disabled={!watchable || exporting}
         onClick={exportTable}
       />
-      <IconButton icon="trash" label="Delete" onClick={() => setConfirming(true)} />
+      <IconButton labelled icon="trash" label="Delete" onClick={() => setConfirming(true)} />
       {confirming && (
         <Dialog
           title="Delete this session?"

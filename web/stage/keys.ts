@@ -12,7 +12,7 @@ export function freeKey(event: KeyboardEvent): Key | undefined {
   const within = (selector: string): boolean =>
     target instanceof Element && target.closest(selector) !== null;
   // Not even a release passes from a field: it may be the owner's token that is being typed.
-  if (within("input, textarea, select, dialog")) return undefined;
+  if (within("input:not([type=range]), textarea, select, dialog")) return undefined;
   const taken =
     isBrowserKey(event) ||
     // It may be the first half of Shift+Tab.

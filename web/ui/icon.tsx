@@ -36,8 +36,8 @@ export function Icon({ name }: { name: IconName }): VNode {
 type IconButtonProps = ButtonHTMLAttributes<HTMLButtonElement> & {
   icon: IconName;
   label: string;
-  /** Writes the label beside the icon, where the screen is wide enough. */
-  labelled?: boolean;
+  /** Writes the label, or this part of it, beside the icon where there is room. */
+  labelled?: true | string;
   /** Its keyboard shortcut. */
   keys?: string;
 };
@@ -52,7 +52,7 @@ export function IconButton({ icon, label, labelled, keys, ...rest }: IconButtonP
       {...rest}
     >
       <Icon name={icon} />
-      {labelled && <span>{label}</span>}
+      {labelled && <span>{labelled === true ? label : labelled}</span>}
     </button>
   );
 }

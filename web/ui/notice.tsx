@@ -25,14 +25,16 @@ export function Banner({ tone = "plain", onDismiss, children }: BannerProps): VN
 
 interface NoticeProps {
   title: string;
+  /** A screen reader says it at once. */
+  urgent?: boolean;
   actions?: ComponentChildren;
   children?: ComponentChildren;
 }
 
 /** Stands in for what cannot be shown, and offers a way on. */
-export function Notice({ title, actions, children }: NoticeProps): VNode {
+export function Notice({ title, urgent, actions, children }: NoticeProps): VNode {
   return (
-    <div class="notice" role="status">
+    <div class="notice" role={urgent ? "alert" : "status"}>
       <h2>{title}</h2>
       {children && <p>{children}</p>}
       {actions && <div class="actions">{actions}</div>}
