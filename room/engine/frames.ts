@@ -75,8 +75,16 @@ export class Frames {
     this.#state = state;
   }
 
-  /** `canSee` is the game's own rule. */
-  next(viewers: Viewer[], events: Entry[], canSee: (player: string, member: Member) => boolean): string[] {
+  /**
+   * `canSee` is the game's own rule. A whole frame follows a jump in time, and what was logged on the way is no longer
+   * news, so it carries only the events from `newsTick` on.
+   */
+  next(
+    viewers: Viewer[],
+    events: Entry[],
+    newsTick: number,
+    canSee: (player: string, member: Member) => boolean,
+  ): string[] {
     const { globals, members } = this.#state;
     const everything = [globals, ...members.values()].map((member) => ({
       member,
@@ -105,7 +113,8 @@ export class Frames {
           if (patch) set.push(`{"id":${row.id}${patch}}`);
         } else if (client.known.delete(row)) gone.push(row.id);
       }
-      return this.#frameText(client, !held, gone, set, events);
+      const news = held ? events : events.filter(({ tick }) => tick >= newsTick);
+      return this.#frameText(client, !held, gone, set, news);
     });
   }
 
@@ -147,8 +156,7 @@ export class Frames {
     if (whole) text += `,"whole":true`;
     if (gone.length > 0) text += `,"gone":[${gone.join()}]`;
     if (set.length > 0) text += `,"set":[${set.join()}]`;
-    // A whole frame follows a jump in time, and what was logged on the way is no longer news.
-    if (events.length > 0 && !whole) text += `,"events":${stringifyExact(events)}`;
+    if (events.length > 0) text += `,"events":${stringifyExact(events)}`;
     if (client.players !== players) text += `,"players":${stringifyExact(players)}`;
     if (client.tunables !== tunables) text += `,"tunables":${stringifyExact(tunables)}`;
     client.players = players;

@@ -62,6 +62,7 @@ export class GameSimulation implements Simulation {
     const second = Math.ceil(state.description.tickRate);
     const cuesAt = cueReader(cues);
     const applied: Cue[] = [];
+    const firstTick = this.#instance.state.tick + 1;
     this.#pinned(() => {
       while (state.tick < toTick && !state.ended) {
         const tick = state.tick + 1;
@@ -74,7 +75,11 @@ export class GameSimulation implements Simulation {
         if (failed || happenings.overBudget) break;
       }
     });
-    return { ...this.#outcome(), cues: applied, ...(viewers && { frames: this.visibleTo(viewers) }) };
+    return {
+      ...this.#outcome(),
+      cues: applied,
+      ...(viewers && { frames: this.#framesFor(viewers, firstTick) }),
+    };
   }
 
   run({ toTick, cues, checksumTicks = [], stopAtFailure = false, retryFaults }: Script): Outcome {
@@ -124,8 +129,13 @@ export class GameSimulation implements Simulation {
   }
 
   visibleTo(viewers: Viewer[]): string[] {
+    return this.#framesFor(viewers, Infinity);
+  }
+
+  #framesFor(viewers: Viewer[], newsTick: number): string[] {
     const { game, happenings } = this.#instance;
-    const make = (): string[] => this.#frames.next(viewers, happenings.takeBroadcasts(), this.#canSee);
+    const make = (): string[] =>
+      this.#frames.next(viewers, happenings.takeBroadcasts(), newsTick, this.#canSee);
     return game.visible ? this.#pinned(() => this.#instance.read(VISIBLE_READS, null, make)) : make();
   }
 

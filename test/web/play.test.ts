@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { query } from "../support/duckdb.ts";
+import { copyGame } from "../support/game-copy.ts";
 import { folderWith, gameSource } from "../support/game-folder.ts";
 import { button, drawn, newPage, viewOf, visit, visitAsOwner } from "../support/pages.ts";
 import { startTestPlatform } from "../support/platform.ts";
@@ -63,6 +64,19 @@ test("two pages play together with no click first, and the replay has the state 
   );
   expect(measured).toContainEqual({ producer: me });
 }, 120_000);
+
+test("what is broadcast as a player joins reaches their view, once", async () => {
+  const hello = [
+    "onJoin(world, player) {",
+    'onJoin(world, player) { world.log("hello", {}, { broadcast: true });',
+  ];
+  await platform.publish(copyGame("showcase", hello), "greeter");
+  const page = await visit(platform, "/play/greeter");
+  await drawn(page);
+  await page.keyboard.press("m");
+  const events = viewOf(page).locator("#events li", { hasNotText: "minted" });
+  await expect.poll(() => events.allInnerTexts()).toEqual(["hello", "said"]);
+});
 
 test("a view can reach neither the page nor the owner's token", async () => {
   const page = await visitAsOwner(platform, "/play/showcase?room=nosy");

@@ -1,3 +1,4 @@
+import type { Entry } from "../../room/abi/entry.ts";
 import type { Frame } from "../../room/abi/frame.ts";
 import { Mirror } from "../../room/view/mirror.ts";
 
@@ -11,6 +12,9 @@ export function glideMs(ticks: number, ticksPerSecond: number): number {
   return (GLIDE_SLACK * Math.min(Math.max(ticks, 1), MAX_GLIDE_TICKS) * 1000) / ticksPerSecond;
 }
 
+/** Of those that are broadcast while a view is still loading. */
+const MAX_EARLY_EVENTS = 100;
+
 type Watcher = (frame: Frame, glideMs: number) => void;
 
 /** The world that a page shows. It outlives any one view, so that a new view can start from it. */
@@ -18,11 +22,14 @@ export class Scene {
   readonly mirror = new Mirror();
   readonly #watchers = new Set<Watcher>();
   #begun = false;
+  /** Kept for the first view, which has them all from then on. */
+  #earlyEvents: Entry[] | undefined = [];
 
   /** Smooth fields reach this frame's values in `glideMs`. */
   show(frame: Frame, glideMs: number): void {
     this.#begun = true;
     this.mirror.apply(frame);
+    this.#earlyEvents &&= [...this.#earlyEvents, ...(frame.events ?? [])].slice(-MAX_EARLY_EVENTS);
     for (const watcher of this.#watchers) watcher(frame, glideMs);
   }
 
@@ -36,5 +43,14 @@ export class Scene {
     if (this.#begun) watcher(this.mirror.toFrame(), 0);
     this.#watchers.add(watcher);
     return () => this.#watchers.delete(watcher);
+  }
+
+  /** The same for a view, which also gets the events that came before it could draw. */
+  feed(view: Watcher): () => void {
+    const stop = this.watch(view);
+    const events = this.#earlyEvents ?? [];
+    this.#earlyEvents = undefined;
+    if (events.length > 0) view({ type: "state", tick: this.mirror.tick, events }, 0);
+    return stop;
   }
 }

@@ -53,7 +53,7 @@ export function openViewFrame(
   });
   parent.append(frame);
   // The port holds these until the frame listens.
-  const unwatch = scene.watch((shown, glideMs) => post({ type: "frame", frame: shown, glideMs }));
+  const unwatch = scene.feed((shown, glideMs) => post({ type: "frame", frame: shown, glideMs }));
 
   return {
     focus: () => frame.contentWindow?.focus(),

@@ -7,6 +7,7 @@ import type { FromView, Timing } from "../stage/messages.ts";
 
 /** A hidden tab draws nothing. When it comes back, it should not play every sound that it missed. */
 const EVENT_LIFE_MS = 2000;
+const SET_UP_MS = 15_000;
 
 function toViewEvent({ tick, kind, severity, entity, facts }: Entry): ViewEvent {
   return { tick, kind, severity, entity, facts: JSON.parse(facts) };
@@ -31,7 +32,9 @@ export class Animation {
     const atMs = performance.now();
     this.#world.apply(frame, atMs, glideMs);
     this.#hasWorld = true;
-    this.#waiting = frame.whole ? [] : this.#waiting.filter((batch) => atMs - batch.atMs < EVENT_LIFE_MS);
+    // A view that is slow to set up should still hear how the game began.
+    const lifeMs = this.#hasDrawn || document.hidden ? EVENT_LIFE_MS : SET_UP_MS;
+    this.#waiting = frame.whole ? [] : this.#waiting.filter((batch) => atMs - batch.atMs < lifeMs);
     if (frame.events) this.#waiting.push({ atMs, entries: frame.events });
   }
 
