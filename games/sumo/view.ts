@@ -166,7 +166,12 @@ export default defineView<typeof game>((element, { me, send }) => {
       write(pen, hintFor(world, me), { x: width / 2, y: height - 18 }, "13px", "#aab0c4", "center");
       if (world.globals.stage === "fight" || !world.globals.banner) return;
       pen.fillStyle = "#14161fcc";
-      pen.fillRect(0, center.y - 28, width, 56);
+      // No wider than its words, so that players can see where they start.
+      pen.font = `700 24px ${FONT}`;
+      const half = pen.measureText(world.globals.banner).width / 2 + 16;
+      pen.beginPath();
+      pen.roundRect(center.x - half, center.y - 24, 2 * half, 48, 24);
+      pen.fill();
       write(pen, world.globals.banner, center, "700 24px", "#fff", "center");
     },
   };

@@ -45,11 +45,13 @@ function Readings({ samples, projector }: { samples: Sample[]; projector: Projec
 interface PerfStripProps {
   survey: Survey;
   cuts: TrackCut[];
+  /** A live session's tracks may be on their way. */
+  live: boolean;
   projector: Projector;
 }
 
 /** What the session cost one player's browser. */
-export function PerfStrip({ survey: { perf, names }, cuts, projector }: PerfStripProps): VNode {
+export function PerfStrip({ survey: { perf, names }, cuts, live, projector }: PerfStripProps): VNode {
   const perfCuts = cuts.filter(({ kind }) => kind === "perf");
   const producers = [...new Set([...perf.keys(), ...perfCuts.map(({ producer }) => producer)])];
   const [producer = producers[0], choose] = useState<string>();
@@ -59,7 +61,7 @@ export function PerfStrip({ survey: { perf, names }, cuts, projector }: PerfStri
   return (
     <figure class="perf" aria-label="Perf track">
       <figcaption>
-        <span>Perf{producer === undefined && ": not recorded"}</span>
+        <span>Perf{producer === undefined && `: not recorded${live ? " yet" : ""}`}</span>
         {producer !== undefined && (
           <select
             aria-label="Whose browser"

@@ -90,6 +90,7 @@ function Picture({
 export function ReplayScreen({ replay }: { replay: Replay }): VNode {
   const { stream, item, files } = replay;
   const { session, startedAt } = stream.header;
+  const live = item?.live ?? false;
   const projector = useMemo(() => new Projector(replay, parameter("as") || null), [replay]);
   const survey = useAnswer(() => surveyOf(replay.background.stream), [replay]).value;
   const { check, error } = useCheck(replay, projector);
@@ -112,7 +113,7 @@ export function ReplayScreen({ replay }: { replay: Replay }): VNode {
       <span class="muted subtitle">
         {formatMoment(startedAt)} · <code>{session}</code>
       </span>
-      <Verdict check={check} error={error} live={item?.live ?? false} />
+      <Verdict check={check} error={error} live={live} />
     </>
   );
   const panes = {
@@ -175,7 +176,7 @@ export function ReplayScreen({ replay }: { replay: Replay }): VNode {
             marks={marks}
             gaps={(check ?? coverageOf(stream)).gaps}
           />
-          {survey && <PerfStrip survey={survey} cuts={stream.trackCuts} projector={projector} />}
+          {survey && <PerfStrip survey={survey} cuts={stream.trackCuts} live={live} projector={projector} />}
         </Lanes>
         <Transport projector={projector} />
       </footer>

@@ -106,7 +106,7 @@ export function SessionsPage({ onOpen }: { onOpen(file: File): void }): VNode {
       <TopBar>
         <OpenFile onOpen={onOpen} />
         {token ? (
-          <IconButton icon="lock" label="Forget the token" onClick={() => setToken(null)} />
+          <IconButton labelled icon="lock" label="Forget the token" onClick={() => setToken(null)} />
         ) : (
           <IconButton labelled icon="lock" label="Unlock" onClick={askForToken} />
         )}
