@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { defineConfig, type Plugin } from "vitest/config";
 import tsconfig from "./tsconfig.json" with { type: "json" };
@@ -29,6 +30,8 @@ export default defineConfig({
     exclude: ["test/fixtures/**"],
     globalSetup: "test/support/build.ts",
     server: { deps: { inline: [/\.wasm$/] } },
+    // The default leaves a core free, but these tests mostly wait for a runtime or a browser.
+    maxWorkers: availableParallelism() + 1,
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000 } },
