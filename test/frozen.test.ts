@@ -1,0 +1,117 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { unzipSync } from "fflate";
+import { beforeAll, describe, expect, test } from "vitest";
+import { saveTables } from "../cli/export/session.ts";
+import { PACKAGE_ROOT } from "../cli/package-root.ts";
+import { useSource } from "../cli/source.ts";
+import { parseExact } from "../room/exact-json.ts";
+import { verify } from "../room/replay/verify.ts";
+import { scratchFolder } from "./support/cli.ts";
+import { query } from "./support/duckdb.ts";
+import { folderWith } from "./support/game-folder.ts";
+import { startTestPlatform, type TestPlatform } from "./support/platform.ts";
+import { connectPlayer } from "./support/player.ts";
+
+/* `npm run freeze` made each folder here. When one of these tests fails, mend the code, never the fixture. */
+const FROZEN = join(PACKAGE_ROOT, "test", "fixtures", "frozen");
+
+const linesOf = (bytes) => String(bytes).trimEnd().split("\n").map(parseExact);
+const segmentsOf = (recording) =>
+  linesOf(gunzipSync(recording)).filter(({ header }) => header?.format.startsWith("tickreel-segment/"));
+
+/** Holds a session's tables to the live rows that were kept, and to its recording as zlib reads it. */
+async function expectWhole(tables, recording, rowsFile) {
+  const live = linesOf(readFileSync(rowsFile));
+  const ticks = [...new Set(live.map(({ tick }) => tick))];
+  expect(ticks.length).toBeGreaterThan(3);
+  const byId = (a, b) => a.tick - b.tick || a.id - b.id;
+  const sampled = await query(`FROM state WHERE tick IN (${ticks})`, tables);
+  expect(sampled.sort(byId)).toMatchObject(live.sort(byId));
+
+  const segments = segmentsOf(recording);
+  const { endTick } = segments.at(-1).header;
+  const covered = await query("SELECT count(DISTINCT tick)::INT AS ticks FROM state WHERE tick > 0", tables);
+  expect(covered).toEqual([{ ticks: endTick }]);
+  const inputs = segments.flatMap(({ cues }) => cues).filter(({ type }) => type === "input");
+  expect(await query("FROM inputs", tables)).toMatchObject(
+    inputs.map(({ tick, player, input }) => ({ tick, player, ...input })),
+  );
+  expect(await query("SELECT tick, kind, facts FROM events", tables)).toEqual(
+    segments.flatMap(({ log }) => log).map(({ tick, kind, facts }) => ({ tick, kind, facts })),
+  );
+}
+
+describe.each(readdirSync(FROZEN))("what %s stored", (release) => {
+  const file = (name) => join(FROZEN, release, name);
+  const recordings = readdirSync(file("")).filter((name) => name.endsWith(".tickreel"));
+
+  test.each(recordings)("%s verifies, and its tables hold what was played", async (name) => {
+    const saved = await useSource(file(name), {}, async ({ stream, sandbox }) => {
+      expect(await verify({ stream, sandbox })).toMatchObject({ ok: true, cause: null });
+      const tables = ["state", "inputs", "events"];
+      return saveTables({ stream, sandbox, tables, out: scratchFolder(), onOutlook() {}, onProgress() {} });
+    });
+    expect(saved[0].report.faithful).toBe(true);
+    const tables = Object.fromEntries(saved.map(({ table, path }) => [table, path]));
+    await expectWhole(tables, readFileSync(file(name)), file(name.replace(".tickreel", ".jsonl")));
+  });
+
+  describe("on a platform", () => {
+    const kept = JSON.parse(readFileSync(file("platform.json"), "utf8"));
+    let platform: TestPlatform;
+    const get = (path) => platform.client.json("GET", path);
+    const fetchFile = (session, name) => platform.client.bytes(`/sessions/${session}/${name}`);
+
+    async function expectStoredWhole(session, rowsFile) {
+      const tables = {
+        state: await fetchFile(session, "export.parquet"),
+        inputs: await fetchFile(session, "inputs.parquet"),
+        events: await fetchFile(session, "events.parquet"),
+      };
+      await expectWhole(tables, await fetchFile(session, "recording"), file(rowsFile));
+      expect((await get(`/sessions/${session}/export`)).report).toMatchObject({ faithful: true, gaps: [] });
+    }
+
+    beforeAll(async () => {
+      const state = folderWith(unzipSync(readFileSync(file("platform.zip"))));
+      platform = await startTestPlatform({ state, token: kept.token });
+    });
+
+    // First, since the seat waits only so long after the start.
+    test("the room that was killed resumes, and its session ends whole", async () => {
+      const { session, player, resume, build, tick } = kept.cutOff;
+      const ann = await connectPlayer(platform.url, "sumo", "cut-off", { resume });
+      expect(ann.welcome).toMatchObject({ session, player, build });
+      expect(ann.welcome.tick).toBeGreaterThanOrEqual(tick);
+      await ann.until(() => ann.own && ann.tick > ann.welcome.tick + 5);
+      ann.close(1000);
+      await expect.poll(() => get(`/sessions/${session}`)).toMatchObject({ complete: true, gaps: [] });
+      await expectStoredWhole(session, "platform-cut-off.jsonl");
+    });
+
+    test("the finished session has its pin, its flag, its track and its tables", async () => {
+      const { id } = kept.finished;
+      expect(await get(`/sessions/${id}`)).toMatchObject(kept.finished);
+      expect((await get("/sessions?flagged&kept&player=Ann&event=report")).sessions).toMatchObject([{ id }]);
+      await expectStoredWhole(id, "platform-finished.jsonl");
+      const perf = await fetchFile(id, "perf.parquet");
+      expect(await query("FROM perf", { perf })).toMatchObject([{ tick: 5, frameMs: 16.5, rttMs: 38 }]);
+    });
+
+    test("the caps and the ingest token still hold, and the deleted session stays deleted", async () => {
+      expect(await get("/games/sumo/retention")).toEqual(kept.retention);
+      const lines = String(gunzipSync(await fetchFile(kept.finished.id, "recording"))).split("\n");
+      const segment = lines.find((line) => line.includes('"format":"tickreel-segment/'));
+      const resend = (room, session) =>
+        platform.fetch("/sessions/ingest", {
+          method: "POST",
+          headers: { Authorization: `Bearer ${kept.ingestToken}` },
+          body: `{"game":"sumo","room":"${room}","segment":${segment.replaceAll(kept.finished.id, session)}}`,
+        });
+      expect((await resend("finished", kept.finished.id)).status).toBe(200);
+      expect((await resend("deleted", kept.deleted)).status).toBe(410);
+    });
+  });
+});
