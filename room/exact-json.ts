@@ -1,4 +1,5 @@
 import { base64 } from "@scure/base";
+import { fromUint8Array } from "js-base64";
 import { TickreelError } from "./errors.ts";
 import { MAX_JSON_DEPTH } from "./limits.ts";
 
@@ -45,7 +46,8 @@ function packLeaf(value: unknown): unknown {
   }
   if (typeof value === "string") return value.startsWith("$") ? `$${value}` : value;
   if (typeof value === "bigint") return `$n:${value}`;
-  return value instanceof Uint8Array ? `$b:${base64.encode(value)}` : value;
+  // This encoder is several times as fast in Node, where an observed game pays for it on every tick.
+  return value instanceof Uint8Array ? `$b:${fromUint8Array(value)}` : value;
 }
 
 function unpackLeaf(value: unknown): unknown {
