@@ -16,7 +16,8 @@ import type { ServerMessage } from "../room/protocol.ts";
  * quick start in each. It needs the npm registry. `npm run check:package -- pack` tries only one.
  */
 
-const TICKS_TO_PLAY = 20;
+/** Two seconds, so that the input has been journalled and `dev` has seen the session. */
+const TICKS_TO_PLAY = 60;
 
 const USES_EVERY_ENTRY_POINT = `
 import { field, TickreelError } from "tickreel";

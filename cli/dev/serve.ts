@@ -142,15 +142,26 @@ export async function serve({ settings, games, claim, stop }: Serving): Promise<
     printAddresses(url, slugs, settings);
   }
 
+  async function farewell(): Promise<void> {
+    try {
+      await endSessions(platform);
+      await feed.poll(AbortSignal.timeout(FAREWELL_MS));
+    } catch {
+      if (!feed.anyLive) return;
+      // A script's signal to the whole group ends the runtime too. A new one finds the rooms in their journals.
+      await runtime.kill();
+      runtime = await forkRuntime({ ...settings, port: 0, lan: false });
+      await endSessions(new Platform({ url: runtime.url, token }));
+    }
+  }
+
   try {
     // The guard is on from the start, since a room that resumes can freeze the runtime too.
     await Promise.all([open().then(follow), guard(), tidy()]);
   } catch (error) {
     if (!stop.aborted) throw error;
     if (stop.reason !== "SIGINT") return;
-    await endSessions(platform)
-      .then(() => feed.poll(AbortSignal.timeout(FAREWELL_MS)))
-      .catch(() => warn("Live sessions were left open. They will close at the next start."));
+    await farewell().catch(() => warn("Live sessions were left open. They will close at the next start."));
   } finally {
     await runtime.kill();
     await Promise.all(games.map((game) => game.close()));

@@ -15,6 +15,11 @@ export class SessionFeed {
     this.#linkTo = linkTo;
   }
 
+  /** Whether any session was live when last seen. */
+  get anyLive(): boolean {
+    return [...(this.#known?.values() ?? [])].some(({ live }) => live);
+  }
+
   /** The first call only learns what was there before. */
   async poll(signal?: AbortSignal): Promise<void> {
     const { sessions } = await this.#platform.json<SessionPage>("GET", "/sessions", { signal });

@@ -7,6 +7,8 @@ import { afterAll } from "vitest";
 import { PACKAGE_ROOT } from "../../cli/package-root.ts";
 
 export interface CliSettings {
+  /** In a process group of its own. */
+  detached?: boolean;
   /** By default an empty folder, so that no test meets the checkout's own sessions. */
   cwd?: string;
   env?: Record<string, string | undefined>;
@@ -49,11 +51,12 @@ export function fixtureGame(name: string): string {
 /** Starts the built CLI. Its output gathers in the result as it comes. */
 export function startCli(
   args: (string | number)[],
-  { cwd = scratchFolder(), env }: CliSettings = {},
+  { cwd = scratchFolder(), env, detached }: CliSettings = {},
 ): CliRun {
   const unset = { TICKREEL_URL: undefined, TICKREEL_TOKEN: undefined, TICKREEL_STATE: undefined };
   const child = spawn(process.execPath, [CLI, ...args.map(String)], {
     cwd,
+    detached,
     env: { ...process.env, ...unset, ...env },
   });
   const run: CliRun = {
