@@ -6,7 +6,7 @@ import { parseExact, stringifyExact } from "../room/exact-json.ts";
 import { randomName } from "../room/names.ts";
 import type { Ending } from "../room/protocol.ts";
 import { type BuildInfo, buildManifestSchema } from "../room/recording/build.ts";
-import { Recorder } from "../room/recording/recorder.ts";
+import { closingOf, Recorder } from "../room/recording/recorder.ts";
 import type { RemoteSimulation } from "../room/sandbox/sandbox.ts";
 import { Allowance } from "./allowance.ts";
 import type { RoomSandbox } from "./host.ts";
@@ -144,9 +144,7 @@ export class Session {
   async closeIfDue(): Promise<void> {
     const { recorder } = this.tape;
     if (this.ended || !(recorder.due || recorder.open.header.seq === 0)) return;
-    const simulation = await this.simulation();
-    const keyframe = recorder.keyframeDue ? await simulation.snapshot() : undefined;
-    this.tape.close({ checksum: keyframe?.checksum ?? (await simulation.checksum()), keyframe });
+    this.tape.close(await closingOf(recorder, await this.simulation()));
     this.#sandbox?.reopen();
   }
 

@@ -185,12 +185,21 @@ export class Recorder {
   }
 }
 
-/** Closes the open segment with the checksum, and any keyframe that is due, of the simulation being recorded. */
+/** The checksum, and any keyframe that is due, of the simulation being recorded. */
+export async function closingOf(
+  recorder: Recorder,
+  simulation: RemoteSimulation,
+  final = false,
+): Promise<Closing> {
+  const keyframe = recorder.keyframeDue && !final ? await simulation.snapshot() : undefined;
+  return { checksum: keyframe?.checksum ?? (await simulation.checksum()), keyframe, final };
+}
+
+/** Closes the open segment at the tick where the simulation stands. */
 export async function closeSegment(
   recorder: Recorder,
   simulation: RemoteSimulation,
   final = false,
 ): Promise<Segment> {
-  const keyframe = recorder.keyframeDue && !final ? await simulation.snapshot() : undefined;
-  return recorder.close({ checksum: keyframe?.checksum ?? (await simulation.checksum()), keyframe, final });
+  return recorder.close(await closingOf(recorder, simulation, final));
 }
