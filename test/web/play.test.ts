@@ -65,6 +65,35 @@ test("two pages play together with no click first, and the replay has the state 
   expect(measured).toContainEqual({ producer: me });
 }, 120_000);
 
+test("a key reaches the view's element, once, though the control that had the focus is gone", async () => {
+  const page = await visit(platform, "/play/showcase?room=unfocused");
+  await drawn(page);
+  const heard = await viewOf(page)
+    .locator("#view")
+    .evaluateHandle((element) => {
+      const heard = [];
+      for (const type of ["keydown", "keyup"]) {
+        element.addEventListener(type, () => heard.push(`${type} on the element`));
+        addEventListener(type, () => heard.push(`${type} on the window`));
+      }
+      const card = element.appendChild(document.createElement("button"));
+      card.textContent = "Play this card";
+      card.onclick = () => card.remove();
+      return heard;
+    });
+  await viewOf(page).getByText("Play this card").click();
+  await page.keyboard.press("s");
+  await expect
+    .poll(() => heard.jsonValue())
+    .toEqual([
+      "keydown on the element",
+      "keydown on the window",
+      "keyup on the element",
+      "keyup on the window",
+    ]);
+  await expect.poll(async () => (await drawn(page)).walkers[0].steps).toBe(1);
+});
+
 test("what is broadcast as a player joins reaches their view, once", async () => {
   const hello = [
     "onJoin(world, player) {",

@@ -1,11 +1,11 @@
 import { getMimeType } from "hono/utils/mime";
 import { TickreelError } from "../../room/errors.ts";
 import type { View } from "../../room/view/view.ts";
-import { freeKey, isBrowserKey } from "../stage/keys.ts";
 import type { FromView, Start, ToView } from "../stage/messages.ts";
 import { Animation } from "./animation.ts";
 import { isColorless, keepFitted } from "./fit.ts";
 import { genericView } from "./generic-view.tsx";
+import { hearKeys, press } from "./keyboard.ts";
 
 /* The script of a view's sandboxed frame. */
 
@@ -46,15 +46,7 @@ async function run(element: HTMLElement, start: Start, port: MessagePort): Promi
     if (reason?.name !== "NotAllowedError") report(reason);
   });
 
-  // Keys then pass through `element` on their way to the window, so a view may listen on either.
-  addEventListener("focus", () => document.activeElement === document.body && element.focus());
-  const tellKey = (event: KeyboardEvent): void => {
-    if (!event.isTrusted || isBrowserKey(event)) return;
-    post({ type: "touch" });
-    const key = freeKey(event);
-    if (key) post({ type: "key", key });
-  };
-  addEventListener("keydown", tellKey, { capture: true });
+  hearKeys(element, post);
   addEventListener("pointerdown", ({ isTrusted }) => isTrusted && post({ type: "touch" }), { capture: true });
   addEventListener(
     "dragenter",
@@ -64,10 +56,7 @@ async function run(element: HTMLElement, start: Start, port: MessagePort): Promi
   const animation = new Animation(start.description, post);
   port.onmessage = ({ data }: MessageEvent<ToView>) => {
     if (data.type === "frame") animation.receive(data.frame, data.glideMs);
-    else
-      element.dispatchEvent(
-        new KeyboardEvent(data.key.type, { ...data.key, bubbles: true, cancelable: true }),
-      );
+    else press(element, data.key);
   };
 
   document.documentElement.classList.toggle("themed", start.view !== null && isColorless(start.view));

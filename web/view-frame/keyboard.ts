@@ -1,0 +1,26 @@
+import { freeKey, isBrowserKey } from "../stage/keys.ts";
+import type { FromView, Key } from "../stage/messages.ts";
+
+/** Makes a key happen on the view's element. False if the view prevented its default. */
+export function press(element: HTMLElement, key: Key): boolean {
+  return element.dispatchEvent(new KeyboardEvent(key.type, { ...key, bubbles: true, cancelable: true }));
+}
+
+/** Tells the page of the frame's keys, and leads each through `element`, so a view may listen there or on the window. */
+export function hearKeys(element: HTMLElement, post: (message: FromView) => void): void {
+  addEventListener("focus", () => document.activeElement === document.body && element.focus());
+  const hear = (event: KeyboardEvent): void => {
+    if (!event.isTrusted) return;
+    const key = freeKey(event);
+    if (event.type === "keydown" && !isBrowserKey(event)) {
+      post({ type: "touch" });
+      if (key) post({ type: "key", key });
+    }
+    // The body has the focus while that moves into the frame, and after a view removes the control that had it.
+    if (!key || event.target !== document.body) return;
+    event.stopImmediatePropagation();
+    if (!press(element, key)) event.preventDefault();
+  };
+  addEventListener("keydown", hear, { capture: true });
+  addEventListener("keyup", hear, { capture: true });
+}
