@@ -2,7 +2,6 @@ import type { TickreelError } from "../room/errors.ts";
 import { stringifyExact } from "../room/exact-json.ts";
 import { SEGMENT_SECONDS } from "../room/recording/segment.ts";
 import { clearRoom } from "./admission.ts";
-import { Courier } from "./courier.ts";
 import type { RoomHost } from "./host.ts";
 import { Journal } from "./journal.ts";
 import { LINGER_SECONDS } from "./limits.ts";
@@ -10,6 +9,7 @@ import { LiveLog } from "./live-log.ts";
 import { Outbox, type Parcel } from "./outbox.ts";
 import { parseRecord } from "./record.ts";
 import { RoomState } from "./room-state.ts";
+import { Saver } from "./saver.ts";
 import { Serial } from "./serial.ts";
 import { BUILD_KEY } from "./session.ts";
 import type { Home } from "./tape.ts";
@@ -31,7 +31,7 @@ export class Keeper implements Home {
   /** Resolves once the lobby has been told the latest. */
   announced: Promise<void> = Promise.resolve();
 
-  readonly #courier: Courier;
+  readonly #saver: Saver;
   readonly #announcements = new Serial();
   #gist = "";
   #vacancy = "";
@@ -42,14 +42,14 @@ export class Keeper implements Home {
     this.host = host;
     this.journal = new Journal(host.storage, () => this.room && stringifyExact(this.room.record));
     this.outbox = new Outbox(this.journal);
-    this.#courier = new Courier(host, this.journal, () => this.#deliver());
+    this.#saver = new Saver(host, this.journal, () => this.#deliver());
     const stored = this.journal.storedRecord;
     if (stored !== undefined) this.room = RoomState.restore(this, parseRecord(stored));
   }
 
   /** Follows every task. A change of seats or steering is written at once, and ticks with the next beat. */
   settle(room: RoomState, gist: string): void {
-    if (this.outbox.takeNews() || gist !== this.#gist) void this.#courier.save(true);
+    if (this.outbox.takeNews() || gist !== this.#gist) void this.#saver.save(true);
     this.#gist = gist;
     this.saveSoon();
     if (JSON.stringify(room.vacancy) !== this.#vacancy) this.#announce(room);
@@ -62,7 +62,7 @@ export class Keeper implements Home {
     this.host.clock.after(JOURNAL_MS, () => {
       this.#beating = false;
       if (this.room && lags(this.room)) this.room.session.tape.close({});
-      void this.#courier.save(false);
+      void this.#saver.save(false);
     });
   }
 
@@ -70,7 +70,7 @@ export class Keeper implements Home {
   delivered(): Promise<void> {
     return new Promise((resolve) => {
       const cancel = this.host.clock.after(DELIVERY_WAIT_MS, resolve);
-      void this.#courier.save(true).then(resolve).then(cancel);
+      void this.#saver.save(true).then(resolve).then(cancel);
     });
   }
 
@@ -93,7 +93,7 @@ export class Keeper implements Home {
     this.outbox.prune(undefined);
     this.journal.stage(BUILD_KEY, undefined);
     // The alarm that is still set finds nothing, or tries this again after a restart.
-    await this.#courier.save(true);
+    await this.#saver.save(true);
   }
 
   async #arm(room: RoomState): Promise<void> {

@@ -171,7 +171,7 @@ export class Session {
   }
 
   /** Ends for another session to take its place. */
-  giveWay(reason: string, checksum: string | undefined): void {
+  handOver(reason: string, checksum: string | undefined): void {
     if (!this.ended) this.#finish(reason, checksum);
     this.release();
   }

@@ -15,14 +15,14 @@ export async function continueSession(room: RoomState, build: string, reason: st
   const old = room.session;
   const snapshot = await (await old.simulation()).snapshot();
   const opening = await openWorld(room.home.host, build, snapshot);
-  old.giveWay(reason, snapshot.checksum);
+  old.handOver(reason, snapshot.checksum);
   room.session = Session.begin(room.home, opening, old.id);
 }
 
 /** Starts again from `setup`, with everyone who has a seat. */
 export async function restartSession(room: RoomState, build: string, reason: string): Promise<void> {
   const opening = await openWorld(room.home.host, build);
-  room.session.giveWay(reason, await room.session.checksum());
+  room.session.handOver(reason, await room.session.checksum());
   room.home.log = new LiveLog();
   room.session = Session.begin(room.home, opening);
   Object.assign(room, { paused: false, trouble: undefined, resumed: { tick: 0, times: 0 } });

@@ -1,5 +1,5 @@
-import { Courier } from "../../durable-objects/courier.ts";
 import { Keeper } from "../../durable-objects/keeper.ts";
+import { Saver } from "../../durable-objects/saver.ts";
 import { Session } from "../../durable-objects/session.ts";
 import { Tape } from "../../durable-objects/tape.ts";
 
@@ -12,4 +12,4 @@ Tape.prototype.add = function ({ tick }) {
 Tape.prototype.close = () => {};
 Session.prototype.closeIfDue = async () => {};
 Keeper.prototype.saveSoon = () => {};
-Courier.prototype.save = async () => {};
+Saver.prototype.save = async () => {};

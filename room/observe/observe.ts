@@ -9,9 +9,9 @@ import { Recorder, weightOf } from "../recording/recorder.ts";
 import { OBSERVED_BUILD } from "../recording/segment.ts";
 import { ENGINE_VERSION } from "../version.ts";
 import { Courier, type Loss } from "./courier.ts";
-import { Mirror } from "./mirror.ts";
 import type { ObserveOptions, Observer, Receipt } from "./observer.ts";
 import type { Reported } from "./patch.ts";
+import { Replica } from "./replica.ts";
 import { RollingWindow } from "./window.ts";
 
 const DEFAULT_BUFFER_BYTES = 64 * MB;
@@ -23,7 +23,7 @@ function warnOfLoss({ session, fromTick, reason }: Loss): void {
 class Observation implements Observer {
   readonly session = randomName();
   readonly #description: Description;
-  readonly #mirror: Mirror;
+  readonly #replica: Replica;
   readonly #recorder: Recorder;
   readonly #courier: Courier;
   readonly #window: RollingWindow | undefined;
@@ -46,14 +46,14 @@ class Observation implements Observer {
     const description = describeGame(game);
     this.#description = description;
     this.#onLoss = onLoss;
-    this.#mirror = new Mirror(description);
+    this.#replica = new Replica(description);
     this.#courier = new Courier(sink, bufferBytes, (loss) => this.#lose(loss));
     this.#window = keepSeconds === undefined ? undefined : new RollingWindow(keepSeconds);
     this.#recorder = new Recorder({
       session: this.session,
       startedAt: Date.now(),
       build: { hash: OBSERVED_BUILD, engine: ENGINE_VERSION, description },
-      keyframe: this.#mirror.snapshot(),
+      keyframe: this.#replica.snapshot(),
       keyframeSeconds: Math.min(description.keyframeSeconds, this.#window?.keyframeSeconds ?? Infinity),
     });
   }
@@ -64,10 +64,10 @@ class Observation implements Observer {
 
   frame(entities: Iterable<Reported>, globals?: Reported): void {
     if (this.#closing) return;
-    const cues = this.#mirror.advance(entities, globals);
+    const cues = this.#replica.advance(entities, globals);
     const tick = this.tick + 1;
     const onTheSecond = tick % Math.ceil(this.#description.tickRate) === 0;
-    const checksums = onTheSecond ? [{ tick, checksum: this.#mirror.checksum() }] : [];
+    const checksums = onTheSecond ? [{ tick, checksum: this.#replica.checksum() }] : [];
     this.#recorder.add({ tick, cues, checksums, log: [], failures: [] });
     if (this.#recorder.due) this.#flush();
   }
@@ -102,13 +102,13 @@ class Observation implements Observer {
     return this.#closing;
   }
 
-  #write(work: Parameters<Mirror["write"]>[0]): void {
+  #write(work: Parameters<Replica["write"]>[0]): void {
     if (this.#closing) return;
     this.#recorder.add({
       tick: this.tick,
       cues: [],
       checksums: [],
-      log: this.#mirror.write(work),
+      log: this.#replica.write(work),
       failures: [],
     });
     if (this.#recorder.due) this.#flush();
@@ -118,9 +118,9 @@ class Observation implements Observer {
     const recorder = this.#recorder;
     const bytes = recorder.weight + weightOf(recorder.open.keyframe);
     const needed = recorder.keyframeDue || this.#broken || !(this.#window || this.#courier.fits(bytes));
-    const keyframe = needed && !final ? this.#mirror.snapshot() : undefined;
+    const keyframe = needed && !final ? this.#replica.snapshot() : undefined;
     const segment = recorder.close({
-      checksum: keyframe?.checksum ?? this.#mirror.checksum(),
+      checksum: keyframe?.checksum ?? this.#replica.checksum(),
       keyframe,
       final,
     });

@@ -1,10 +1,11 @@
 import { TickreelError } from "../errors.ts";
+import { giveWay } from "../give-way.ts";
 import { parquetFile } from "../parquet/file.ts";
 import { eventsTable } from "./events.ts";
 import { inputsTable } from "./inputs.ts";
 import type { TableName } from "./names.ts";
 import { perfTable } from "./perf.ts";
-import { giveWay, type ReplayOptions, TableReplay } from "./replay.ts";
+import { type ReplayOptions, TableReplay } from "./replay.ts";
 import { REPORT_KEY, type Report, SEGMENTS_KEY } from "./report.ts";
 import { stateTable } from "./state.ts";
 import type { Table } from "./table.ts";

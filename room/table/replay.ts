@@ -3,6 +3,7 @@ import type { InputCue } from "../abi/cue.ts";
 import type { Entry } from "../abi/entry.ts";
 import type { Outcome } from "../abi/simulation.ts";
 import { schemaHash } from "../engine/schema.ts";
+import { giveWay } from "../give-way.ts";
 import type { Segment } from "../recording/segment.ts";
 import { coverageOf, readSegments, type Stream, stretchAt, type TickRange } from "../recording/stream.ts";
 import { requireInputs } from "../replay/other-code.ts";
@@ -22,11 +23,6 @@ export interface ReplayOptions {
   range?: Partial<TickRange>;
   /** Called with a share from 0 to 1. The export waits for it, and ends with its error. */
   onProgress?(done: number): void | Promise<void>;
-}
-
-/** Lets whatever shares this thread, such as a live room, have its turn. */
-export function giveWay(): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve));
 }
 
 /** The ticks from this one on that are sure to hold a checksum. */

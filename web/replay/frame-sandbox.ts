@@ -5,7 +5,7 @@ import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import type { Answer, Call, GameFiles } from "../game-worker/messages.ts";
 
 /** A build stops its own endless loops sooner than this. One in wasm or a regular expression it cannot. */
-const STUCK_SECONDS = 30;
+const SILENT_SECONDS = 30;
 
 /** The frame lends its worker an opaque origin and a policy with no network. The worker keeps the page responsive. */
 const DOCUMENT = `<!doctype html>
@@ -45,8 +45,8 @@ export function frameSandbox({ info, code, wasm }: Build, signal: AbortSignal): 
   const port: Port = async (request) => {
     if (stopped) throw stopped;
     const id = calls++;
-    const message = `the game's code has not answered for ${STUCK_SECONDS} s; most likely it is in an endless loop`;
-    const deadline = setTimeout(() => stop(new TickreelError("game-stuck", message)), STUCK_SECONDS * 1000);
+    const message = `the game's code has not answered for ${SILENT_SECONDS} s; most likely it is in an endless loop`;
+    const deadline = setTimeout(() => stop(new TickreelError("game-stuck", message)), SILENT_SECONDS * 1000);
     try {
       return await new Promise<PortReply>((resolve, reject) => {
         waiting.set(id, { resolve, reject });

@@ -1,7 +1,7 @@
 import type { Flag } from "../../room/api/session.ts";
 import { TickreelError } from "../../room/errors.ts";
+import { giveWay } from "../../room/give-way.ts";
 import { verify } from "../../room/replay/verify.ts";
-import { giveWay } from "../../room/table/replay.ts";
 import { runsLocally } from "../env.ts";
 import { openSession } from "../replay.ts";
 import { findDueExport } from "../store/jobs.ts";

@@ -4,7 +4,7 @@ import type { Journal } from "./journal.ts";
 import { Serial } from "./serial.ts";
 
 /** Gets a room's changes to storage, and then its outbox to ingest, however often either fails. */
-export class Courier {
+export class Saver {
   readonly #host: Pick<RoomHost, "clock" | "warn">;
   readonly #journal: Journal;
   readonly #deliver: () => Promise<void>;

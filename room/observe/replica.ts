@@ -15,7 +15,7 @@ import { observedRuntime } from "./game.ts";
 import { patchFor, type Reported } from "./patch.ts";
 
 /** An observed game's world, kept by the same engine that will replay it, so that their checksums agree. */
-export class Mirror {
+export class Replica {
   readonly #instance: Instance;
   readonly #playTick: ReturnType<typeof ticker>;
   /** Log and phases come after their tick's checksum, so they go to a world of their own until the next patch. */
