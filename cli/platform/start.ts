@@ -1,7 +1,8 @@
 import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { Miniflare, MiniflareCoreError, Response, type WorkerOptions } from "miniflare";
+import type { WorkerOptions } from "miniflare";
 import { TickreelError } from "../../room/errors.ts";
+import { Miniflare, MiniflareCoreError, Response } from "../miniflare.ts";
 import { warn } from "../output.ts";
 import { PACKAGE_ROOT } from "../package-root.ts";
 import { ownerTokenOf } from "./state.ts";

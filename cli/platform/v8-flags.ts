@@ -1,4 +1,4 @@
-import { Runtime, serializeConfig } from "miniflare";
+import { Runtime, serializeConfig } from "../miniflare.ts";
 
 /*
  * workerd runs every isolate on one thread, and on a two-core machine V8 has one helper thread for them all.

@@ -1,5 +1,5 @@
-import { Miniflare } from "miniflare";
 import { expect, test } from "vitest";
+import { Miniflare } from "../../../cli/miniflare.ts";
 import { useV8Flags } from "../../../cli/platform/v8-flags.ts";
 
 // A large script makes a config of more segments, and so a table of another length.

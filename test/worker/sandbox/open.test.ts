@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { build as bundle } from "esbuild";
-import { Miniflare } from "miniflare";
 import { afterAll, expect, onTestFinished, test } from "vitest";
+import { Miniflare } from "../../../cli/miniflare.ts";
 import { loadInNode } from "../../../cli/sandbox/node.ts";
 import { workerdSandbox } from "../../../cli/sandbox/workerd.ts";
 import { encodeBuild } from "../../../room/recording/build.ts";
