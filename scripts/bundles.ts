@@ -70,6 +70,7 @@ export function bundleWorker(inject: string[] = []): Promise<Files> {
       ...FOR_WORKERD,
       loader: { ".sql": "text", ".txt": "text", ".wasm": "copy" },
       assetNames: "[name]",
+      plugins: [leanZod],
       inject,
     },
   );
