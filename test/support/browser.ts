@@ -1,10 +1,12 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, dirname, join } from "node:path";
 import { type Browser, chromium } from "playwright-core";
 
 const NAMES = [
+  // The same engine with no windows around it, for half the CPU.
+  "chromium-headless-shell",
   "chromium",
   "chromium-browser",
   "google-chrome",
@@ -43,7 +45,14 @@ function install(): void {
     });
   if (process.getuid?.() === 0 && onPath("apt-get").some(existsSync)) {
     run("apt-get", "update", "-qq");
-    run("apt-get", "install", "-qqy", "--no-install-recommends", "chromium");
+    const hasShell = spawnSync("apt-cache", ["show", "chromium-headless-shell"]).status === 0;
+    run(
+      "apt-get",
+      "install",
+      "-qqy",
+      "--no-install-recommends",
+      hasShell ? "chromium-headless-shell" : "chromium",
+    );
   } else {
     const playwright = dirname(createRequire(import.meta.url).resolve("playwright-core/package.json"));
     run(process.execPath, join(playwright, "cli.js"), "install", "--no-shell", "chromium");
