@@ -23,7 +23,8 @@ export class Pace {
     const stepMs = ticksPerSecond > 0 ? 1000 / ticksPerSecond : null;
     if (stepMs === this.#stepMs) return;
     this.#stepMs = stepMs;
-    this.#dueAt = this.#clock.now() + (stepMs ?? 0);
+    // Rooms of one rate tick at the same moments, so that a process which holds many wakes once for them all.
+    if (stepMs !== null) this.#dueAt = (Math.round(this.#clock.now() / stepMs) + 1) * stepMs;
     this.#schedule();
   }
 

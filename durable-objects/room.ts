@@ -11,6 +11,8 @@ import { arrivalOf } from "./upgrade.ts";
 
 /** The close code of a socket that broke. */
 const ABNORMAL = 1006;
+/** For a client that offers it. A 2 KB window shrinks frames as well as the usual 32 KB, and is far quicker to search. */
+const COMPRESSION = "permessage-deflate; server_max_window_bits=11";
 
 function durableClock(storage: DurableObjectStorage): Clock {
   return {
@@ -58,7 +60,11 @@ export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> 
     server.addEventListener("error", () => listener.close(ABNORMAL));
     // The welcome names a session, which its reader may ask for at once.
     await this.#room.listed();
-    return new Response(null, { status: 101, webSocket: client });
+    return new Response(null, {
+      status: 101,
+      webSocket: client,
+      headers: { "Sec-WebSocket-Extensions": COMPRESSION },
+    });
   }
 
   override async alarm(): Promise<void> {

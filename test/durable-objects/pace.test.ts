@@ -26,6 +26,18 @@ test.each([0, 3, 40])("60 Hz does not drift when timers are %d ms late", async (
   expect(1200 - total()).toBeLessThanOrEqual(3);
 });
 
+test("clocks of one rate tick together, whenever each was started", async () => {
+  vi.setSystemTime(1_000_035);
+  const [first, second] = [paced(0), paced(0)];
+  first.pace.set(20);
+  await vi.advanceTimersByTimeAsync(25);
+  second.pace.set(20);
+  await vi.advanceTimersByTimeAsync(39);
+  expect([first.total(), second.total()]).toEqual([0, 0]);
+  await vi.advanceTimersByTimeAsync(1);
+  expect([first.total(), second.total()]).toEqual([1, 1]);
+});
+
 test("after a long stall the clock lets the time go, and does not race", async () => {
   const { pace, turns } = paced(10_000);
   pace.set(20);

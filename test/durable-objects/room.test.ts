@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { beforeAll, expect, test } from "vitest";
 import WebSocket from "ws";
@@ -32,6 +33,23 @@ function rowOf({ pos, trail, ...entity }) {
     ...(trail && { trail: JSON.stringify(trail) }),
   };
 }
+
+test.each([
+  [false, undefined],
+  [true, "server_max_window_bits=11"],
+  [{ clientMaxWindowBits: false }, "server_max_window_bits=11"],
+  [{ serverMaxWindowBits: 10 }, "server_max_window_bits=10"],
+])(
+  "a client that offers the compression %j gets %s, and reads its welcome",
+  async (perMessageDeflate, agreed) => {
+    const url = `${platform.url.replace("http", "ws")}/games/hopper/rooms/packed/socket`;
+    const socket = new WebSocket(url, { perMessageDeflate });
+    const [[{ headers }], [first]] = await Promise.all([once(socket, "upgrade"), once(socket, "message")]);
+    socket.close(CLOSE_CODES.left);
+    expect(headers["sec-websocket-extensions"]?.match(/server_max_window_bits=\d+/)[0]).toBe(agreed);
+    expect(JSON.parse(first)).toMatchObject({ type: "welcome" });
+  },
+);
 
 test("DuckDB finds every cell of the export equal, bit for bit, to what the live room had", async () => {
   const a = await enter("gauges", "exact", { name: "a" });
