@@ -1,3 +1,4 @@
+import type { FieldDescription } from "../abi/description.ts";
 import { gate } from "./gate.ts";
 import { JsonCell } from "./json-cell.ts";
 import type { Layout, Slot } from "./layout.ts";
@@ -9,6 +10,13 @@ import { Vector } from "./vector.ts";
 interface Accessor {
   get(this: EntityObject): unknown;
   set(this: EntityObject, value: unknown): void;
+}
+
+/** Stands for the gate of a field whose every write needs the row's full check. */
+const SHUT = { open: false };
+
+function needsOnlyItsType({ type, min, max, maxLength }: FieldDescription): boolean {
+  return type !== "json" && type !== "bigint" && [min, max, maxLength].every((bound) => bound === undefined);
 }
 
 /** What the game holds: an object whose fields read and write a row. */
@@ -26,7 +34,11 @@ export class EntityObject extends Copyable {
   /** Gives the function that makes the entity objects of one kind. */
   static maker(layout: Layout): (row: Row) => EntityObject {
     const { def, slots } = layout;
-    const accessors = slots.map((slot) => ({ name: slot.name, ...EntityObject.#accessor(slot) }));
+    const accessors = slots.map((slot) => {
+      const write = (entity: EntityObject, value: unknown): void => entity.#row.write(slot, value);
+      const shortcut = needsOnlyItsType(slot.field) ? gate : SHUT;
+      return { name: slot.name, ...EntityObject.#accessor(slot, slot.at, shortcut, write) };
+    });
     if (def !== GLOBALS) accessors.unshift({ name: "owner", ...EntityObject.#owner });
     const properties = accessors.map((accessor) => ({ ...accessor, enumerable: true }));
     // A class of its own gives each kind its own hidden class, which keeps property access fast.
@@ -52,19 +64,22 @@ export class EntityObject extends Copyable {
     },
   };
 
-  static #accessor(slot: Slot): Accessor {
-    const { at, field } = slot;
-    const unbounded = field.min === undefined && field.max === undefined;
-    const anyText = field.type === "string" && field.maxLength === undefined;
-    switch (field.type) {
+  /** V8 inlines only so much bytecode into a system, and a closure reads parameters in less of it than constants. */
+  static #accessor(
+    slot: Slot,
+    at: number,
+    shortcut: { open: boolean },
+    write: (entity: EntityObject, value: unknown) => void,
+  ): Accessor {
+    switch (slot.field.type) {
       case "number":
         return {
           get() {
             return this.#numbers[at];
           },
           set(value) {
-            if (unbounded && gate.open && typeof value === "number") this.#numbers[at] = value;
-            else this.#row.write(slot, value);
+            if (shortcut.open && typeof value === "number") this.#numbers[at] = value;
+            else write(this, value);
           },
         };
       case "int":
@@ -74,9 +89,9 @@ export class EntityObject extends Copyable {
             return (this.#numbers[at] as number) | 0;
           },
           set(value) {
-            if (unbounded && gate.open && typeof value === "number" && (value | 0) === value) {
+            if (shortcut.open && typeof value === "number" && (value | 0) === value) {
               this.#numbers[at] = value | 0;
-            } else this.#row.write(slot, value);
+            } else write(this, value);
           },
         };
       case "boolean":
@@ -85,8 +100,8 @@ export class EntityObject extends Copyable {
             return this.#numbers[at] === 1;
           },
           set(value) {
-            if (gate.open && typeof value === "boolean") this.#numbers[at] = value ? 1 : 0;
-            else this.#row.write(slot, value);
+            if (shortcut.open && typeof value === "boolean") this.#numbers[at] = value ? 1 : 0;
+            else write(this, value);
           },
         };
       case "vec2":
@@ -99,7 +114,7 @@ export class EntityObject extends Copyable {
           },
           set(value) {
             const before = this.#numbers.slice(at, at + 3);
-            this.#row.write(slot, value);
+            write(this, value);
             const vector = this.#vectors?.[at];
             if (!this.#vectors || !vector || vector === value) return;
             Vector.detach(vector, before);
@@ -113,8 +128,8 @@ export class EntityObject extends Copyable {
             return value instanceof JsonCell ? value.guarded : value;
           },
           set(value) {
-            if (anyText && gate.open && typeof value === "string") this.#row.others[at] = value;
-            else this.#row.write(slot, value);
+            if (shortcut.open && typeof value === "string") this.#row.others[at] = value;
+            else write(this, value);
           },
         };
     }
