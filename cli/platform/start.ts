@@ -6,7 +6,7 @@ import { Miniflare, MiniflareCoreError, Response } from "../miniflare.ts";
 import { warn } from "../output.ts";
 import { PACKAGE_ROOT } from "../package-root.ts";
 import { ownerTokenOf } from "./state.ts";
-import { useV8Flags } from "./v8-flags.ts";
+import { tuneRuntimes } from "./tuning.ts";
 import { readWranglerConfig } from "./wrangler-config.ts";
 
 /** What workerd prints when a browser leaves a page in mid-request. */
@@ -114,7 +114,7 @@ export async function startPlatform(settings: PlatformSettings): Promise<Started
   const token = settings.token === undefined ? await ownerTokenOf(state) : (settings.token ?? "");
   const bindings = { TICKREEL_ACCESS: access, ...(token && { TICKREEL_TOKEN: token }) };
   const worker = { ...(await workerOptions(settings.main)), bindings };
-  useV8Flags();
+  tuneRuntimes();
   const miniflare = new Miniflare({
     workers: loaded ? [worker, healthGate(worker, loaded)] : [worker],
     host: lan ? "0.0.0.0" : "127.0.0.1",

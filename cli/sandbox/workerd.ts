@@ -11,7 +11,7 @@ import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { decodeMessage, encodeMessage } from "../../room/sandbox/wire.ts";
 import { Miniflare, NoOpLog, Response } from "../miniflare.ts";
 import { PACKAGE_ROOT } from "../package-root.ts";
-import { useV8Flags } from "../platform/v8-flags.ts";
+import { tuneRuntimes } from "../platform/tuning.ts";
 import { CALL_DEADLINE_MS, pastDeadline } from "./deadline.ts";
 
 export interface WorkerdSandbox extends Sandbox {
@@ -21,7 +21,7 @@ export interface WorkerdSandbox extends Sandbox {
 
 async function startRuntime(build: Build): Promise<Miniflare> {
   const guestScript = await readFile(join(PACKAGE_ROOT, "dist/sandbox-guest.txt"), "utf8");
-  useV8Flags();
+  tuneRuntimes();
   const runtime = new Miniflare({
     compatibilityDate: build.info.compatibilityDate,
     modules: guestModules(build, guestScript).map(([path, contents]) => ({
