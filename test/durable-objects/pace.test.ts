@@ -1,7 +1,8 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Pace } from "../../durable-objects/pace.ts";
 
-beforeEach(() => vi.useFakeTimers());
+// Ticks fall on a grid of the time itself, so a test says where on it the clock starts.
+beforeEach(() => vi.useFakeTimers({ now: 1_000_000 }));
 afterEach(() => vi.useRealTimers());
 
 /** A pace whose timers all fire `lateMs` late. */
@@ -24,6 +25,19 @@ test.each([0, 3, 40])("60 Hz does not drift when timers are %d ms late", async (
   await vi.advanceTimersByTimeAsync(20_000);
   expect(1200 - total()).toBeGreaterThanOrEqual(0);
   expect(1200 - total()).toBeLessThanOrEqual(3);
+});
+
+test("the first tick comes after half a step to one and a half, wherever the clock starts", async () => {
+  for (let offset = 0; offset < 50; offset++) {
+    vi.setSystemTime(1_000_000 + offset);
+    const { pace, total } = paced(0);
+    pace.set(20);
+    await vi.advanceTimersByTimeAsync(24);
+    expect(total(), `from ${offset} ms`).toBe(0);
+    await vi.advanceTimersByTimeAsync(51);
+    expect(total(), `from ${offset} ms`).toBe(1);
+    pace.set(0);
+  }
 });
 
 test("clocks of one rate tick together, whenever each was started", async () => {
