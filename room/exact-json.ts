@@ -1,5 +1,4 @@
-import { base64 } from "@scure/base";
-import { fromUint8Array } from "js-base64";
+import { fromBase64, toBase64 } from "@exodus/bytes/base64.js";
 import { TickreelError } from "./errors.ts";
 import { MAX_JSON_DEPTH } from "./limits.ts";
 
@@ -46,14 +45,13 @@ function packLeaf(value: unknown): unknown {
   }
   if (typeof value === "string") return value.startsWith("$") ? `$${value}` : value;
   if (typeof value === "bigint") return `$n:${value}`;
-  // This encoder is several times as fast in Node, where an observed game pays for it on every tick.
-  return value instanceof Uint8Array ? `$b:${fromUint8Array(value)}` : value;
+  return value instanceof Uint8Array ? `$b:${toBase64(value)}` : value;
 }
 
 function unpackLeaf(value: unknown): unknown {
   if (typeof value !== "string" || !value.startsWith("$")) return value;
   if (value.startsWith("$n:")) return BigInt(value.slice(3));
-  if (value.startsWith("$b:")) return base64.decode(value.slice(3));
+  if (value.startsWith("$b:")) return fromBase64(value.slice(3));
   return value.startsWith("$$") ? value.slice(1) : (readSpelledNumber(value.slice(1)) ?? value);
 }
 

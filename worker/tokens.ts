@@ -1,6 +1,6 @@
+import { toBase64url } from "@exodus/bytes/base64.js";
 import { hmac } from "@noble/hashes/hmac.js";
 import { sha256 } from "@noble/hashes/sha2.js";
-import { base64urlnopad } from "@scure/base";
 import { hashText } from "../room/hash.ts";
 
 /** Who sent a request. */
@@ -11,7 +11,7 @@ export type Caller =
 
 function sign(secret: string, claim: string): string {
   const encoder = new TextEncoder();
-  return `${claim}.${base64urlnopad.encode(hmac(sha256, encoder.encode(secret), encoder.encode(claim)))}`;
+  return `${claim}.${toBase64url(hmac(sha256, encoder.encode(secret), encoder.encode(claim)))}`;
 }
 
 /** Comparing hashes takes a time that says nothing of how much of a secret was right. */

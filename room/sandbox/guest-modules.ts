@@ -1,4 +1,4 @@
-import { base64 } from "@scure/base";
+import { fromBase64 } from "@exodus/bytes/base64.js";
 import type { Build } from "../recording/build.ts";
 
 export const GUEST_MAIN = "main.js";
@@ -19,6 +19,6 @@ export function guestModules(
     [GUEST_MAIN, main.join("\n")],
     ["guest.js", guestScript],
     ["game.js", `export default ${build.code};`],
-    ...wasm.map(([, bytes], index): [string, Uint8Array] => [`${index}.wasm`, base64.decode(bytes)]),
+    ...wasm.map(([, bytes], index): [string, Uint8Array] => [`${index}.wasm`, fromBase64(bytes)]),
   ];
 }

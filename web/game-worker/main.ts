@@ -1,4 +1,4 @@
-import { base64 } from "@scure/base";
+import { fromBase64 } from "@exodus/bytes/base64.js";
 import type { LoadedGame, LoadGame } from "../../room/abi/simulation.ts";
 import { serveGame } from "../../room/sandbox/port.ts";
 import type { Answer, Call, GameFiles } from "./messages.ts";
@@ -8,7 +8,7 @@ import type { Answer, Call, GameFiles } from "./messages.ts";
 function load({ code, wasm }: GameFiles): LoadedGame {
   const modules = Object.entries(wasm).map(([name, text]) => [
     name,
-    new WebAssembly.Module(base64.decode(text)),
+    new WebAssembly.Module(fromBase64(text)),
   ]);
   // biome-ignore lint/security/noGlobalEval: running the build's code is what this worker is for.
   const loadGame: LoadGame = globalThis.eval(code);
