@@ -54,6 +54,8 @@ async function projectFiles(folder: string, slug: string): Promise<Record<string
         noEmit: true,
       },
     }),
+    "vitest.config.ts":
+      "// Without this file, vitest would use the settings of a project above this folder.\nexport default {};\n",
     ".mcp.json": json({ mcpServers: { tickreel: { command: "npx", args: ["--no", "tickreel", "mcp"] } } }),
     ".gitignore": "node_modules\n.wrangler\n.tickreel\n",
   };

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { PACKAGE_ROOT } from "../../../cli/package-root.ts";
 import { runCli, scratchFolder } from "../../support/cli.ts";
+import { runVitest } from "../../support/game-copy.ts";
 import { samplesOf } from "../../support/manual.ts";
 
 test("the starter is named after its folder, and its bots finish a round without a failure", async () => {
@@ -23,6 +24,16 @@ test("the starter is named after its folder, and its bots finish a round without
   expect(JSON.parse(read(".mcp.json"))).toEqual(JSON.parse(samplesOf("docs/agents.md", "json")[0]));
   const link = JSON.parse(read("package.json")).devDependencies.tickreel.replace("file:", "");
   expect(resolve(cwd, "Café Rush!", link)).toBe(PACKAGE_ROOT);
+});
+
+test("the starter's test is found inside a project that has tests of its own", async () => {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, "vitest.config.ts"), 'export default { test: { include: ["elsewhere/**"] } };');
+  await runCli(["init", "inner"], { cwd });
+  expect(runVitest(join(cwd, "inner"))).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("1 passed"),
+  });
 });
 
 test("a folder whose name has no Latin letters still makes a valid game", async () => {
