@@ -37,12 +37,10 @@ export class Pace {
   }
 
   async #fire(stepMs: number): Promise<void> {
-    const now = this.#clock.now();
-    this.#dueAt = Math.max(this.#dueAt, now - MAX_CATCH_UP_MS);
-    const ticks = 1 + Math.max(0, Math.floor((now - this.#dueAt) / stepMs));
-    this.#dueAt += ticks * stepMs;
+    const missed = Math.max(0, Math.floor((this.#clock.now() - this.#dueAt) / stepMs));
+    this.#dueAt += (1 + missed) * stepMs;
     this.#playing = true;
-    await this.#play(ticks);
+    await this.#play(1 + Math.min(missed, Math.floor(MAX_CATCH_UP_MS / stepMs)));
     this.#playing = false;
     this.#schedule();
   }

@@ -58,3 +58,17 @@ test("after a long stall the clock lets the time go, and does not race", async (
   await vi.advanceTimersByTimeAsync(10_050);
   expect(turns).toEqual([6]);
 });
+
+test("a clock that stalled ticks with the others again", async () => {
+  const moments: number[] = [];
+  const clock = {
+    now: Date.now,
+    after(ms, callback) {
+      setTimeout(callback, moments.length === 0 ? ms + 320 : ms);
+      return () => {};
+    },
+  };
+  new Pace(clock, async () => void moments.push(Date.now() - 1_000_000)).set(20);
+  await vi.advanceTimersByTimeAsync(450);
+  expect(moments).toEqual([370, 400, 450]);
+});
