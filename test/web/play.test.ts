@@ -73,8 +73,12 @@ test("a key reaches the view's element, once, though the control that had the fo
     .evaluateHandle((element) => {
       const heard = [];
       for (const type of ["keydown", "keyup"]) {
-        element.addEventListener(type, () => heard.push(`${type} on the element`));
-        addEventListener(type, () => heard.push(`${type} on the window`));
+        const hear = (where) => (event) =>
+          heard.push(
+            `${type} ${event.keyCode}@${event.location}${event.ctrlKey ? "+ctrl" : ""} on the ${where}`,
+          );
+        element.addEventListener(type, hear("element"));
+        addEventListener(type, hear("window"));
       }
       const card = element.appendChild(document.createElement("button"));
       card.textContent = "Play this card";
@@ -82,15 +86,14 @@ test("a key reaches the view's element, once, though the control that had the fo
       return heard;
     });
   await viewOf(page).getByText("Play this card").click();
-  await page.keyboard.press("s");
+  for (const key of ["s", "ShiftRight", "Control+z"]) await page.keyboard.press(key);
+  const events = [
+    ...["keydown 83@0", "keyup 83@0", "keydown 16@2", "keyup 16@2"],
+    ...["keydown 17@1+ctrl", "keydown 90@0+ctrl", "keyup 90@0+ctrl", "keyup 17@1"],
+  ];
   await expect
     .poll(() => heard.jsonValue())
-    .toEqual([
-      "keydown on the element",
-      "keydown on the window",
-      "keyup on the element",
-      "keyup on the window",
-    ]);
+    .toEqual(events.flatMap((event) => [`${event} on the element`, `${event} on the window`]));
   await expect.poll(async () => (await drawn(page)).walkers[0].steps).toBe(1);
 });
 

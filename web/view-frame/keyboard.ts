@@ -1,9 +1,9 @@
 import { freeKey, isBrowserKey } from "../stage/keys.ts";
 import type { FromView, Key } from "../stage/messages.ts";
 
-/** Makes a key happen on the view's element. False if the view prevented its default. */
-export function press(element: HTMLElement, key: Key): boolean {
-  return element.dispatchEvent(new KeyboardEvent(key.type, { ...key, bubbles: true, cancelable: true }));
+/** Makes a key from the page happen on the view's element. */
+export function press(element: HTMLElement, key: Key): void {
+  element.dispatchEvent(new KeyboardEvent(key.type, { ...key, bubbles: true, cancelable: true }));
 }
 
 /** Tells the page of the frame's keys, and leads each through `element`, so a view may listen there or on the window. */
@@ -11,15 +11,15 @@ export function hearKeys(element: HTMLElement, post: (message: FromView) => void
   addEventListener("focus", () => document.activeElement === document.body && element.focus());
   const hear = (event: KeyboardEvent): void => {
     if (!event.isTrusted) return;
-    const key = freeKey(event);
     if (event.type === "keydown" && !isBrowserKey(event)) {
       post({ type: "touch" });
+      const key = freeKey(event);
       if (key) post({ type: "key", key });
     }
     // The body has the focus while that moves into the frame, and after a view removes the control that had it.
-    if (!key || event.target !== document.body) return;
+    if (event.target !== document.body) return;
     event.stopImmediatePropagation();
-    if (!press(element, key)) event.preventDefault();
+    if (!element.dispatchEvent(new KeyboardEvent(event.type, event))) event.preventDefault();
   };
   addEventListener("keydown", hear, { capture: true });
   addEventListener("keyup", hear, { capture: true });
