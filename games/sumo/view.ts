@@ -98,6 +98,16 @@ function drawScores(pen: Pen, world: World, me: string): void {
       else hoop(pen, at, 4.3, 1.4, colorOf(wrestler));
     }
     const name = wrestler.name.slice(0, 16) + (wrestler.owner === me ? " (you)" : "");
+    // On a phone, the names reach over the pale ring.
+    pen.font = `600 13px ${FONT}`;
+    Object.assign(pen, {
+      textAlign: "left",
+      textBaseline: "middle",
+      lineJoin: "round",
+      lineWidth: 4,
+      strokeStyle: "#1b1d27",
+    });
+    pen.strokeText(name, 86, y);
     write(pen, name, { x: 86, y }, "600 13px", "#eceef5", "left");
   }
   pen.globalAlpha = 1;

@@ -41,7 +41,7 @@ function ViewerPicker({ projector, names }: { projector: Projector; names: Map<s
       value={viewer ?? ""}
       onChange={(event) => projector.lookAs(event.currentTarget.value || null)}
     >
-      <option value="">See everything</option>
+      <option value="">See all</option>
       {[...names].map(([id, name]) => (
         <option key={id} value={id}>
           See as {name || id}
