@@ -138,7 +138,7 @@ test("a player's point of view hides what was hidden from them, and markup stays
   const secrets = async () => (await drawn(page)).walkers.map(({ secret }) => secret);
   await expect.poll(secrets).toEqual([undefined, 7002]);
   expect((await drawn(page)).me).toBe("bob");
-  await page.getByLabel("Point of view").selectOption({ label: "See everything" });
+  await page.getByLabel("Point of view").selectOption({ label: "See all" });
   await expect.poll(secrets).toEqual([7001, 7002]);
 
   await page.locator("summary").getByText(MARKUP).waitFor();
