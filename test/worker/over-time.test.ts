@@ -3,7 +3,7 @@ import { sleep } from "../../worker/sleep.ts";
 import { findSession, heartbeat } from "../../worker/store/sessions.ts";
 import { openStream } from "../../worker/store/stream.ts";
 import { recordTally, startCloud } from "../support/cloud/tally.ts";
-import { answerOf, linesOf, moved, refused } from "../support/ingest.ts";
+import { answerOf, linesOf, moved, refused, trackOf } from "../support/ingest.ts";
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
@@ -212,7 +212,7 @@ test("a message that the queue gives up on is logged, and its job still runs", a
 test("the daily cron sweeps by age, and a sweep that fails stops nothing else", async () => {
   const { cloud, api } = await startCloud();
   await api.call("PUT", "/games/tally/retention", { maxAgeDays: 2 });
-  cloud.database.rewrite = (sql) => sql.replace("row_number()", "no_such_function()");
+  cloud.database.rewrite = (sql) => sql.replace("count(build) over", "no_such_function() over");
   for (const id of ["s", "newest"]) await api.store(segments, id, { header: { startedAt: Date.now() } });
   await cloud.time.pass(MINUTE);
   expect(isStitched(cloud)).toBe(true);
@@ -223,6 +223,26 @@ test("the daily cron sweeps by age, and a sweep that fails stops nothing else", 
   await cloud.time.run(cloud.cron("17 3 * * *"));
   await cloud.time.pass(1000);
   expect(await api.ids()).toEqual(["newest"]);
+});
+
+test("tracks that wait for their session push out no recording, and go in their turn after an hour", async () => {
+  const { cloud, api } = await startCloud();
+  const sweep = (caps) =>
+    api.call("PUT", "/games/tally/retention", caps).then(() => api.call("POST", "/sweep"));
+  await api.post(trackOf("stray"));
+  await api.post(trackOf("late"));
+  for (const id of ["a", "b", "c"]) await api.store(segments, id);
+  expect(await sweep({ maxSessions: 3 })).toMatchObject({
+    removed: [],
+    games: [{ remaining: { sessions: 3 } }],
+  });
+  expect((await sweep({ maxSessions: 2 })).removed).toEqual(["a"]);
+
+  await api.call("PUT", "/games/tally/retention", { maxSessions: 3 });
+  await api.store(segments, "late");
+  await cloud.time.pass(61 * MINUTE);
+  expect((await sweep({ maxSessions: 3 })).removed).toEqual([]);
+  expect((await sweep({ maxBytes: 1 })).removed).toEqual(["stray", "late", "b"]);
 });
 
 test("a live session's log comes from its room", async () => {

@@ -1,4 +1,4 @@
-import { and, eq, inArray, lt, lte, min, ne, not, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, lt, lte, min, ne, not, or, type SQL, sql } from "drizzle-orm";
 import type { Retention } from "../../room/api/retention.ts";
 import type { Env } from "../env.ts";
 import { database } from "./database.ts";
@@ -14,6 +14,8 @@ export const SWEEP_PAGE = 1000;
 /** Each takes two or three of an invocation's 10,000 subrequests, and a query. */
 const PURGE_PAGE = 200;
 const DAY_MS = 86_400_000;
+/** How long tracks that came first wait for their session. To sweep them is to refuse its segments. */
+const TRACKS_WAIT_MS = 3_600_000;
 
 type Deleted = Pick<SessionRow, "id" | "life" | "arrival">;
 
@@ -57,6 +59,7 @@ function whereSweepable(game: string): SQL | undefined {
     eq(sessions.game, game),
     not(sessions.kept),
     not(whereLive()),
+    or(isNotNull(sessions.build), lt(sessions.startedAt, Date.now() - TRACKS_WAIT_MS)),
     ne(sessions.arrival, newest("startedAt desc, arrival desc")),
     ne(sessions.arrival, newest("arrival desc")),
   );
@@ -75,6 +78,7 @@ export function deleteExpired(env: Env, game: string, maxAgeDays: number): Promi
 /**
  * Deletes up to a page of the sessions that arrived first, and no more than the caps need. Usage is summed
  * in the same statement, so that two sweeps at once cannot both act on the same excess.
+ * A row with only tracks has no build, and counts for its bytes alone.
  */
 export function deleteExcess(
   env: Env,
@@ -85,10 +89,10 @@ export function deleteExcess(
     env,
     sql`arrival in (
       select arrival from
-        (select count(*) as allSessions, total(bytes) as allBytes from sessions where game = ${game}),
-        (select arrival, row_number() over earlier - 1 as sessionsFreed, sum(bytes) over earlier - bytes as bytesFreed
-          from (select arrival, bytes from sessions where ${whereSweepable(game)} order by arrival limit ${SWEEP_PAGE})
-          window earlier as (order by arrival))
+        (select count(build) as allSessions, total(bytes) as allBytes from sessions where game = ${game}),
+        (select arrival, count(build) over earlier as sessionsFreed, total(bytes) over earlier as bytesFreed
+          from (select arrival, build, bytes from sessions where ${whereSweepable(game)} order by arrival limit ${SWEEP_PAGE})
+          window earlier as (order by arrival rows between unbounded preceding and 1 preceding))
       where allSessions - sessionsFreed > ${maxSessions} or allBytes - bytesFreed > ${maxBytes})`,
   );
 }

@@ -75,7 +75,11 @@ export function allGames(env: Env): Promise<GameRow[]> {
 /** Every game, or only one, with what it uses of its caps. */
 export async function listGames(env: Env, only?: string): Promise<GameItem[]> {
   const used = await database(env)
-    .select({ game: sessions.game, sessions: count(), bytes: sql<number>`sum(${sessions.bytes})` })
+    .select({
+      game: sessions.game,
+      sessions: count(sessions.build),
+      bytes: sql<number>`sum(${sessions.bytes})`,
+    })
     .from(sessions)
     .where(only === undefined ? undefined : eq(sessions.game, only))
     .groupBy(sessions.game);
