@@ -45,9 +45,10 @@ async function readListed(file: string, version: string): Promise<Listed> {
 function matches({ item, kinds }: Listed, filters: SessionFilters): boolean {
   const { player, event, since = item.startedAt, until = item.startedAt } = filters;
   return (
-    (["game", "room", "build", "flagged", "kept"] as const).every(
+    (["game", "room", "flagged", "kept"] as const).every(
       (name) => item[name] === (filters[name] ?? item[name]),
     ) &&
+    item.build.startsWith(filters.build ?? "") &&
     (player === undefined || Object.entries(item.names).flat().includes(player)) &&
     (event === undefined || kinds.has(event)) &&
     item.startedAt >= since &&

@@ -174,6 +174,7 @@ test("100,000 sessions are listed and swept by indexes, in bounded queries", asy
     "event=join&until=300": ["s300", "s299"],
     "game=tally&since=5&until=6": ["s6", "s5"],
     "game=tally&build=none": [],
+    "game=tally&build=00000000": [],
     "game=none": [],
   };
   for (const [query, ids] of Object.entries(pages)) {

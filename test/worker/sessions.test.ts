@@ -50,6 +50,8 @@ describe("the list", async () => {
     [`event=${encodeURIComponent("100%_'goal")}`, ["l-old"]],
     ["event=100", []],
     [`build=${"e".repeat(64)}`, ["l-mid"]],
+    ["build=eeeeeeee", ["l-mid"]],
+    ["build=eeeeeeed", []],
     ["flagged", ["l-new"]],
     ["flagged=false", ["l-mid", "l-old"]],
     ["since=7d", ["l-new", "l-mid"]],

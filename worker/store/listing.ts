@@ -96,6 +96,12 @@ function when<T>(value: T | undefined, condition: (value: T) => SQL | undefined)
   return value === undefined ? undefined : condition(value);
 }
 
+/** Lists show only the start of a hash. */
+function wholeHash(build: string): SQL | string {
+  if (!/^[0-9a-f]{8,63}$/.test(build)) return build;
+  return sql`(select min(build) from sessions where build between ${build} and ${`${build}g`})`;
+}
+
 /** The page's sessions, and one more if there is one. Whatever the filters, an index gives them in order. */
 function findPage(
   db: Database,
@@ -128,7 +134,9 @@ function findPage(
       eq(isNarrow || filters.build ? sql`+${sessions.game}` : sql`${sessions.game}`, game),
     ),
     when(filters.room, (room) => eq(sessions.room, room)),
-    when(filters.build, (build) => eq(isNarrow ? sql`+${sessions.build}` : sql`${sessions.build}`, build)),
+    when(filters.build, (build) =>
+      eq(isNarrow ? sql`+${sessions.build}` : sql`${sessions.build}`, wholeHash(build)),
+    ),
     // Spelled as the partial indexes are, or SQLite would not use them.
     when(filters.flagged, (flagged) => (flagged ? sql`${sessions.flagged}` : not(sessions.flagged))),
     when(filters.kept, (kept) => (kept ? sql`${sessions.kept}` : not(sessions.kept))),
