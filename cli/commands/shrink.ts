@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { countInputs } from "../../room/abi/cue.ts";
 import { recordingLines } from "../../room/recording/lines.ts";
 import { type Shrunk, shrink } from "../../room/replay/shrink.ts";
-import { cueText, failureText } from "../../room/replay/wording.ts";
+import { cueText, failureText, inputAsAnswered } from "../../room/replay/wording.ts";
 import { counted } from "../../room/units.ts";
 import { printColumns } from "../columns.ts";
 import {
@@ -49,7 +49,10 @@ async function shrinkTo({ stream, sandbox, build }: Source, { out, from }: Shrin
     onBetter: (record) => Date.now() - savedAt >= SAVE_EVERY_MS && record().then(save),
   }).finally(progress.done);
   await save(shrunk);
-  return shrunk;
+  const cues = shrunk.cues.map((cue) =>
+    cue.type === "input" ? { ...cue, input: inputAsAnswered(sandbox.info.description, cue.input) } : cue,
+  );
+  return { ...shrunk, cues };
 }
 
 async function run(source: string, flags: ShrinkFlags): Promise<void> {

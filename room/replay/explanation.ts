@@ -4,7 +4,7 @@ import type { Change, Place, Stage } from "../abi/simulation.ts";
 import { GLOBALS } from "../engine/schema.ts";
 import { sameValue } from "../engine/values.ts";
 import type { Subject } from "./last-change.ts";
-import { asAnswered, codeText, subjectText, valueText } from "./wording.ts";
+import { asAnswered, codeText, inputAsAnswered, subjectText, valueText } from "./wording.ts";
 
 /** What one system or hook did to a value in one tick. The place is that of its last write. */
 export interface Edit extends Place {
@@ -64,7 +64,7 @@ export function editsOf(
       type,
       system,
       player,
-      input: cue?.type === "input" ? cue.input : null,
+      input: cue?.type === "input" ? inputAsAnswered(description, cue.input) : null,
       before,
       after: value,
       ...place,

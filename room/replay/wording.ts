@@ -1,5 +1,5 @@
-import type { Cue } from "../abi/cue.ts";
-import type { Description } from "../abi/description.ts";
+import type { Cue, Input } from "../abi/cue.ts";
+import type { Description, FieldType } from "../abi/description.ts";
 import type { Failure } from "../abi/entry.ts";
 import type { Place } from "../abi/simulation.ts";
 import { axesOf, GLOBALS, kindsOf } from "../engine/schema.ts";
@@ -9,6 +9,13 @@ import type { Fidelity } from "./playback.ts";
 const MAX_VALUE_LENGTH = 120;
 const MAX_LISTED_FAILURES = 5;
 
+function vectorAsArray(type: FieldType | undefined, value: unknown): unknown {
+  const axes = type && axesOf(type);
+  return axes && typeof value === "object" && value !== null
+    ? axes.map((axis) => Reflect.get(value, axis))
+    : value;
+}
+
 /** A field's value as answers give it: a vector is an array. */
 export function asAnswered(
   description: Description,
@@ -16,10 +23,17 @@ export function asAnswered(
   value: unknown,
 ): unknown {
   const type = def === null || field === null ? undefined : kindsOf(description)[def]?.[field]?.type;
-  const axes = type && axesOf(type);
-  return axes && typeof value === "object" && value !== null
-    ? axes.map((axis) => Reflect.get(value, axis))
-    : value;
+  return vectorAsArray(type, value);
+}
+
+/** An input as answers give it. */
+export function inputAsAnswered(description: Description, input: Input): Input {
+  const fields = description.inputs[input.type] ?? {};
+  const values = Object.entries(input).map(([name, value]) => [
+    name,
+    vectorAsArray(fields[name]?.type, value),
+  ]);
+  return Object.fromEntries(values);
 }
 
 /** A value, short enough for a sentence. */

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { field } from "../../../room/engine/index.ts";
 import { streamOf } from "../../../room/recording/stream.ts";
 import { why } from "../../../room/replay/why.ts";
 import { input } from "../../support/engine.ts";
@@ -108,4 +109,16 @@ test.each([
 ])("refuses %o as %s", async (wrong, code, words) => {
   const asked = why({ ...(await recorded(walkers())), id: 2, field: "hp", tick: 50, ...wrong });
   await expect(asked).rejects.toMatchObject({ code, message: expect.stringContaining(words) });
+});
+
+test("an input's vectors are arrays, as in every answer", async () => {
+  const game = walkers({
+    inputs: { leap: { to: field.vec2(), note: field.json() } },
+    onInput(world, _, { to }) {
+      world.all("walker")[0].pos = to;
+    },
+  });
+  const cues = [input(5, "a", { type: "leap", to: { x: 1, y: -0 }, note: { x: 2, y: 3 } })];
+  const answer = await why({ ...(await recorded(game, { cues })), id: 2, field: "pos", tick: 9 });
+  expect(answer.input).toEqual({ type: "leap", to: [1, -0], note: { x: 2, y: 3 } });
 });
