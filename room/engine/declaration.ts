@@ -116,6 +116,14 @@ function functionNames(group: unknown, label: string): string[] {
   return Object.keys(readGroup(group ?? {}, label, (part, name) => checkFunction(part, `${label}.${name}`)));
 }
 
+function systemNames(systems: unknown): string[] {
+  const names = functionNames(systems, "systems");
+  const numbered = names.find((name) => /^(0|[1-9]\d*)$/.test(name));
+  if (numbered)
+    refuse(`the system ${numbered} would not run in the order written, being named as a number; rename it`);
+  return names;
+}
+
 function setting(
   game: Game,
   name: keyof typeof DEFAULTS | "tickRate",
@@ -175,7 +183,7 @@ export function describeGame(game: Game): Description {
       if (typeof value === "number" || typeof value === "boolean" || typeof value === "string") return value;
       return refuse(`tunables.${name} must be a number, a boolean or a string, but got ${showValue(value)}`);
     }),
-    systems: functionNames(game.systems, "systems"),
+    systems: systemNames(game.systems),
     invariants: functionNames(game.invariants, "invariants"),
     hasBot: game.bot !== undefined,
   };

@@ -73,5 +73,7 @@ export function pinnedDate(milliseconds: () => number): unknown {
   }
 
   const prototype = Object.create(Date.prototype, { ...IN_UTC, constructor: { value: PinnedDate } });
+  // Messages name a value's class, and a build is minified.
+  Object.defineProperty(PinnedDate, "name", { value: "Date" });
   return Object.assign(PinnedDate, { prototype, now, parse, UTC: Date.UTC });
 }

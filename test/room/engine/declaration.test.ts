@@ -33,6 +33,7 @@ describe("defineGame refuses, naming the cause,", () => {
     ["a misspelt audience", { entities: { a: { x: field.int(0, { visible: "onwer" }) } } }, /"onwer"/],
     ["a misspelt part", { system: {} }, /no part called system/],
     ["a name that is no slug", { name: "My Game" }, /"My Game"/],
+    ["a system named as a number", { systems: { move() {}, 2() {} } }, /system 2 would not run in the order/],
     ["a tick rate of 0", { tickRate: 0 }, /tickRate must be above 0/],
     ["a resource with no load", { resources: { r: { create() {}, save() {} } } }, /resources\.r\.load/],
   ])("%s", (_, parts, message) => {

@@ -7,6 +7,7 @@ process.env.TZ = "Asia/Tokyo";
 /** Each expression, and its value at tick 15 of 10 a second. */
 const VALUES = {
   "[Date.now(), +new Date(), performance.now(), globalThis.Date.now()]": [1500, 1500, 1500, 1500],
+  "new Date().constructor.name": "Date",
   "Date()": "Thu Jan 01 1970 00:00:01 GMT+0000 (Coordinated Universal Time)",
   "[new Date(0).getHours(), new Date(0).getTimezoneOffset(), new Date(0).setHours(1)]": [0, 0, 3_600_000],
   "new Date(2030, 0, 31, 12).toISOString()": "2030-01-31T12:00:00.000Z",
