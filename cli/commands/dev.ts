@@ -52,7 +52,11 @@ export function register(program: Command): void {
     .command("dev")
     .description("Run the platform on this computer, and reload games as you save them")
     .argument("[game-dir...]", "folders that hold a game.ts (default: this one, or those under games/)")
-    .option("--port <port>", "the port to listen on (default: a free one)", integer(0, 65535))
+    .option(
+      "--port <port>",
+      "the port to listen on (default: the last one used, or any free one)",
+      integer(0, 65535),
+    )
     .addOption(stateOption(DEFAULT_STATE))
     .option("--lan", "let other devices on the network play")
     .option("--private", "apply a deployment's rules: only playing is open");

@@ -149,6 +149,7 @@ export async function serve({ settings, games, claim, stop }: Serving): Promise<
     } catch {
       if (!feed.anyLive) return;
       // A script's signal to the whole group ends the runtime too. A new one finds the rooms in their journals.
+      warn("The runtime was interrupted too, so live sessions may lack their last second.");
       await runtime.kill();
       runtime = await forkRuntime({ ...settings, port: 0, lan: false });
       await endSessions(new Platform({ url: runtime.url, token }));
