@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { ENGINE_VERSION } from "../room/version.ts";
-import { printError } from "./output.ts";
+import { printError, printJson } from "./output.ts";
 import { surviveStrayPromises } from "./sandbox/stray-promises.ts";
 
 /** In the order of `--help`. Each is the file of that name under `commands/`. */
@@ -38,10 +38,14 @@ for (const name of asked.length > 0 ? asked : COMMANDS) {
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
-  } else {
-    printError(error, process.argv.includes("--json"));
+  const json = process.argv.includes("--json");
+  if (!(error instanceof CommanderError)) {
+    printError(error, json);
     process.exitCode = 1;
+  } else if (error.exitCode !== 0) {
+    // Commander has written it to stderr.
+    if (json)
+      printJson({ error: { code: "invalid-request", message: error.message.replace(/^error: /, "") } });
+    process.exitCode = WRONG_USAGE;
   }
 }

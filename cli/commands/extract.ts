@@ -92,5 +92,9 @@ export function register(program: Command): void {
   withExamples(
     withJson(withSource(command)),
     "extract last --from 300 --to 412 --out test/fall.tickreel --test test/fall.test.ts",
-  ).action(run);
+  ).action((source: string, flags: ExtractFlags) =>
+    flags.from > flags.to
+      ? command.error(`error: --from ${flags.from} is after --to ${flags.to}`)
+      : run(source, flags),
+  );
 }

@@ -139,3 +139,9 @@ test.each([
 ])("%s is wrong usage", async (words) => {
   expect((await cli(...words.split(" "))).code).toBe(2);
 });
+
+test("wrong usage under --json is one JSON value too", async () => {
+  const run = await cli(..."extract --from 50 --to 10 --out cut.tickreel --json".split(" "));
+  expect(run.code).toBe(2);
+  expect(run.json).toEqual({ error: { code: "invalid-request", message: "--from 50 is after --to 10" } });
+});
