@@ -1,3 +1,5 @@
+import { fork } from "node:child_process";
+import { once } from "node:events";
 import { availableParallelism, cpus } from "node:os";
 import { printColumns } from "../cli/columns.ts";
 import { print, warn } from "../cli/output.ts";
@@ -43,11 +45,14 @@ if (unknown !== undefined) {
 
 const rows: string[][] = [];
 for (const name of asked.length > 0 ? asked : BENCHMARKS) {
-  const { measure }: { measure(): AsyncIterable<Row> } = await import(`./${name}.ts`);
-  for await (const row of measure()) {
+  // A process each, or one benchmark's heap and compiled code would slow the next.
+  const child = fork(new URL("child.ts", import.meta.url), [name]);
+  child.on("message", (row: Row) => {
     rows.push(toCells(row));
     warn(`${name}: ${row.what}: ${format(row.ours, row.unit)}`);
-  }
+  });
+  const [code] = await once(child, "close");
+  if (code !== 0) throw new Error(`the benchmark "${name}" failed`);
 }
 print(`\nNode ${process.versions.node}, ${availableParallelism()} cores, ${cpus()[0]?.model}\n`);
 printColumns([["What", "Ours", "Against", "Baseline", "Ratio", "Target"], ...rows]);
