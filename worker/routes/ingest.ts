@@ -3,9 +3,10 @@ import { ingestQuerySchema, ingestRequestSchema } from "../../room/api/ingest.ts
 import { TickreelError } from "../../room/errors.ts";
 import { KB, MAX_SEGMENT_BYTES } from "../../room/limits.ts";
 import { findMember, readMember, sourceOfBytes } from "../../room/recording/gzip.ts";
-import { callerOf, refusal } from "../access.ts";
+import { callerOf, type RequestContext, refusal } from "../access.ts";
 import type { Env } from "../env.ts";
 import { ingest } from "../ingest.ts";
+import type { Caller } from "../tokens.ts";
 import { parseJson, readBody, readQuery, tooLarge } from "./request.ts";
 
 /** A segment, with the game and the room around it. */
@@ -25,8 +26,7 @@ async function unzipIfZipped(bytes: Uint8Array): Promise<Uint8Array> {
   return member.data;
 }
 
-export const ingestRoutes = new Hono<{ Bindings: Env }>().post("/sessions/ingest", async (c) => {
-  const caller = callerOf(c);
+async function receive(c: RequestContext, caller: Caller): Promise<Response> {
   if (caller.role !== "owner" && caller.role !== "ingester")
     throw refusal(c, "without an ingest token, ingest");
   const { import: imported } = readQuery(c, ingestQuerySchema);
@@ -36,4 +36,15 @@ export const ingestRoutes = new Hono<{ Bindings: Env }>().post("/sessions/ingest
   if (caller.role === "ingester" && caller.game !== request.game)
     throw refusal(c, `a segment of ${request.game}`);
   return c.json(await ingest(c.env, request, { imported }));
-});
+}
+
+export const INGEST_PATH = "/sessions/ingest";
+
+export const ingestRoutes = new Hono<{ Bindings: Env }>().post(INGEST_PATH, (c) => receive(c, callerOf(c)));
+
+/** The same route for the platform's own rooms. They record even where no token is set, and get errors thrown. */
+export const roomIngestRoutes = new Hono<{ Bindings: Env }>()
+  .post(INGEST_PATH, (c) => receive(c, { role: "owner" }))
+  .onError((error) => {
+    throw error;
+  });
