@@ -51,7 +51,7 @@ function packLeaf(value: unknown): unknown {
 function unpackLeaf(value: unknown): unknown {
   if (typeof value !== "string" || !value.startsWith("$")) return value;
   if (value.startsWith("$n:")) return BigInt(value.slice(3));
-  if (value.startsWith("$b:")) return fromBase64(value.slice(3));
+  if (value.startsWith("$b:")) return fromBase64(value.slice(3), { padding: true });
   return value.startsWith("$$") ? value.slice(1) : (readSpelledNumber(value.slice(1)) ?? value);
 }
 

@@ -19,6 +19,9 @@ export function guestModules(
     [GUEST_MAIN, main.join("\n")],
     ["guest.js", guestScript],
     ["game.js", `export default ${build.code};`],
-    ...wasm.map(([, bytes], index): [string, Uint8Array] => [`${index}.wasm`, fromBase64(bytes)]),
+    ...wasm.map(([, bytes], index): [string, Uint8Array] => [
+      `${index}.wasm`,
+      fromBase64(bytes, { padding: true }),
+    ]),
   ];
 }

@@ -36,3 +36,8 @@ test("JSON nested past the limit is refused, not followed", () => {
 test("the engine's version is the package's", () => {
   expect(ENGINE_VERSION).toBe(packageJson.version);
 });
+
+test("bytes whose base64 lacks its padding are refused", () => {
+  expect(parseExact('"$b:AQ=="')).toEqual(Uint8Array.of(1));
+  expect(() => parseExact('"$b:AQ"')).toThrow(/padding/i);
+});

@@ -8,7 +8,7 @@ import type { Answer, Call, GameFiles } from "./messages.ts";
 function load({ code, wasm }: GameFiles): LoadedGame {
   const modules = Object.entries(wasm).map(([name, text]) => [
     name,
-    new WebAssembly.Module(fromBase64(text)),
+    new WebAssembly.Module(fromBase64(text, { padding: true })),
   ]);
   // biome-ignore lint/security/noGlobalEval: running the build's code is what this worker is for.
   const loadGame: LoadGame = globalThis.eval(code);
