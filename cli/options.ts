@@ -50,6 +50,14 @@ export function stateOption(fallback = "the nearest .wrangler/state"): Option {
   );
 }
 
+/** Exits with 2 if `--from` is after `--to`. */
+export function refuseBackwardRange(
+  command: Command,
+  { from = 0, to = from }: { from?: number; to?: number },
+): void {
+  if (from > to) command.error(`error: --from ${from} is after --to ${to}`);
+}
+
 /** Adds `--url` and `--state`. */
 export function withPlatform(command: Command): Command {
   const url = new Option("--url <url>", "a platform other than the local one; set TICKREEL_TOKEN for it");

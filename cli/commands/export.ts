@@ -13,6 +13,7 @@ import {
   parsedBy,
   parseName,
   parseTick,
+  refuseBackwardRange,
   withExamples,
   withJson,
   withSource,
@@ -127,9 +128,9 @@ export function register(program: Command): void {
     .option("--since <when>", "with --game: an age such as 7d or 12h, or an ISO date", parsedBy(momentSchema))
     .addHelpText("after", SCHEMA)
     .action((source: string, options: Options) => {
-      const { game, out, since, from = 0, to = from } = options;
+      const { game, out, since } = options;
       const refuse = (message: string): never => command.error(`error: ${message}`);
-      if (from > to) refuse(`--from ${from} is after --to ${to}`);
+      refuseBackwardRange(command, options);
       if (game === undefined) {
         return since === undefined ? exportSession(source, options) : refuse("--since needs --game");
       }

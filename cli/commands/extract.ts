@@ -12,6 +12,7 @@ import {
   type JsonOption,
   type PlatformOptions,
   parseTick,
+  refuseBackwardRange,
   withExamples,
   withJson,
   withSource,
@@ -92,9 +93,8 @@ export function register(program: Command): void {
   withExamples(
     withJson(withSource(command)),
     "extract last --from 300 --to 412 --out test/fall.tickreel --test test/fall.test.ts",
-  ).action((source: string, flags: ExtractFlags) =>
-    flags.from > flags.to
-      ? command.error(`error: --from ${flags.from} is after --to ${flags.to}`)
-      : run(source, flags),
-  );
+  ).action((source: string, flags: ExtractFlags) => {
+    refuseBackwardRange(command, flags);
+    return run(source, flags);
+  });
 }

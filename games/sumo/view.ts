@@ -41,9 +41,15 @@ function write(
   font: string,
   fill: string,
   align: CanvasTextAlign,
+  outline?: string,
 ): void {
   Object.assign(pen, { font: `${font} ${FONT}`, fillStyle: fill, textAlign: align, textBaseline: "middle" });
-  pen.fillText(text, x, y, pen.canvas.clientWidth - 32);
+  const maxWidth = pen.canvas.clientWidth - 32;
+  if (outline) {
+    Object.assign(pen, { lineJoin: "round", lineWidth: 4, strokeStyle: outline });
+    pen.strokeText(text, x, y, maxWidth);
+  }
+  pen.fillText(text, x, y, maxWidth);
 }
 
 function drawRing(pen: Pen, ring: number): void {
@@ -99,16 +105,7 @@ function drawScores(pen: Pen, world: World, me: string): void {
     }
     const name = wrestler.name.slice(0, 16) + (wrestler.owner === me ? " (you)" : "");
     // On a phone, the names reach over the pale ring.
-    pen.font = `600 13px ${FONT}`;
-    Object.assign(pen, {
-      textAlign: "left",
-      textBaseline: "middle",
-      lineJoin: "round",
-      lineWidth: 4,
-      strokeStyle: "#1b1d27",
-    });
-    pen.strokeText(name, 86, y);
-    write(pen, name, { x: 86, y }, "600 13px", "#eceef5", "left");
+    write(pen, name, { x: 86, y }, "600 13px", "#eceef5", "left", "#1b1d27");
   }
   pen.globalAlpha = 1;
 }

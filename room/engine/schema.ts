@@ -12,6 +12,14 @@ export function axesOf(type: FieldType): readonly string[] | undefined {
   return AXES[type];
 }
 
+/** A vector as answers give it. Any other value is left as it is. */
+export function vectorAsArray(type: FieldType | undefined, value: unknown): unknown {
+  const axes = type && axesOf(type);
+  return axes && typeof value === "object" && value !== null
+    ? axes.map((axis) => Reflect.get(value, axis))
+    : value;
+}
+
 /** One column of a table, and the field that it comes from. */
 export interface ColumnDescription {
   name: string;

@@ -1,4 +1,5 @@
 import { pack } from "../exact-json.ts";
+import { giveWay } from "../give-way.ts";
 import { KB } from "../limits.ts";
 import { weightOf } from "../recording/recorder.ts";
 import type { Segment } from "../recording/segment.ts";
@@ -15,7 +16,7 @@ export async function packSegment(segment: Segment): Promise<object> {
     weight += weightOf(cue);
     if (weight < SLICE_BYTES) continue;
     weight = 0;
-    await new Promise((resolve) => setTimeout(resolve, 0));
+    await giveWay();
   }
   return { ...Object(pack({ ...segment, cues: [] })), cues };
 }

@@ -1,6 +1,6 @@
 import type { Column, KindBatch } from "../abi/batch.ts";
 import type { Description, FieldDescriptions, FieldType } from "../abi/description.ts";
-import { axesOf, columnsOf, GLOBALS, GLOBALS_ID, kindsOf } from "../engine/schema.ts";
+import { axesOf, columnsOf, GLOBALS, GLOBALS_ID, kindsOf, vectorAsArray } from "../engine/schema.ts";
 import { showValue } from "../engine/values.ts";
 import { TickreelError } from "../errors.ts";
 import { nearest } from "../nearest.ts";
@@ -79,8 +79,7 @@ export function readTag(description: Description, def: string, name: string): Ta
 
 /** A tag's value in an entity's or an input's data. A vector is an array. */
 export function valueIn(data: Record<string, unknown>, { field, axis, type }: Omit<Tag, "columns">): unknown {
-  const component = (name: string): unknown => Object(data[field])[name];
-  return axis ? component(axis) : (axesOf(type)?.map(component) ?? data[field]);
+  return axis ? Object(data[field])[axis] : vectorAsArray(type, data[field]);
 }
 
 /** The value of every field. */

@@ -1,20 +1,13 @@
 import type { Cue, Input } from "../abi/cue.ts";
-import type { Description, FieldType } from "../abi/description.ts";
+import type { Description } from "../abi/description.ts";
 import type { Failure } from "../abi/entry.ts";
 import type { Place } from "../abi/simulation.ts";
-import { axesOf, GLOBALS, kindsOf } from "../engine/schema.ts";
+import { GLOBALS, kindsOf, vectorAsArray } from "../engine/schema.ts";
 import { toAnswer } from "../exact-json.ts";
 import type { Fidelity } from "./playback.ts";
 
 const MAX_VALUE_LENGTH = 120;
 const MAX_LISTED_FAILURES = 5;
-
-function vectorAsArray(type: FieldType | undefined, value: unknown): unknown {
-  const axes = type && axesOf(type);
-  return axes && typeof value === "object" && value !== null
-    ? axes.map((axis) => Reflect.get(value, axis))
-    : value;
-}
 
 /** A field's value as answers give it: a vector is an array. */
 export function asAnswered(

@@ -1,5 +1,6 @@
 import { type SessionItem, sessionItemSchema } from "../../room/api/session.ts";
 import { TickreelError } from "../../room/errors.ts";
+import { giveWay } from "../../room/give-way.ts";
 import { observedSandbox } from "../../room/observe/sandbox.ts";
 import { openRecording, type Recording } from "../../room/recording/file.ts";
 import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
@@ -36,7 +37,7 @@ function unhurried(stream: Stream, signal: AbortSignal): Stream {
   const rest = async (): Promise<void> => {
     signal.throwIfAborted();
     if (performance.now() - restedAtMs < SLICE_MS || document.hidden) return;
-    await new Promise((resolve) => setTimeout(resolve));
+    await giveWay();
     restedAtMs = performance.now();
   };
   return {
