@@ -1,8 +1,8 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { availableParallelism, cpus } from "node:os";
-import { printColumns } from "../cli/columns.ts";
-import { print, warn } from "../cli/output.ts";
+import { printColumns } from "../cli/terminal/columns.ts";
+import { print, warn } from "../cli/terminal/output.ts";
 import { formatBytes } from "../room/units.ts";
 import type { Row } from "./measure.ts";
 

@@ -1,9 +1,9 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { wasmMemory } from "parquet-wasm/esm";
-import { parquetModule } from "../cli/parquet-module.ts";
+import { exportTable } from "../analysis/table/export.ts";
+import { parquetModule } from "../cli/export/parquet-module.ts";
 import { MB } from "../room/limits.ts";
-import { exportTable } from "../room/table/export.ts";
 import type { Row } from "./measure.ts";
 import { NARROW, REFERENCE, recordScenario, type Scenario } from "./session.ts";
 

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { performance } from "node:perf_hooks";
 import { setImmediate } from "node:timers/promises";
-import { field, httpSink, observe } from "../room/observe/index.ts";
+import { field, httpSink, observe } from "../recorder/index.ts";
 import { median, type Row } from "./measure.ts";
 
 const TICK_RATE = 60;

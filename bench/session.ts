@@ -1,13 +1,13 @@
 import { strictEqual } from "node:assert/strict";
 import { join } from "node:path";
-import { loadOwnGame } from "../cli/own-game.ts";
 import { PACKAGE_ROOT } from "../cli/package-root.ts";
+import { loadOwnGame } from "../cli/sources/own-game.ts";
 import type { Cue } from "../room/abi/cue.ts";
 import { randomName } from "../room/names.ts";
-import type { Build } from "../room/recording/build.ts";
 import { recordHeadless } from "../room/recording/headless.ts";
 import type { Segment } from "../room/recording/segment.ts";
 import { type Stream, streamOf } from "../room/recording/stream.ts";
+import type { Build } from "../room/sandbox/build.ts";
 import type { Sandbox } from "../room/sandbox/sandbox.ts";
 
 /** A game's folder in the checkout, and how it is played. */

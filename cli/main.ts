@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { ENGINE_VERSION } from "../room/version.ts";
-import { printError, printJson } from "./output.ts";
 import { surviveStrayPromises } from "./sandbox/stray-promises.ts";
+import { printError, printJson } from "./terminal/output.ts";
 
 /** In the order of `--help`. Each is the file of that name under `commands/`. */
 const COMMANDS = [

@@ -1,5 +1,5 @@
 import { TickreelError } from "../room/errors.ts";
-import { CLOSE_CODES } from "../room/protocol.ts";
+import { CLOSE_CODES } from "../room/protocol/socket.ts";
 import type { Connection } from "./connection.ts";
 import type { RoomAddress } from "./host.ts";
 import { MAX_SILENT_SECONDS } from "./limits.ts";

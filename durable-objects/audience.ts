@@ -1,5 +1,5 @@
 import type { Viewer } from "../room/abi/frame.ts";
-import { forPlayers } from "../room/protocol.ts";
+import { forPlayers } from "../room/protocol/socket.ts";
 import type { RoomState } from "./room-state.ts";
 import { suffer } from "./trouble.ts";
 

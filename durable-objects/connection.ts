@@ -3,7 +3,12 @@ import { messageOf, TickreelError } from "../room/errors.ts";
 import { stringifyExact } from "../room/exact-json.ts";
 import { KB, MB } from "../room/limits.ts";
 import { parseAs } from "../room/parse.ts";
-import { CLOSE_CODES, clientMessageSchema, MAX_MESSAGE_BYTES, type ServerMessage } from "../room/protocol.ts";
+import {
+  CLOSE_CODES,
+  clientMessageSchema,
+  MAX_MESSAGE_BYTES,
+  type ServerMessage,
+} from "../room/protocol/socket.ts";
 import { Allowance } from "./allowance.ts";
 import type { Socket } from "./host.ts";
 import {

@@ -1,4 +1,4 @@
-import type { BuildInfo } from "../room/recording/build.ts";
+import type { BuildInfo } from "../room/sandbox/build.ts";
 import type { Sandbox } from "../room/sandbox/sandbox.ts";
 
 /* All that a room asks of the world around it. Only `room.ts` and `storage.ts` know that it is Cloudflare. */

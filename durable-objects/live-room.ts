@@ -1,5 +1,5 @@
 import { TickreelError } from "../room/errors.ts";
-import { CLOSE_CODES, type Control, type Reloaded, type RoomStatus } from "../room/protocol.ts";
+import { CLOSE_CODES, type Control, type Reloaded, type RoomStatus } from "../room/protocol/socket.ts";
 import { drop, openRoom, releaseOverdue, resumeSeat, takeSeat } from "./admission.ts";
 import { catchUp, tellStatus } from "./audience.ts";
 import { Connection } from "./connection.ts";

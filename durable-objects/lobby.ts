@@ -1,5 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
-import type { RoomListing } from "../room/protocol.ts";
+import type { RoomListing } from "../room/protocol/socket.ts";
 import type { Vacancy } from "./host.ts";
 import { type Reply, toReply } from "./reply.ts";
 import { durableStorage } from "./storage.ts";

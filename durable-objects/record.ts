@@ -3,7 +3,7 @@ import { cueSchema } from "../room/abi/cue.ts";
 import { failureSchema, tickSchema } from "../room/abi/entry.ts";
 import { parseExact } from "../room/exact-json.ts";
 import { parseAs, refuseNewerFormat } from "../room/parse.ts";
-import { endingSchema, roomNameSchema, SPEEDS } from "../room/protocol.ts";
+import { endingSchema, roomNameSchema, SPEEDS } from "../room/protocol/socket.ts";
 import { nameSchema, seqSchema } from "../room/recording/segment.ts";
 import { seatSchema } from "./seats.ts";
 

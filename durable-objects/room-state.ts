@@ -1,5 +1,5 @@
-import type { Severity } from "../room/engine/log.ts";
-import type { RoomStatus, Speed } from "../room/protocol.ts";
+import type { Severity } from "../room/abi/entry.ts";
+import type { RoomStatus, Speed } from "../room/protocol/socket.ts";
 import { CueQueue } from "./cue-queue.ts";
 import type { RoomAddress, Vacancy } from "./host.ts";
 import { ROOM_FORMAT, type RoomRecord } from "./record.ts";

@@ -1,6 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
 import { messageOf } from "../room/errors.ts";
-import type { Control, Reloaded, RoomStatus } from "../room/protocol.ts";
+import type { Control, Reloaded, RoomStatus } from "../room/protocol/socket.ts";
 import type { Clock, RoomHost, RoomServices } from "./host.ts";
 import type { LogTail } from "./live-log.ts";
 import { LiveRoom } from "./live-room.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { TickreelError } from "../room/errors.ts";
 import { randomName } from "../room/names.ts";
-import { autoplaySchema, type RoomStatus } from "../room/protocol.ts";
+import { autoplaySchema, type RoomStatus } from "../room/protocol/socket.ts";
 import { Allowance } from "./allowance.ts";
 import type { Connection } from "./connection.ts";
 import { MAX_REPORTS_PER_MINUTE } from "./limits.ts";

@@ -1,6 +1,6 @@
 import { TickreelError } from "../room/errors.ts";
 import { readSpelledNumber } from "../room/exact-json.ts";
-import type { Autoplay, Control } from "../room/protocol.ts";
+import type { Autoplay, Control } from "../room/protocol/socket.ts";
 import { refuseIfFull } from "./admission.ts";
 import type { RoomState } from "./room-state.ts";
 import type { Seat } from "./seats.ts";

@@ -1,6 +1,6 @@
 import { schemaChanges } from "../room/engine/schema.ts";
 import { messageOf, TickreelError } from "../room/errors.ts";
-import type { BuildInfo } from "../room/recording/build.ts";
+import type { BuildInfo } from "../room/sandbox/build.ts";
 import { LiveLog } from "./live-log.ts";
 import { openWorld } from "./opening.ts";
 import type { RoomState } from "./room-state.ts";

@@ -1,8 +1,8 @@
-import type { Severity } from "../room/engine/log.ts";
+import type { Severity } from "../room/abi/entry.ts";
 import { parseExact, stringifyExact } from "../room/exact-json.ts";
-import type { BuildInfo } from "../room/recording/build.ts";
 import { type Closing, Recorder } from "../room/recording/recorder.ts";
 import { parseSegment, type Segment } from "../room/recording/segment.ts";
+import type { BuildInfo } from "../room/sandbox/build.ts";
 import type { RoomHost } from "./host.ts";
 import type { Journal } from "./journal.ts";
 import type { LiveLog } from "./live-log.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { TickreelError } from "../room/errors.ts";
 import { randomName } from "../room/names.ts";
-import type { RoomListing } from "../room/protocol.ts";
+import type { RoomListing } from "../room/protocol/socket.ts";
 import type { RoomStorage, Vacancy } from "./host.ts";
 import { MAX_ROOMS_PER_GAME } from "./limits.ts";
 

@@ -74,7 +74,7 @@ export function parseExact(text: string): unknown {
 }
 
 /** Data as JSON answers write it, for people and SQL: `"NaN"`, `"-0"`, and bigints as decimal strings. */
-export function toAnswer(value: unknown): unknown {
+export function toPlainJson(value: unknown): unknown {
   const spell = (leaf: unknown): unknown => {
     if (typeof leaf === "number") return spellNumber(leaf);
     return typeof leaf === "bigint" ? String(leaf) : leaf;

@@ -5,9 +5,6 @@ export const MB = 1024 * KB;
 export const MAX_ENTITIES = 20_000;
 /** Nesting of a `json` field's value. */
 export const MAX_JSON_DEPTH = 64;
-export const MAX_TICK_RATE = 240;
-/** The last tick that a table's 32-bit `tick` column can hold. */
-export const MAX_TICK = 2 ** 31 - 1;
 
 /** Characters of a log entry's facts, as JSON text. */
 export const MAX_FACTS_LENGTH = 2048;

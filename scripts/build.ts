@@ -10,7 +10,20 @@ import { hashText } from "../room/hash.ts";
 import type { Files } from "./bundles.ts";
 
 const DIST = join(PACKAGE_ROOT, "dist");
-const SOURCE_FOLDERS = ["cli", "durable-objects", "games", "migrations", "room", "scripts", "web", "worker"];
+const SOURCE_FOLDERS = [
+  "analysis",
+  "cli",
+  "client",
+  "durable-objects",
+  "games",
+  "migrations",
+  "recorder",
+  "room",
+  "scripts",
+  "testing",
+  "web",
+  "worker",
+];
 
 async function filesUnder(folder: string): Promise<string[]> {
   if (!existsSync(folder)) return [];

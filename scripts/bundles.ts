@@ -2,10 +2,10 @@ import { readdir } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 import { buildGame } from "../cli/bundler/build-game.ts";
-import { warn } from "../cli/output.ts";
 import { PACKAGE_ROOT } from "../cli/package-root.ts";
-import { EXAMPLES_INDEX } from "../room/api/game.ts";
+import { warn } from "../cli/terminal/output.ts";
 import { TickreelError } from "../room/errors.ts";
+import { EXAMPLES_INDEX } from "../room/protocol/game.ts";
 import { buildWeb } from "./build-web.ts";
 import { leanZod } from "./lean-zod.ts";
 
@@ -47,10 +47,10 @@ export function bundleNode(): Promise<Files> {
       cli: "cli/main.ts",
       "dev-runtime": "cli/dev/runtime-process.ts",
       index: "room/engine/index.ts",
-      view: "room/view/index.ts",
-      testing: "cli/testing/index.ts",
-      recorder: "room/observe/index.ts",
-      "recorder-node": "cli/recorder-node.ts",
+      view: "client/view/index.ts",
+      testing: "testing/index.ts",
+      recorder: "recorder/index.ts",
+      "recorder-node": "recorder/node.ts",
     },
     {
       platform: "node",

@@ -9,7 +9,7 @@ import { pathToFileURL } from "node:url";
 import { DuckDBInstance } from "@duckdb/node-api";
 import WebSocket from "ws";
 import { PACKAGE_ROOT } from "../cli/package-root.ts";
-import type { ServerMessage } from "../room/protocol.ts";
+import type { ServerMessage } from "../room/protocol/socket.ts";
 
 /*
  * Installs the package as a user would, from `npm pack` and from the last commit's git URL, and follows the

@@ -5,7 +5,7 @@ import { unzipSync } from "fflate";
 import { beforeAll, describe, expect, test } from "vitest";
 import { saveTables } from "../cli/export/session.ts";
 import { PACKAGE_ROOT } from "../cli/package-root.ts";
-import { useSource } from "../cli/source.ts";
+import { useSource } from "../cli/sources/source.ts";
 import { parseExact } from "../room/exact-json.ts";
 import { verify } from "../room/replay/verify.ts";
 import { scratchFolder } from "./support/cli.ts";

@@ -1,7 +1,7 @@
 import type { z } from "zod";
-import { errorAnswerSchema } from "../room/api/error.ts";
 import { TickreelError } from "../room/errors.ts";
 import { parseAs } from "../room/parse.ts";
+import { errorAnswerSchema } from "../room/protocol/error.ts";
 import { access } from "./access.ts";
 import { type Query, withQuery } from "./address.ts";
 

@@ -1,10 +1,10 @@
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import type { ErrorAnswer } from "../room/api/error.ts";
 import { type ErrorCode, TickreelError } from "../room/errors.ts";
+import type { ErrorAnswer } from "../room/protocol/error.ts";
 import { ENGINE_VERSION } from "../room/version.ts";
-import { allow, guardOrigin, type RequestContext } from "./access.ts";
+import { allow, guardOrigin, type RequestContext } from "./auth/access.ts";
 import { accessOf, type Env } from "./env.ts";
 import { buildsRoutes } from "./routes/builds.ts";
 import { gamesRoutes } from "./routes/games.ts";

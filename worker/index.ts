@@ -5,7 +5,7 @@ import { consume } from "./jobs/run.ts";
 import { requestSweeps } from "./store/jobs.ts";
 import { migrate } from "./store/migrate.ts";
 
-export { Lobby, Room } from "./rooms.ts";
+export { Lobby, Room } from "./rooms/room.ts";
 
 /** As in `wrangler.toml`. The other trigger there is the daily one. */
 const OVERDUE_CRON = "*/5 * * * *";

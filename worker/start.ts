@@ -1,5 +1,5 @@
-import { EXAMPLES_INDEX, examplesSchema } from "../room/api/game.ts";
 import { messageOf } from "../room/errors.ts";
+import { EXAMPLES_INDEX, examplesSchema } from "../room/protocol/game.ts";
 import { type Env, runsLocally } from "./env.ts";
 import { enqueueOverdue } from "./jobs/queue.ts";
 import { sleep } from "./sleep.ts";

@@ -2,7 +2,7 @@ import { readdir, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { ABI_VERSION } from "../../room/abi/simulation.ts";
 import { TickreelError } from "../../room/errors.ts";
-import { type Build, encodeBuild } from "../../room/recording/build.ts";
+import { type Build, encodeBuild } from "../../room/sandbox/build.ts";
 import { ENGINE_VERSION } from "../../room/version.ts";
 import { loadInNode } from "../sandbox/node.ts";
 import { readAssets } from "./assets.ts";

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { resolve } from "node:path";
 import { promisify } from "node:util";
-import type { BuildInfo } from "../../room/recording/build.ts";
+import type { BuildInfo } from "../../room/sandbox/build.ts";
 
 async function git(dir: string, ...args: string[]): Promise<string> {
   const { stdout } = await promisify(execFile)("git", ["--no-optional-locks", ...args], {

@@ -4,7 +4,7 @@ import { PACKAGE_ROOT } from "../package-root.ts";
 
 const ENTRY_POINTS: Record<string, string> = {
   tickreel: "room/engine/index.ts",
-  "tickreel/view": "room/view/index.ts",
+  "tickreel/view": "client/view/index.ts",
 };
 
 const SECOND_PASS = "second pass";

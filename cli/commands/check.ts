@@ -1,20 +1,26 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
-import { MAX_PAGE_SIZE, type SessionPage } from "../../room/api/session.ts";
 import { type ErrorCode, TickreelError } from "../../room/errors.ts";
+import { MAX_PAGE_SIZE, type SessionPage } from "../../room/protocol/session.ts";
 import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import { checkInvariants } from "../../room/replay/check.ts";
 import { requireSameGame } from "../../room/replay/other-code.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { counted } from "../../room/units.ts";
-import { type JsonOption, type PlatformOptions, withExamples, withJson, withPlatform } from "../options.ts";
-import { print, printJson, startProgress } from "../output.ts";
-import { loadOwnGame } from "../own-game.ts";
 import type { Platform } from "../platform/client.ts";
 import { usePlatform } from "../platform/connect.ts";
-import { isFile, type SourceOptions, useSource } from "../source.ts";
-import { verifySource } from "../verify-source.ts";
+import { loadOwnGame } from "../sources/own-game.ts";
+import { isFile, type SourceOptions, useSource } from "../sources/source.ts";
+import { verifySource } from "../sources/verify-source.ts";
+import {
+  type JsonOption,
+  type PlatformOptions,
+  withExamples,
+  withJson,
+  withPlatform,
+} from "../terminal/options.ts";
+import { print, printJson, startProgress } from "../terminal/output.ts";
 
 interface CheckFlags extends PlatformOptions, JsonOption {
   invariants?: boolean;

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { registerSessionChange } from "../session-change.ts";
+import { registerSessionChange } from "../platform/session-change.ts";
 
 export function register(program: Command): void {
   registerSessionChange(program, {

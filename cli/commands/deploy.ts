@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { z } from "zod";
 import { deployPlatform } from "../deploy/deploy.ts";
-import { type JsonOption, parsedBy, withExamples, withJson } from "../options.ts";
-import { print, printJson, warn } from "../output.ts";
+import { type JsonOption, parsedBy, withExamples, withJson } from "../terminal/options.ts";
+import { print, printJson, warn } from "../terminal/output.ts";
 
 /** What Cloudflare takes as the name of a Worker, a bucket and a queue alike, with room for a suffix. */
 const platformNameSchema = z

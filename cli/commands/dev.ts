@@ -3,9 +3,9 @@ import type { Command } from "commander";
 import { TickreelError } from "../../room/errors.ts";
 import { findGameFolders, LocalGame } from "../dev/local-game.ts";
 import { serve } from "../dev/serve.ts";
-import { integer, stateOption, withExamples } from "../options.ts";
 import { claimState } from "../platform/claim.ts";
 import { DEFAULT_STATE, ownerTokenOf } from "../platform/state.ts";
+import { integer, stateOption, withExamples } from "../terminal/options.ts";
 
 interface Options {
   port?: number;

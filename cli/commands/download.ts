@@ -1,6 +1,10 @@
 import { createReadStream } from "node:fs";
 import type { Command } from "commander";
 import { formatBytes } from "../../room/units.ts";
+import { saveStream } from "../files/save-stream.ts";
+import { usePlatform } from "../platform/connect.ts";
+import { openRecordingFile } from "../sources/recording-file.ts";
+import { downloadSession, isFile } from "../sources/source.ts";
 import {
   type JsonOption,
   type PlatformOptions,
@@ -8,12 +12,8 @@ import {
   withExamples,
   withJson,
   withSource,
-} from "../options.ts";
-import { print, printJson, warn } from "../output.ts";
-import { usePlatform } from "../platform/connect.ts";
-import { openRecordingFile } from "../recording-file.ts";
-import { saveStream } from "../save-stream.ts";
-import { downloadSession, isFile } from "../source.ts";
+} from "../terminal/options.ts";
+import { print, printJson, warn } from "../terminal/output.ts";
 
 interface Options extends PlatformOptions, JsonOption {
   out: string;

@@ -1,12 +1,15 @@
 import { join } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { momentSchema } from "../../room/api/query.ts";
-import { TABLES, type TableName } from "../../room/table/names.ts";
+import { TABLES, type TableName } from "../../analysis/table/names.ts";
+import { momentSchema } from "../../room/protocol/query.ts";
 import { counted, formatBytes } from "../../room/units.ts";
-import { printColumns } from "../columns.ts";
 import { exportDataset } from "../export/dataset.ts";
 import { type SavedTable, saveTables } from "../export/session.ts";
 import { duckdbCommand, sqlText } from "../export/suggestion.ts";
+import { usePlatform } from "../platform/connect.ts";
+import { loadOwnGame } from "../sources/own-game.ts";
+import { useSource } from "../sources/source.ts";
+import { printColumns } from "../terminal/columns.ts";
 import {
   type JsonOption,
   type PlatformOptions,
@@ -17,11 +20,8 @@ import {
   withExamples,
   withJson,
   withSource,
-} from "../options.ts";
-import { print, printJson, startProgress, warn } from "../output.ts";
-import { loadOwnGame } from "../own-game.ts";
-import { usePlatform } from "../platform/connect.ts";
-import { useSource } from "../source.ts";
+} from "../terminal/options.ts";
+import { print, printJson, startProgress, warn } from "../terminal/output.ts";
 
 interface Options extends PlatformOptions, JsonOption {
   out?: string;

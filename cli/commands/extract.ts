@@ -7,7 +7,11 @@ import type { Segment } from "../../room/recording/segment.ts";
 import { extract } from "../../room/replay/extract.ts";
 import { requireInputs } from "../../room/replay/other-code.ts";
 import { counted, formatBytes } from "../../room/units.ts";
-import { findFolder } from "../game-folder.ts";
+import { refuseToOverwrite } from "../files/overwrite.ts";
+import { regressionTest } from "../files/regression-test.ts";
+import { saveStream } from "../files/save-stream.ts";
+import { findFolder } from "../sources/game-folder.ts";
+import { type Source, useSource } from "../sources/source.ts";
 import {
   type JsonOption,
   type PlatformOptions,
@@ -16,12 +20,8 @@ import {
   withExamples,
   withJson,
   withSource,
-} from "../options.ts";
-import { print, printJson, warn } from "../output.ts";
-import { refuseToOverwrite } from "../overwrite.ts";
-import { regressionTest } from "../regression-test.ts";
-import { saveStream } from "../save-stream.ts";
-import { type Source, useSource } from "../source.ts";
+} from "../terminal/options.ts";
+import { print, printJson, warn } from "../terminal/output.ts";
 
 interface ExtractFlags extends PlatformOptions, JsonOption {
   from: number;

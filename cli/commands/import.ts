@@ -1,15 +1,21 @@
 import type { Command } from "commander";
-import type { IngestAnswer } from "../../room/api/ingest.ts";
+import type { IngestAnswer } from "../../room/protocol/ingest.ts";
 import type { Recording } from "../../room/recording/file.ts";
 import { textLine } from "../../room/recording/lines.ts";
 import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import { coverageOf } from "../../room/recording/stream.ts";
 import { counted } from "../../room/units.ts";
-import { type JsonOption, type PlatformOptions, withExamples, withJson, withPlatform } from "../options.ts";
-import { print, printJson, startProgress, warn } from "../output.ts";
 import { type Platform, route } from "../platform/client.ts";
 import { usePlatform } from "../platform/connect.ts";
-import { openRecordingFile } from "../recording-file.ts";
+import { openRecordingFile } from "../sources/recording-file.ts";
+import {
+  type JsonOption,
+  type PlatformOptions,
+  withExamples,
+  withJson,
+  withPlatform,
+} from "../terminal/options.ts";
+import { print, printJson, startProgress, warn } from "../terminal/output.ts";
 
 interface Imported {
   session: string;

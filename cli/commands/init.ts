@@ -4,10 +4,10 @@ import { basename, join, relative, resolve, sep } from "node:path";
 import type { Command } from "commander";
 import { TickreelError } from "../../room/errors.ts";
 import { NAME_PATTERN } from "../../room/names.ts";
-import { type JsonOption, withExamples, withJson } from "../options.ts";
-import { print, printJson } from "../output.ts";
 import { PACKAGE_ROOT } from "../package-root.ts";
-import { shellWord } from "../shell-word.ts";
+import { type JsonOption, withExamples, withJson } from "../terminal/options.ts";
+import { print, printJson } from "../terminal/output.ts";
+import { shellWord } from "../terminal/shell-word.ts";
 
 const STARTER = join(PACKAGE_ROOT, "cli", "starter");
 

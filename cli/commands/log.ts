@@ -1,12 +1,22 @@
 import { type Command, Option } from "commander";
 import type { Entry } from "../../room/abi/entry.ts";
-import { filterLog, type LogAnswer, type LogQuery, type LogRow, logQuerySchema } from "../../room/api/log.ts";
-import type { SessionItem } from "../../room/api/session.ts";
-import { SEVERITIES } from "../../room/engine/log.ts";
+import { SEVERITIES } from "../../room/abi/entry.ts";
+import {
+  filterLog,
+  type LogAnswer,
+  type LogQuery,
+  type LogRow,
+  logQuerySchema,
+} from "../../room/protocol/log.ts";
+import type { SessionItem } from "../../room/protocol/session.ts";
 import { readSegments } from "../../room/recording/stream.ts";
 import { counted, formatDuration } from "../../room/units.ts";
-import { oneLine } from "../columns.ts";
-import { fetchLog, followLog } from "../follow-log.ts";
+import { route } from "../platform/client.ts";
+import { usePlatform } from "../platform/connect.ts";
+import { fetchLog, followLog } from "../platform/follow-log.ts";
+import { openRecordingFile } from "../sources/recording-file.ts";
+import { isFile } from "../sources/source.ts";
+import { oneLine } from "../terminal/columns.ts";
 import {
   type JsonOption,
   type PlatformOptions,
@@ -15,12 +25,8 @@ import {
   withExamples,
   withJson,
   withSource,
-} from "../options.ts";
-import { print, printJson, warn } from "../output.ts";
-import { route } from "../platform/client.ts";
-import { usePlatform } from "../platform/connect.ts";
-import { openRecordingFile } from "../recording-file.ts";
-import { isFile } from "../source.ts";
+} from "../terminal/options.ts";
+import { print, printJson, warn } from "../terminal/output.ts";
 
 interface Options extends PlatformOptions, JsonOption, LogQuery {
   game?: string;

@@ -3,18 +3,18 @@ import { once } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { Command } from "commander";
-import { createMcpServer } from "../../room/mcp/server.ts";
-import type { Archive } from "../../room/mcp/tool.ts";
+import { createMcpServer } from "../../analysis/mcp/server.ts";
+import type { Archive } from "../../analysis/mcp/tool.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { fileArchive } from "../mcp/file-archive.ts";
 import { platformArchive } from "../mcp/platform-archive.ts";
-import { Shelf } from "../mcp/shelf.ts";
-import { type PlatformOptions, withExamples, withPlatform } from "../options.ts";
-import { warn } from "../output.ts";
+import { Shelf } from "../mcp/source-cache.ts";
 import { usePlatform } from "../platform/connect.ts";
+import { type PlatformOptions, withExamples, withPlatform } from "../terminal/options.ts";
+import { warn } from "../terminal/output.ts";
 
 async function loadFolder(folder: string): Promise<Sandbox> {
-  const { loadOwnGame } = await import("../own-game.ts");
+  const { loadOwnGame } = await import("../sources/own-game.ts");
   return (await loadOwnGame(folder)).sandbox;
 }
 

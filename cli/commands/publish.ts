@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { formatBytes } from "../../room/units.ts";
 import { buildGame } from "../bundler/build-game.ts";
+import { usePlatform } from "../platform/connect.ts";
 import {
   type JsonOption,
   type PlatformOptions,
@@ -8,9 +9,8 @@ import {
   withExamples,
   withJson,
   withPlatform,
-} from "../options.ts";
-import { print, printJson } from "../output.ts";
-import { usePlatform } from "../platform/connect.ts";
+} from "../terminal/options.ts";
+import { print, printJson } from "../terminal/output.ts";
 
 async function publish(
   folder: string,

@@ -10,14 +10,14 @@ import type { Segment } from "../../room/recording/segment.ts";
 import { MAX_FAILURES } from "../../room/replay/check.ts";
 import { failuresText } from "../../room/replay/wording.ts";
 import { counted, formatBytes } from "../../room/units.ts";
-import { rememberFolder } from "../game-folder.ts";
-import { readInputScript } from "../input-script.ts";
-import { integer, type JsonOption, parseTick, withExamples, withJson } from "../options.ts";
-import { print, printJson, startProgress, warn } from "../output.ts";
-import { refuseToOverwrite } from "../overwrite.ts";
-import { loadOwnGame, type OwnGame } from "../own-game.ts";
-import { saveStream } from "../save-stream.ts";
-import { shellWord } from "../shell-word.ts";
+import { refuseToOverwrite } from "../files/overwrite.ts";
+import { saveStream } from "../files/save-stream.ts";
+import { rememberFolder } from "../sources/game-folder.ts";
+import { readInputScript } from "../sources/input-script.ts";
+import { loadOwnGame, type OwnGame } from "../sources/own-game.ts";
+import { integer, type JsonOption, parseTick, withExamples, withJson } from "../terminal/options.ts";
+import { print, printJson, startProgress, warn } from "../terminal/output.ts";
+import { shellWord } from "../terminal/shell-word.ts";
 
 const MAX_BOTS = 1000;
 

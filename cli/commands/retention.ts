@@ -1,11 +1,12 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { GameItem } from "../../room/api/game.ts";
-import { numeric } from "../../room/api/query.ts";
-import { type Retention, retentionSchema, type SweepAnswer } from "../../room/api/retention.ts";
 import { KB } from "../../room/limits.ts";
+import type { GameItem } from "../../room/protocol/game.ts";
+import { numeric } from "../../room/protocol/query.ts";
+import { type Retention, retentionSchema, type SweepAnswer } from "../../room/protocol/retention.ts";
 import { BYTE_UNITS, counted, formatBytes } from "../../room/units.ts";
-import { describeSweep } from "../caps.ts";
-import { printColumns } from "../columns.ts";
+import { type Platform, route } from "../platform/client.ts";
+import { usePlatform } from "../platform/connect.ts";
+import { printColumns } from "../terminal/columns.ts";
 import {
   integer,
   type JsonOption,
@@ -15,10 +16,9 @@ import {
   withExamples,
   withJson,
   withPlatform,
-} from "../options.ts";
-import { print, printJson } from "../output.ts";
-import { type Platform, route } from "../platform/client.ts";
-import { usePlatform } from "../platform/connect.ts";
+} from "../terminal/options.ts";
+import { print, printJson } from "../terminal/output.ts";
+import { describeSweep } from "../terminal/sweep-summary.ts";
 
 interface Options extends PlatformOptions, JsonOption, Partial<Omit<Retention, "maxAgeDays">> {
   maxAgeDays?: number | "none";

@@ -1,7 +1,7 @@
 import { Argument, type Command } from "commander";
-import { buildViewSchema, type GameItem } from "../../room/api/game.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { readSpelledNumber } from "../../room/exact-json.ts";
+import { buildViewSchema, type GameItem } from "../../room/protocol/game.ts";
 import {
   type Control,
   controlSchema,
@@ -9,9 +9,11 @@ import {
   type RoomStatus,
   roomNameSchema,
   SPEEDS,
-} from "../../room/protocol.ts";
+} from "../../room/protocol/socket.ts";
 import { formatDuration } from "../../room/units.ts";
-import { oneLine, printColumns } from "../columns.ts";
+import { type Platform, route } from "../platform/client.ts";
+import { usePlatform } from "../platform/connect.ts";
+import { oneLine, printColumns } from "../terminal/columns.ts";
 import {
   type JsonOption,
   type PlatformOptions,
@@ -20,10 +22,8 @@ import {
   withExamples,
   withJson,
   withPlatform,
-} from "../options.ts";
-import { print, printJson } from "../output.ts";
-import { type Platform, route } from "../platform/client.ts";
-import { usePlatform } from "../platform/connect.ts";
+} from "../terminal/options.ts";
+import { print, printJson } from "../terminal/output.ts";
 
 interface Options extends PlatformOptions, JsonOption {
   game?: string;

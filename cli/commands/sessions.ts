@@ -1,14 +1,15 @@
 import type { Command } from "commander";
-import { momentSchema } from "../../room/api/query.ts";
+import { momentSchema } from "../../room/protocol/query.ts";
 import {
   DEFAULT_PAGE_SIZE,
   MAX_PAGE_SIZE,
   type SessionFilters,
   type SessionItem,
   type SessionPage,
-} from "../../room/api/session.ts";
+} from "../../room/protocol/session.ts";
 import { formatBytes, formatDuration } from "../../room/units.ts";
-import { printColumns } from "../columns.ts";
+import { usePlatform } from "../platform/connect.ts";
+import { printColumns } from "../terminal/columns.ts";
 import {
   integer,
   type JsonOption,
@@ -18,9 +19,8 @@ import {
   withExamples,
   withJson,
   withPlatform,
-} from "../options.ts";
-import { print, printJson } from "../output.ts";
-import { usePlatform } from "../platform/connect.ts";
+} from "../terminal/options.ts";
+import { print, printJson } from "../terminal/output.ts";
 
 const HEADINGS = ["ID", "GAME", "STARTED", "LENGTH", "PLAYERS", "INPUTS", "SIZE", "BUILD", "NOTES"];
 

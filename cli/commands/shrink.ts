@@ -4,7 +4,10 @@ import { recordingLines } from "../../room/recording/lines.ts";
 import { type Shrunk, shrink } from "../../room/replay/shrink.ts";
 import { cueText, failureText, inputAsAnswered } from "../../room/replay/wording.ts";
 import { counted } from "../../room/units.ts";
-import { printColumns } from "../columns.ts";
+import { refuseToOverwrite } from "../files/overwrite.ts";
+import { saveStream } from "../files/save-stream.ts";
+import { type Source, useSource } from "../sources/source.ts";
+import { printColumns } from "../terminal/columns.ts";
 import {
   type JsonOption,
   type PlatformOptions,
@@ -12,12 +15,9 @@ import {
   withExamples,
   withJson,
   withSource,
-} from "../options.ts";
-import { print, printJson, startProgress } from "../output.ts";
-import { refuseToOverwrite } from "../overwrite.ts";
-import { saveStream } from "../save-stream.ts";
-import { shellWord } from "../shell-word.ts";
-import { type Source, useSource } from "../source.ts";
+} from "../terminal/options.ts";
+import { print, printJson, startProgress } from "../terminal/output.ts";
+import { shellWord } from "../terminal/shell-word.ts";
 
 const MAX_LISTED_CUES = 20;
 /** Where every input matters, as in physics, the search is long. The best so far is written as it goes. */

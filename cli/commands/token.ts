@@ -1,5 +1,7 @@
 import type { Command } from "commander";
-import { ingestTokenSchema } from "../../room/api/game.ts";
+import { ingestTokenSchema } from "../../room/protocol/game.ts";
+import { route } from "../platform/client.ts";
+import { usePlatform } from "../platform/connect.ts";
 import {
   type JsonOption,
   type PlatformOptions,
@@ -7,10 +9,8 @@ import {
   withExamples,
   withJson,
   withPlatform,
-} from "../options.ts";
-import { print, printJson } from "../output.ts";
-import { route } from "../platform/client.ts";
-import { usePlatform } from "../platform/connect.ts";
+} from "../terminal/options.ts";
+import { print, printJson } from "../terminal/output.ts";
 
 async function printToken(game: string, options: PlatformOptions & JsonOption): Promise<void> {
   const answer = await usePlatform(options, (platform) => platform.json("POST", route`/games/${game}/token`));

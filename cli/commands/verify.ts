@@ -1,8 +1,14 @@
 import type { Command } from "commander";
-import { type JsonOption, type PlatformOptions, withExamples, withJson, withSource } from "../options.ts";
-import { print, printJson } from "../output.ts";
-import { loadOwnGame } from "../own-game.ts";
-import { verifySource } from "../verify-source.ts";
+import { loadOwnGame } from "../sources/own-game.ts";
+import { verifySource } from "../sources/verify-source.ts";
+import {
+  type JsonOption,
+  type PlatformOptions,
+  withExamples,
+  withJson,
+  withSource,
+} from "../terminal/options.ts";
+import { print, printJson } from "../terminal/output.ts";
 
 async function run(source: string, options: PlatformOptions & JsonOption & { with?: string }): Promise<void> {
   const other = options.with === undefined ? undefined : await loadOwnGame(options.with);

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { GLOBALS, GLOBALS_ID } from "../../room/engine/schema.ts";
 import { why } from "../../room/replay/why.ts";
+import { useSource } from "../sources/source.ts";
 import {
   type JsonOption,
   type PlatformOptions,
@@ -8,9 +9,8 @@ import {
   withExamples,
   withJson,
   withSource,
-} from "../options.ts";
-import { print, printJson, warn } from "../output.ts";
-import { useSource } from "../source.ts";
+} from "../terminal/options.ts";
+import { print, printJson, warn } from "../terminal/output.ts";
 
 interface WhyFlags extends PlatformOptions, JsonOption {
   entity: number;

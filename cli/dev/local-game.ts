@@ -5,10 +5,10 @@ import { join, relative, resolve, sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type FSWatcher, watch } from "chokidar";
 import { messageOf } from "../../room/errors.ts";
-import type { Build } from "../../room/recording/build.ts";
+import type { Build } from "../../room/sandbox/build.ts";
 import { buildGame } from "../bundler/build-game.ts";
-import { warn } from "../output.ts";
 import { PACKAGE_ROOT } from "../package-root.ts";
+import { warn } from "../terminal/output.ts";
 
 /** Editors save in several steps, and chokidar reports one change of a file in 50 ms. */
 const SETTLE_MS = 60;

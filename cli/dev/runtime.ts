@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { isatty } from "node:tty";
 import { TickreelError } from "../../room/errors.ts";
-import { warn } from "../output.ts";
 import { PACKAGE_ROOT } from "../package-root.ts";
+import { warn } from "../terminal/output.ts";
 import type { FromRuntime, RuntimeSettings, ToRuntime } from "./runtime-process.ts";
 
 export interface Runtime {

@@ -1,8 +1,8 @@
-import type { SessionItem, SessionPage } from "../../room/api/session.ts";
+import type { SessionItem, SessionPage } from "../../room/protocol/session.ts";
 import { counted, formatDuration } from "../../room/units.ts";
-import { oneLine } from "../columns.ts";
-import { print } from "../output.ts";
 import type { Platform } from "../platform/client.ts";
+import { oneLine } from "../terminal/columns.ts";
+import { print } from "../terminal/output.ts";
 
 /** Prints what happens to the newest sessions: their start, their flags and their end. */
 export class SessionFeed {

@@ -1,4 +1,4 @@
-import type { TableName } from "../../room/table/names.ts";
+import type { TableName } from "../../analysis/table/names.ts";
 import { counted } from "../../room/units.ts";
 
 interface Use {

@@ -1,12 +1,12 @@
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import pMap from "p-map";
-import type { SessionItem, SessionPage } from "../../room/api/session.ts";
+import type { TableName } from "../../analysis/table/names.ts";
+import { warningsOf } from "../../analysis/table/warnings.ts";
 import { messageOf, TickreelError } from "../../room/errors.ts";
-import type { TableName } from "../../room/table/names.ts";
-import { warningsOf } from "../../room/table/warnings.ts";
+import type { SessionItem, SessionPage } from "../../room/protocol/session.ts";
+import { removeAbandoned, saveStream } from "../files/save-stream.ts";
 import type { Platform } from "../platform/client.ts";
-import { removeAbandoned, saveStream } from "../save-stream.ts";
 import { ColumnClashes } from "./column-clashes.ts";
 import { fetchTable } from "./fetch-table.ts";
 import { mergeSessions, type SessionRow } from "./sessions-table.ts";

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ExportStatus } from "../../room/api/export.ts";
+import { TABLE_FILES, type TableName } from "../../analysis/table/names.ts";
 import { TickreelError } from "../../room/errors.ts";
-import { TABLE_FILES, type TableName } from "../../room/table/names.ts";
+import type { ExportStatus } from "../../room/protocol/export.ts";
 import { type Platform, route } from "../platform/client.ts";
 
 const RETRY_MS = 1000;

@@ -1,10 +1,10 @@
 import { join } from "node:path";
+import { type ExportOptions, exportTable } from "../../analysis/table/export.ts";
+import type { TableName } from "../../analysis/table/names.ts";
 import { schemaChanges } from "../../room/engine/schema.ts";
-import { type ExportOptions, exportTable } from "../../room/table/export.ts";
-import type { TableName } from "../../room/table/names.ts";
-import type { Report } from "../../room/table/report.ts";
-import { parquetModule } from "../parquet-module.ts";
-import { removeAbandoned, saveStream } from "../save-stream.ts";
+import type { Report } from "../../room/protocol/table-report.ts";
+import { removeAbandoned, saveStream } from "../files/save-stream.ts";
+import { parquetModule } from "./parquet-module.ts";
 
 export interface SessionExport extends Pick<ExportOptions, "stream" | "sandbox" | "other" | "range"> {
   tables: TableName[];

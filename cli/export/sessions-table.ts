@@ -16,11 +16,11 @@ import {
 } from "@uwdata/flechette";
 import { initSync, readParquet } from "parquet-wasm/esm";
 import { z } from "zod";
-import type { SessionItem } from "../../room/api/session.ts";
+import { writeArrow } from "../../analysis/parquet/wasm.ts";
 import { TickreelError } from "../../room/errors.ts";
-import { writeArrow } from "../../room/parquet/wasm.ts";
-import { parquetModule } from "../parquet-module.ts";
-import { saveStream } from "../save-stream.ts";
+import type { SessionItem } from "../../room/protocol/session.ts";
+import { saveStream } from "../files/save-stream.ts";
+import { parquetModule } from "./parquet-module.ts";
 
 export type SessionRow = SessionItem & { faithful: boolean };
 

@@ -7,7 +7,7 @@ import {
   reportSchema,
   SEGMENTS_KEY,
   TRACK_SEGMENTS_KEY,
-} from "../../room/table/report.ts";
+} from "../../room/protocol/table-report.ts";
 
 /** What the footer of an exported file says. */
 export interface StoredTable {

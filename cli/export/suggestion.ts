@@ -1,4 +1,4 @@
-import { shellWord } from "../shell-word.ts";
+import { shellWord } from "../terminal/shell-word.ts";
 
 /** A path as an SQL literal. */
 export function sqlText(text: string): string {

@@ -1,17 +1,17 @@
 import { stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
-import type { SessionFilters, SessionItem } from "../../room/api/session.ts";
+import type { Archive } from "../../analysis/mcp/tool.ts";
+import { type Survey, surveyOf } from "../../analysis/query/survey.ts";
+import { suggest } from "../../analysis/query/tags.ts";
+import { extentOf } from "../../analysis/query/time.ts";
 import { showValue } from "../../room/engine/values.ts";
 import { TickreelError } from "../../room/errors.ts";
-import type { Archive } from "../../room/mcp/tool.ts";
-import { type Survey, surveyOf } from "../../room/query/survey.ts";
-import { suggest } from "../../room/query/tags.ts";
-import { extentOf } from "../../room/query/time.ts";
+import type { SessionFilters, SessionItem } from "../../room/protocol/session.ts";
 import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import { coverageOf } from "../../room/recording/stream.ts";
-import { openRecordingFile } from "../recording-file.ts";
-import { openSource } from "../source.ts";
-import type { Shelf } from "./shelf.ts";
+import { openRecordingFile } from "../sources/recording-file.ts";
+import { openSource } from "../sources/source.ts";
+import type { Shelf } from "./source-cache.ts";
 
 interface Listed {
   /** Changes whenever the file does. */

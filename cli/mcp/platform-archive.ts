@@ -1,8 +1,8 @@
-import type { SessionItem } from "../../room/api/session.ts";
-import type { Archive } from "../../room/mcp/tool.ts";
+import type { Archive } from "../../analysis/mcp/tool.ts";
+import type { SessionItem } from "../../room/protocol/session.ts";
 import { type Platform, route } from "../platform/client.ts";
-import { openSource } from "../source.ts";
-import type { Shelf } from "./shelf.ts";
+import { openSource } from "../sources/source.ts";
+import type { Shelf } from "./source-cache.ts";
 
 /** A platform's sessions, replayed here. A session is fetched again only when it has grown. */
 export function platformArchive(platform: Platform, shelf: Shelf): Archive {

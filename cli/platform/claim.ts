@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { lock } from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
-import { warn } from "../output.ts";
+import { warn } from "../terminal/output.ts";
 import type { Address } from "./client.ts";
 import { notesOf } from "./state.ts";
 

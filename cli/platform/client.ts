@@ -1,7 +1,7 @@
-import { errorAnswerSchema } from "../../room/api/error.ts";
 import { messageOf, TickreelError } from "../../room/errors.ts";
-import { toAnswer } from "../../room/exact-json.ts";
-import { type Build, decodeBuild } from "../../room/recording/build.ts";
+import { toPlainJson } from "../../room/exact-json.ts";
+import { errorAnswerSchema } from "../../room/protocol/error.ts";
+import { type Build, decodeBuild } from "../../room/sandbox/build.ts";
 
 /** Where a platform answers, and the token to show it. */
 export interface Address {
@@ -69,7 +69,12 @@ async function send(
   const headers = new Headers(options.headers);
   if (token) headers.set("Authorization", `Bearer ${token}`);
   if (json !== undefined) headers.set("Content-Type", "application/json");
-  const init = { method, headers, signal, body: json === undefined ? body : JSON.stringify(toAnswer(json)) };
+  const init = {
+    method,
+    headers,
+    signal,
+    body: json === undefined ? body : JSON.stringify(toPlainJson(json)),
+  };
   try {
     return await fetch(target, init).catch((error) => {
       // The server closes a kept-alive socket after 5 s, which either side may be too busy to notice in time.

@@ -1,4 +1,4 @@
-import type { PlatformOptions } from "../options.ts";
+import type { PlatformOptions } from "../terminal/options.ts";
 import { claimState } from "./claim.ts";
 import { type Address, type Locator, Platform } from "./client.ts";
 import { findState } from "./state.ts";

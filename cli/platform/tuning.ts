@@ -1,4 +1,4 @@
-import { Runtime, serializeConfig } from "../miniflare.ts";
+import { Runtime, serializeConfig } from "./miniflare.ts";
 
 const TUNING = {
   /*

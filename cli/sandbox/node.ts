@@ -3,7 +3,7 @@ import { url as inspectorUrl } from "node:inspector";
 import { createContext, runInThisContext, Script } from "node:vm";
 import type { LoadedGame, LoadGame, Simulation } from "../../room/abi/simulation.ts";
 import { unpinMethods } from "../../room/engine/pinned/methods.ts";
-import type { Build } from "../../room/recording/build.ts";
+import type { Build } from "../../room/sandbox/build.ts";
 import { errorFromBuild } from "../../room/sandbox/build-error.ts";
 import { CALL_DEADLINE_MS, pastDeadline } from "./deadline.ts";
 import { BUILD_SCRIPT } from "./stray-promises.ts";

@@ -1,4 +1,4 @@
-import { warn } from "../output.ts";
+import { warn } from "../terminal/output.ts";
 
 /** The file that a build's code has in stacks. */
 export const BUILD_SCRIPT = "tickreel-build.js";

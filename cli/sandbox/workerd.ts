@@ -4,13 +4,13 @@ import { request as httpRequest } from "node:http";
 import { join } from "node:path";
 import { arrayBuffer } from "node:stream/consumers";
 import { messageOf, TickreelError } from "../../room/errors.ts";
-import type { Build } from "../../room/recording/build.ts";
+import type { Build } from "../../room/sandbox/build.ts";
 import { guestModules } from "../../room/sandbox/guest-modules.ts";
 import { type PortReply, type PortRequest, portSandbox } from "../../room/sandbox/port.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { decodeMessage, encodeMessage } from "../../room/sandbox/wire.ts";
-import { Miniflare, NoOpLog, Response } from "../miniflare.ts";
 import { PACKAGE_ROOT } from "../package-root.ts";
+import { Miniflare, NoOpLog, Response } from "../platform/miniflare.ts";
 import { tuneRuntimes } from "../platform/tuning.ts";
 import { CALL_DEADLINE_MS, pastDeadline } from "./deadline.ts";
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { MAX_TICK_RATE } from "../limits.ts";
+
+export const MAX_TICK_RATE = 240;
 
 const fieldSchema = z.object({
   type: z.enum(["number", "int", "bigint", "boolean", "string", "vec2", "vec3", "json"]),

@@ -1,6 +1,13 @@
 import { z } from "zod";
-import { SEVERITIES } from "../engine/log.ts";
-import { MAX_TICK } from "../limits.ts";
+
+/** From least to most severe. */
+export const SEVERITIES = ["debug", "info", "warning", "error"] as const;
+
+/** How much a log entry matters. */
+export type Severity = (typeof SEVERITIES)[number];
+
+/** The last tick that a table's 32-bit `tick` column can hold. */
+export const MAX_TICK = 2 ** 31 - 1;
 
 export const tickSchema = z.int().min(0).max(MAX_TICK);
 

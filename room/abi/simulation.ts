@@ -1,4 +1,3 @@
-import type { World } from "../engine/game.ts";
 import type { Batch, Collection } from "./batch.ts";
 import type { Cue } from "./cue.ts";
 import type { Description } from "./description.ts";
@@ -42,8 +41,8 @@ export interface Simulation {
   columns(last: boolean): Batch;
   /** For each viewer, a `Frame` as exact JSON. A viewer that the previous call did not name gets a whole one. */
   visibleTo(viewers: Viewer[]): string[];
-  /** The live world, read-only. It cannot leave the process that runs the build. */
-  readonly world: World;
+  /** The `World` that the game's code gets, read-only. It cannot leave the process that runs the build. */
+  readonly world: object;
 }
 
 export interface Turn {

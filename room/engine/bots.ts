@@ -40,14 +40,14 @@ export class Bots {
   }
 
   #accept(tick: number, player: string, sent: unknown): Cue[] {
-    const { state, happenings } = this.#instance;
+    const { state, outcome } = this.#instance;
     try {
       return [{ tick, type: "input", player, input: readInput(state.description, sent), bot: true }];
     } catch (error) {
       // A bot has no socket to be told on. It is likely to repeat itself every tick, so the log says it once.
       if (!this.#warned.has(player)) {
         const facts = factsText({ player, message: messageOf(error) });
-        happenings.add({
+        outcome.add({
           tick,
           kind: "input-refused",
           severity: "warning",

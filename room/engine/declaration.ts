@@ -1,6 +1,6 @@
 import type { Description, FieldDescription, FieldDescriptions, FieldType } from "../abi/description.ts";
+import { MAX_TICK_RATE } from "../abi/description.ts";
 import { messageOf, TickreelError } from "../errors.ts";
-import { MAX_TICK_RATE } from "../limits.ts";
 import { NAME_PATTERN } from "../names.ts";
 import type { Game } from "./game.ts";
 import { columnsOf, GLOBALS } from "./schema.ts";

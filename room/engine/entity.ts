@@ -1,18 +1,18 @@
 import type { FieldDescription } from "../abi/description.ts";
-import { gate } from "./gate.ts";
 import { JsonCell } from "./json-cell.ts";
 import type { Layout, Slot } from "./layout.ts";
 import type { Row } from "./row.ts";
 import { GLOBALS } from "./schema.ts";
 import { Copyable } from "./values.ts";
 import { Vector } from "./vector.ts";
+import { writeGuard } from "./write-guard.ts";
 
 interface Accessor {
   get(this: EntityObject): unknown;
   set(this: EntityObject, value: unknown): void;
 }
 
-/** Stands for the gate of a field whose every write needs the row's full check. */
+/** Stands for the guard of a field whose every write needs the row's full check. */
 const SHUT = { open: false };
 
 function needsOnlyItsType({ type, min, max, maxLength }: FieldDescription): boolean {
@@ -36,7 +36,7 @@ export class EntityObject extends Copyable {
     const { def, slots } = layout;
     const accessors = slots.map((slot) => {
       const write = (entity: EntityObject, value: unknown): void => entity.#row.write(slot, value);
-      const shortcut = needsOnlyItsType(slot.field) ? gate : SHUT;
+      const shortcut = needsOnlyItsType(slot.field) ? writeGuard : SHUT;
       return { name: slot.name, ...EntityObject.#accessor(slot, slot.at, shortcut, write) };
     });
     if (def !== GLOBALS) accessors.unshift({ name: "owner", ...EntityObject.#owner });

@@ -1,6 +1,6 @@
 import type { TunableValue } from "../abi/description.ts";
+import type { Severity } from "../abi/entry.ts";
 import type { Fields, Values } from "./field.ts";
-import type { Severity } from "./log.ts";
 
 /** The types that a game's declaration implies. */
 export interface Shape {

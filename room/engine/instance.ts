@@ -3,13 +3,13 @@ import type { Failure } from "../abi/entry.ts";
 import type { Change, Stage } from "../abi/simulation.ts";
 import { checksumOf } from "./checksum.ts";
 import type { Game, World } from "./game.ts";
-import { type Observer, withGate } from "./gate.ts";
-import { Happenings } from "./happenings.ts";
+import { OutcomeBuffer } from "./outcome-buffer.ts";
 import { Random } from "./random.ts";
 import type { GameRuntime } from "./runtime.ts";
 import { type Blueprint, State } from "./state.ts";
 import { showValue } from "./values.ts";
 import { GameWorld, type WorldHost } from "./world.ts";
+import { type Observer, withWriteGuard } from "./write-guard.ts";
 
 /** A failure's message must leave room for its file and line among an entry's facts. */
 const MAX_MESSAGE_LENGTH = 800;
@@ -25,7 +25,7 @@ function thrownText(thrown: unknown): string {
 /** A fresh copy of a game's code with a world of its own, and the two ways to call that code. */
 export class Instance implements WorldHost {
   readonly state: State;
-  readonly happenings = new Happenings();
+  readonly outcome = new OutcomeBuffer();
   readonly world: World;
   readonly game: Game;
   source: string | null = null;
@@ -57,7 +57,7 @@ export class Instance implements WorldHost {
     this.source = system;
     this.#writing = true;
     try {
-      return refusePromise(withGate(null, this.stages && this.#observer(changes), work));
+      return refusePromise(withWriteGuard(null, this.stages && this.#observer(changes), work));
     } catch (thrown) {
       this.fail(this.faultOf(system, thrown, code, cue?.type !== "input"));
       return undefined;
@@ -74,7 +74,7 @@ export class Instance implements WorldHost {
     this.#outside = null;
     this.#outsideSeeds = seeds;
     try {
-      return refusePromise(withGate(refusal, null, work));
+      return refusePromise(withWriteGuard(refusal, null, work));
     } finally {
       this.source = null;
     }
@@ -92,7 +92,7 @@ export class Instance implements WorldHost {
   }
 
   fail(failure: Failure): void {
-    this.happenings.fail(failure);
+    this.outcome.fail(failure);
     if (failure.fatal) this.state.ended = "fault";
   }
 

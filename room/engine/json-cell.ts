@@ -1,4 +1,4 @@
-import { stringifyExact, toAnswer } from "../exact-json.ts";
+import { stringifyExact, toPlainJson } from "../exact-json.ts";
 import { copyJson, Misfit } from "./values.ts";
 
 /** The array methods that change their array, and the index of the first argument that they insert. */
@@ -38,7 +38,7 @@ export class JsonCell {
   }
 
   get answerText(): string {
-    this.#answerText ??= JSON.stringify(toAnswer(this.value));
+    this.#answerText ??= JSON.stringify(toPlainJson(this.value));
     return this.#answerText;
   }
 

@@ -1,12 +1,6 @@
 import { spellNumber } from "../exact-json.ts";
 import { MAX_FACTS_LENGTH } from "../limits.ts";
 
-/** From least to most severe. */
-export const SEVERITIES = ["debug", "info", "warning", "error"] as const;
-
-/** How much a log entry matters. */
-export type Severity = (typeof SEVERITIES)[number];
-
 const MAX_KIND_LENGTH = 128;
 
 /** An entry's kind, whatever was passed for it. */

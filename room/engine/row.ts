@@ -1,8 +1,8 @@
 import type { EntityData } from "../abi/snapshot.ts";
-import { gate, requireWritable } from "./gate.ts";
 import { JsonCell } from "./json-cell.ts";
 import type { Layout, Slot } from "./layout.ts";
 import { checkBounds, copyJson, fit, Misfit, sameValue, showValue } from "./values.ts";
+import { requireWritable, writeGuard } from "./write-guard.ts";
 
 export type OtherValue = string | bigint | JsonCell;
 
@@ -75,12 +75,12 @@ export class Row {
     this.#report("owner", before, this.owner);
   }
 
-  /** Makes a change to a field, if the gate allows it, and tells whoever is tracing. */
+  /** Makes a change to a field, if the guard allows it, and tells whoever is tracing. */
   change(slot: Slot, apply: () => void): void {
     requireWritable("change", slot.label);
-    const before = gate.observer && this.read(slot);
+    const before = writeGuard.observer && this.read(slot);
     apply();
-    if (gate.observer) this.#report(slot.name, before, this.read(slot));
+    if (writeGuard.observer) this.#report(slot.name, before, this.read(slot));
   }
 
   fields(): Record<string, unknown> {
@@ -94,8 +94,8 @@ export class Row {
   }
 
   #report(field: string, before: unknown, after: unknown): void {
-    if (!gate.observer || !this.alive || sameValue(before, after)) return;
-    gate.observer({ type: "write", def: this.layout.def, id: this.id, field, before, after });
+    if (!writeGuard.observer || !this.alive || sameValue(before, after)) return;
+    writeGuard.observer({ type: "write", def: this.layout.def, id: this.id, field, before, after });
   }
 }
 

@@ -58,7 +58,7 @@ export class GameSimulation implements Simulation {
   }
 
   play({ toTick, cues, bots, viewers, tryVisible }: Turn): Played {
-    const { state, happenings } = this.#instance;
+    const { state, outcome } = this.#instance;
     const second = Math.ceil(state.description.tickRate);
     const cuesAt = cueReader(cues);
     const applied: Cue[] = [];
@@ -69,10 +69,10 @@ export class GameSimulation implements Simulation {
         const due = [...cuesAt(tick), ...(bots ? this.#bots.cues(bots) : NO_CUES), ...this.#pendingCues()];
         this.#collector?.collect();
         this.#playTick(due, applied);
-        const failed = happenings.lists.failures.length > 0;
+        const failed = outcome.lists.failures.length > 0;
         if (failed || state.ended || tick % second === 0) this.#takeChecksum();
         if (tryVisible && (tick - 1) % second === 0) this.#tryVisible();
-        if (failed || happenings.overBudget) break;
+        if (failed || outcome.overBudget) break;
       }
     });
     return {
@@ -83,7 +83,7 @@ export class GameSimulation implements Simulation {
   }
 
   run({ toTick, cues, checksumTicks = [], stopAtFailure = false, retryFaults }: Script): Outcome {
-    const { state, happenings } = this.#instance;
+    const { state, outcome } = this.#instance;
     const cuesAt = cueReader(cues);
     const wanted = new Set(checksumTicks);
     this.#pinned(() => {
@@ -92,8 +92,8 @@ export class GameSimulation implements Simulation {
         const due = cuesAt(state.tick + 1);
         this.#playTick(retryFaults ? this.#retryFault(due, retryFaults.seed) : due);
         if (wanted.has(state.tick)) this.#takeChecksum();
-        if (this.#collector?.full || happenings.overBudget) break;
-        if (stopAtFailure && happenings.lists.failures.length > 0) break;
+        if (this.#collector?.full || outcome.overBudget) break;
+        if (stopAtFailure && outcome.lists.failures.length > 0) break;
       }
     });
     return this.#outcome();
@@ -133,9 +133,8 @@ export class GameSimulation implements Simulation {
   }
 
   #framesFor(viewers: Viewer[], newsTick: number): string[] {
-    const { game, happenings } = this.#instance;
-    const make = (): string[] =>
-      this.#frames.next(viewers, happenings.takeBroadcasts(), newsTick, this.#canSee);
+    const { game, outcome } = this.#instance;
+    const make = (): string[] => this.#frames.next(viewers, outcome.takeBroadcasts(), newsTick, this.#canSee);
     return game.visible ? this.#pinned(() => this.#instance.read(VISIBLE_READS, null, make)) : make();
   }
 
@@ -182,13 +181,13 @@ export class GameSimulation implements Simulation {
   };
 
   #takeChecksum(): void {
-    const { state, happenings } = this.#instance;
-    happenings.lists.checksums.push({ tick: state.tick, checksum: checksumOf(state) });
+    const { state, outcome } = this.#instance;
+    outcome.lists.checksums.push({ tick: state.tick, checksum: checksumOf(state) });
   }
 
   #outcome(): Outcome {
-    const { state, happenings } = this.#instance;
+    const { state, outcome } = this.#instance;
     const { tick, ended, locked } = state;
-    return { tick, ended, locked, full: this.#collector?.full ?? false, ...happenings.take() };
+    return { tick, ended, locked, full: this.#collector?.full ?? false, ...outcome.take() };
   }
 }

@@ -1,5 +1,5 @@
 import type { Cue } from "../abi/cue.ts";
-import { applyCue } from "./door.ts";
+import { applyCue } from "./apply-cue.ts";
 import type { Game } from "./game.ts";
 import type { Instance } from "./instance.ts";
 import { showValue } from "./values.ts";
@@ -28,7 +28,7 @@ function checkInvariant(instance: Instance, name: string, invariant: Invariant):
  * The cues that were applied are added to `applied`.
  */
 export function ticker(instance: Instance): (cues: readonly Cue[], applied?: Cue[]) => void {
-  const { state, game, world, happenings } = instance;
+  const { state, game, world, outcome } = instance;
   const invariants = Object.entries(game.invariants ?? {});
   const systems = Object.entries(game.systems ?? {}).map(([name, system]) => ({
     name,
@@ -40,7 +40,7 @@ export function ticker(instance: Instance): (cues: readonly Cue[], applied?: Cue
     for (const cue of cues) {
       if (state.ended === "fault") return;
       const result = applyCue(instance, cue);
-      if (typeof result === "string") happenings.lists.unsupported.push({ cue, reason: result });
+      if (typeof result === "string") outcome.lists.unsupported.push({ cue, reason: result });
       else applied?.push(result);
     }
     for (const { name, system, work } of systems) {

@@ -1,7 +1,7 @@
-import { gate } from "./gate.ts";
 import type { Slot } from "./layout.ts";
 import type { Row } from "./row.ts";
 import { Copyable, fit } from "./values.ts";
+import { writeGuard } from "./write-guard.ts";
 
 /** What the game gets when it reads a vector field: `{ x, y }`, writing through to the row. */
 export class Vector extends Copyable {
@@ -19,7 +19,8 @@ export class Vector extends Copyable {
       return this.#numbers[this.#at + index];
     },
     set(this: Vector, value: unknown): void {
-      if (gate.open && typeof value === "number" && !this.#bounded) this.#numbers[this.#at + index] = value;
+      if (writeGuard.open && typeof value === "number" && !this.#bounded)
+        this.#numbers[this.#at + index] = value;
       else this.#write(axis, index, value);
     },
   }));

@@ -1,17 +1,18 @@
+import { SEVERITIES } from "../abi/entry.ts";
 import { MAX_ENTITIES } from "../limits.ts";
 import type { Entity, LogOptions, Shape, World } from "./game.ts";
-import { gate, requireWritable } from "./gate.ts";
-import type { Happenings } from "./happenings.ts";
 import type { Population } from "./kind.ts";
-import { factsText, kindText, SEVERITIES } from "./log.ts";
+import { factsText, kindText } from "./log.ts";
+import type { OutcomeBuffer } from "./outcome-buffer.ts";
 import { Row, readOwner } from "./row.ts";
 import type { State } from "./state.ts";
 import { fit, showValue } from "./values.ts";
+import { requireWritable, writeGuard } from "./write-guard.ts";
 
 /** What the world's methods need from the simulation around them. */
 export interface WorldHost {
   state: State;
-  happenings: Happenings;
+  outcome: OutcomeBuffer;
   /** The running system or hook, or null where nothing may be logged. */
   source: string | null;
   random(): number;
@@ -24,9 +25,9 @@ function entityIdOf(entity: LogOptions["entity"]): number | null {
 
 function reportSpawn(row: Row): void {
   const { def } = row.layout;
-  gate.observer?.({ type: "spawn", def, id: row.id, field: null, before: null, after: null });
+  writeGuard.observer?.({ type: "spawn", def, id: row.id, field: null, before: null, after: null });
   for (const [field, after] of Object.entries({ owner: row.owner, ...row.fields() })) {
-    gate.observer?.({ type: "write", def, id: row.id, field, before: null, after });
+    writeGuard.observer?.({ type: "write", def, id: row.id, field, before: null, after });
   }
 }
 
@@ -89,7 +90,7 @@ export class GameWorld implements World {
       if (value !== undefined) row.store(slot, fit(slot.field, value, slot.label));
     }
     state.nextId += 1;
-    if (gate.observer) reportSpawn(row);
+    if (writeGuard.observer) reportSpawn(row);
     return state.add(population, row).entity as object as Entity<Shape, D>;
   };
 
@@ -99,7 +100,7 @@ export class GameWorld implements World {
       throw new TypeError(`despawn takes an entity, but got ${showValue(entity)}`);
     const row = this.#state.remove(entity.id);
     if (row)
-      gate.observer?.({
+      writeGuard.observer?.({
         type: "despawn",
         def: row.layout.def,
         id: row.id,
@@ -118,10 +119,10 @@ export class GameWorld implements World {
   readonly random = (): number => this.#host.random();
 
   readonly log = (kind: string, facts?: unknown, options?: LogOptions): void => {
-    const { happenings, source } = this.#host;
+    const { outcome, source } = this.#host;
     const { tick } = this.#state;
-    if (source === null || !happenings.admits(tick, source)) return;
-    happenings.add({
+    if (source === null || !outcome.admits(tick, source)) return;
+    outcome.add({
       tick,
       kind: kindText(kind),
       severity: SEVERITIES.find((severity) => severity === options?.severity) ?? "info",
@@ -169,7 +170,7 @@ export class GameWorld implements World {
   };
 
   #note(kind: string, facts: unknown): void {
-    this.#host.happenings.note(this.#state.tick, this.#host.source ?? "", kind, facts);
+    this.#host.outcome.note(this.#state.tick, this.#host.source ?? "", kind, facts);
   }
 
   #population(def: string): Population {

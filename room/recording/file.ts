@@ -2,7 +2,7 @@ import { z } from "zod";
 import { TickreelError } from "../errors.ts";
 import { KB, MAX_BUILD_BYTES, MB } from "../limits.ts";
 import { parseAs, refuseNewerFormat } from "../parse.ts";
-import { type Build, decodeBuild } from "./build.ts";
+import { type Build, decodeBuild } from "../sandbox/build.ts";
 import { type ByteSource, findMember, readMember, sourceOfBytes } from "./gzip.ts";
 import { type Manifest, manifestSchema, RECORDING_FORMAT } from "./lines.ts";
 import {

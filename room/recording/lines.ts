@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { stringifyExact } from "../exact-json.ts";
-import type { Build } from "./build.ts";
+import type { Build } from "../sandbox/build.ts";
 import { gzipMember } from "./gzip.ts";
 import { nameSchema, type Segment } from "./segment.ts";
 import type { TrackCut } from "./track.ts";

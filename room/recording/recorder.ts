@@ -1,11 +1,11 @@
-import type { Entry } from "../abi/entry.ts";
+import type { Entry, Severity } from "../abi/entry.ts";
 import type { Played } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
-import { factsText, type Severity } from "../engine/log.ts";
+import { factsText } from "../engine/log.ts";
 import { schemaHash } from "../engine/schema.ts";
 import { MB } from "../limits.ts";
+import type { BuildInfo } from "../sandbox/build.ts";
 import type { RemoteSimulation } from "../sandbox/sandbox.ts";
-import type { BuildInfo } from "./build.ts";
 import { OBSERVED_BUILD, SEGMENT_FORMAT, SEGMENT_SECONDS, type Segment } from "./segment.ts";
 import { type SessionHeader, sessionHeaderOf } from "./stream.ts";
 

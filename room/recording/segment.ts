@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { cueSchema } from "../abi/cue.ts";
-import { descriptionSchema } from "../abi/description.ts";
+import { descriptionSchema, MAX_TICK_RATE } from "../abi/description.ts";
 import { entrySchema, failureSchema, tickSchema } from "../abi/entry.ts";
 import { snapshotSchema } from "../abi/snapshot.ts";
 import { messageOf, TickreelError } from "../errors.ts";
 import { unpack } from "../exact-json.ts";
-import { MAX_SEGMENTS, MAX_TICK_RATE } from "../limits.ts";
+import { MAX_SEGMENTS } from "../limits.ts";
 import { NAME_PATTERN, RESERVED_SESSION_IDS } from "../names.ts";
 import { parseAs, refuseNewerFormat } from "../parse.ts";
 

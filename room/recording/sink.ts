@@ -1,4 +1,4 @@
-import type { Build } from "./build.ts";
+import type { Build } from "../sandbox/build.ts";
 import type { Segment } from "./segment.ts";
 
 /** One segment on its way to a sink, with all that a sink needs to begin a session from it. */

@@ -3,7 +3,7 @@ import type { Description } from "../abi/description.ts";
 import type { Failure } from "../abi/entry.ts";
 import type { Place } from "../abi/simulation.ts";
 import { GLOBALS, kindsOf, vectorAsArray } from "../engine/schema.ts";
-import { toAnswer } from "../exact-json.ts";
+import { toPlainJson } from "../exact-json.ts";
 import type { Fidelity } from "./playback.ts";
 
 const MAX_VALUE_LENGTH = 120;
@@ -31,7 +31,7 @@ export function inputAsAnswered(description: Description, input: Input): Input {
 
 /** A value, short enough for a sentence. */
 export function valueText(value: unknown): string {
-  const answer = toAnswer(value);
+  const answer = toPlainJson(value);
   const text =
     typeof value === "number" || typeof value === "bigint" ? String(answer) : JSON.stringify(answer);
   return text.length > MAX_VALUE_LENGTH ? `${text.slice(0, MAX_VALUE_LENGTH)}…` : text;

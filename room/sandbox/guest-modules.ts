@@ -1,5 +1,5 @@
 import { fromBase64 } from "@exodus/bytes/base64.js";
-import type { Build } from "../recording/build.ts";
+import type { Build } from "./build.ts";
 
 export const GUEST_MAIN = "main.js";
 

@@ -1,5 +1,5 @@
 import type { LoadedGame } from "../abi/simulation.ts";
-import type { BuildInfo } from "../recording/build.ts";
+import type { BuildInfo } from "./build.ts";
 import { portSandbox, serveGame } from "./port.ts";
 import type { Sandbox } from "./sandbox.ts";
 

@@ -2,7 +2,7 @@ import type { LoadedGame, Simulation } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import { type ErrorCode, TickreelError } from "../errors.ts";
 import { randomName } from "../names.ts";
-import type { BuildInfo } from "../recording/build.ts";
+import type { BuildInfo } from "./build.ts";
 import { errorFromBuild } from "./build-error.ts";
 import type { RemoteSimulation, Sandbox, SimulationMethod } from "./sandbox.ts";
 

@@ -1,6 +1,6 @@
 import type { Simulation, Stage } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
-import type { BuildInfo } from "../recording/build.ts";
+import type { BuildInfo } from "./build.ts";
 
 export type SimulationMethod = Exclude<keyof Simulation, "world">;
 

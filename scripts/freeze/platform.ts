@@ -10,12 +10,12 @@ import { buildGame } from "../../cli/bundler/build-game.ts";
 import { PACKAGE_ROOT } from "../../cli/package-root.ts";
 import { Platform } from "../../cli/platform/client.ts";
 import { startPlatform } from "../../cli/platform/start.ts";
+import { Mirror } from "../../client/mirror.ts";
 import type { Description } from "../../room/abi/description.ts";
-import { EXAMPLES_INDEX } from "../../room/api/game.ts";
-import type { SessionItem } from "../../room/api/session.ts";
 import { parseExact } from "../../room/exact-json.ts";
-import type { ClientMessage, ServerMessage, Welcome } from "../../room/protocol.ts";
-import { Mirror } from "../../room/view/mirror.ts";
+import { EXAMPLES_INDEX } from "../../room/protocol/game.ts";
+import type { SessionItem } from "../../room/protocol/session.ts";
+import type { ClientMessage, ServerMessage, Welcome } from "../../room/protocol/socket.ts";
 import { type Row, rowsOf, saveRows } from "./rows.ts";
 
 const TOKEN = "the-frozen-platforms-token";

@@ -3,9 +3,9 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { buildGame } from "../../cli/bundler/build-game.ts";
 import { PACKAGE_ROOT } from "../../cli/package-root.ts";
-import { fileSink, simulate } from "../../cli/testing/index.ts";
+import { field, observe } from "../../recorder/index.ts";
 import { GLOBALS, GLOBALS_ID } from "../../room/engine/schema.ts";
-import { field, observe } from "../../room/observe/index.ts";
+import { fileSink, simulate } from "../../testing/index.ts";
 import { type Row, rowsOf, saveRows } from "./rows.ts";
 
 const GAMES = join(PACKAGE_ROOT, "games");

@@ -1,8 +1,8 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { loadOwnGame } from "../../cli/own-game.ts";
 import { PACKAGE_ROOT } from "../../cli/package-root.ts";
+import { loadOwnGame } from "../../cli/sources/own-game.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { openDuckDb } from "../support/duckdb.ts";
 import { join as joins } from "../support/engine.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { NAME_PATTERN } from "../../room/names.ts";
-import { CLOSE_CODES } from "../../room/protocol.ts";
+import { CLOSE_CODES } from "../../room/protocol/socket.ts";
 import { coverageOf } from "../../room/recording/stream.ts";
 import { RoomRig } from "../support/room.ts";
 import { add, counters, say } from "./counters.ts";

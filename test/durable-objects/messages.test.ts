@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { MAX_UNREAD_BYTES, MAX_WAITING_INPUTS } from "../../durable-objects/limits.ts";
-import { CLOSE_CODES, MAX_MESSAGE_BYTES } from "../../room/protocol.ts";
+import { CLOSE_CODES, MAX_MESSAGE_BYTES } from "../../room/protocol/socket.ts";
 import { RoomRig } from "../support/room.ts";
 import { add, counters, say } from "./counters.ts";
 

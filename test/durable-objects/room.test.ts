@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { beforeAll, expect, test } from "vitest";
 import WebSocket from "ws";
-import { CLOSE_CODES } from "../../room/protocol.ts";
+import { CLOSE_CODES } from "../../room/protocol/socket.ts";
 import { query } from "../support/duckdb.ts";
 import { startTestPlatform, type TestPlatform } from "../support/platform.ts";
 import { connectPlayer } from "../support/player.ts";

@@ -1,7 +1,7 @@
 import { field } from "tickreel";
 import { expect, test } from "vitest";
 import { MAX_LIVE_ENTRIES } from "../../durable-objects/limits.ts";
-import { SPEEDS } from "../../room/protocol.ts";
+import { SPEEDS } from "../../room/protocol/socket.ts";
 import { coverageOf } from "../../room/recording/stream.ts";
 import { verify } from "../../room/replay/verify.ts";
 import { RoomRig } from "../support/room.ts";

@@ -7,12 +7,12 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { asyncBufferFromFile, parquetMetadataAsync } from "hyparquet";
+import { TABLES } from "../../analysis/table/names.ts";
 import { startHost } from "../../bench/host.ts";
 import { exportDataset } from "../../cli/export/dataset.ts";
-import { loadOwnGame } from "../../cli/own-game.ts";
 import { PACKAGE_ROOT } from "../../cli/package-root.ts";
+import { loadOwnGame } from "../../cli/sources/own-game.ts";
 import { stringifyExact } from "../../room/exact-json.ts";
-import { TABLES } from "../../room/table/names.ts";
 import { join as joins } from "../support/engine.ts";
 import { ingestAll, perfTrack, storeSession } from "../support/stored-session.ts";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import packageJson from "../../package.json";
-import { parseExact, stringifyExact, toAnswer } from "../../room/exact-json.ts";
+import { parseExact, stringifyExact, toPlainJson } from "../../room/exact-json.ts";
 import { ENGINE_VERSION } from "../../room/version.ts";
 
 const special = [Number.NaN, -0, Infinity, -Infinity, 76561198000000001n];
@@ -10,7 +10,7 @@ test("what JSON lacks is written as the format says", () => {
   expect(stringifyExact([...special, Uint8Array.of(1, 2, 3), "$5", "NaN"])).toBe(
     '["$NaN","$-0","$Infinity","$-Infinity","$n:76561198000000001","$b:AQID","$$5","NaN"]',
   );
-  expect(toAnswer(special)).toEqual(["NaN", "-0", "Infinity", "-Infinity", "76561198000000001"]);
+  expect(toPlainJson(special)).toEqual(["NaN", "-0", "Infinity", "-Infinity", "76561198000000001"]);
 });
 
 test("any plain data survives, also when another JSON tool writes it again", () => {

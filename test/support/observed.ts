@@ -1,5 +1,5 @@
-import { memorySink, observe } from "../../room/observe/index.ts";
-import { observedSandbox } from "../../room/observe/sandbox.ts";
+import { memorySink, observe } from "../../recorder/index.ts";
+import { observedSandbox } from "../../recorder/sandbox.ts";
 import { openRecording } from "../../room/recording/file.ts";
 
 /** An observed session's recording, ready to replay. */

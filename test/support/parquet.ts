@@ -3,8 +3,8 @@ import { tableFromIPC } from "@uwdata/flechette";
 import { parquetMetadata, parquetReadObjects } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { initSync, readParquet } from "parquet-wasm/esm";
-import { parquetModule } from "../../cli/parquet-module.ts";
-import { exportTable } from "../../room/table/export.ts";
+import { exportTable } from "../../analysis/table/export.ts";
+import { parquetModule } from "../../cli/export/parquet-module.ts";
 
 export const parquet = await parquetModule();
 initSync({ module: parquet });

@@ -1,7 +1,7 @@
 import { afterAll } from "vitest";
 import { Platform } from "../../cli/platform/client.ts";
 import { type PlatformSettings, type StartedPlatform, startPlatform } from "../../cli/platform/start.ts";
-import type { Build } from "../../room/recording/build.ts";
+import type { Build } from "../../room/sandbox/build.ts";
 import { type CliRun, type CliSettings, fixtureGame, runCli, scratchFolder } from "./cli.ts";
 
 export const TEST_TOKEN = "the-owners-token-in-tests";

@@ -1,5 +1,5 @@
 import WebSocket from "ws";
-import { parseExact, stringifyExact, toAnswer } from "../../room/exact-json.ts";
+import { parseExact, stringifyExact, toPlainJson } from "../../room/exact-json.ts";
 
 const PATIENCE_MS = 20_000;
 
@@ -44,7 +44,7 @@ export class Player {
 
   send(message): void {
     const isRaw = typeof message === "string" || message instanceof Uint8Array;
-    this.#wire.send(isRaw ? message : JSON.stringify(toAnswer(message)));
+    this.#wire.send(isRaw ? message : JSON.stringify(toPlainJson(message)));
   }
 
   input(input): void {

@@ -1,8 +1,8 @@
 import { buffer } from "node:stream/consumers";
 import { beforeAll, expect, test } from "vitest";
 import { buildGame } from "../../cli/bundler/build-game.ts";
+import { memorySink, observe } from "../../recorder/index.ts";
 import { field } from "../../room/engine/field.ts";
-import { memorySink, observe } from "../../room/observe/index.ts";
 import { recordingLines, trackCutsLine } from "../../room/recording/lines.ts";
 import { input, join } from "../support/engine.ts";
 import { copyGame } from "../support/game-copy.ts";

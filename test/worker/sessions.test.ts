@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { sessionPageSchema } from "../../room/api/session.ts";
+import { sessionPageSchema } from "../../room/protocol/session.ts";
 import { openRecording } from "../../room/recording/file.ts";
 import { linesOf, refused } from "../support/ingest.ts";
 import { startWithHopper } from "./setting.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { encodeBuild } from "../../room/recording/build.ts";
+import { encodeBuild } from "../../room/sandbox/build.ts";
 import { ensureStarted } from "../../worker/start.ts";
 import { MIGRATIONS } from "../../worker/store/migrate.ts";
 import { Cloud } from "../support/cloud/cloud.ts";

@@ -1,4 +1,4 @@
-import type { Build } from "../../room/recording/build.ts";
+import type { Build } from "../../room/sandbox/build.ts";
 import type { PortReply, PortRequest } from "../../room/sandbox/port.ts";
 
 /** The worker's first message. It brings the port that carries the calls. */

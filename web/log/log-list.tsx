@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { LogQuery, LogRow } from "../../room/api/log.ts";
-import { SEVERITIES } from "../../room/engine/log.ts";
+import { SEVERITIES } from "../../room/abi/entry.ts";
+import type { LogQuery, LogRow } from "../../room/protocol/log.ts";
 import { formatClock, formatValue } from "../ui/format.ts";
 
 const TAILS = [20, 200, 1000, 5000];

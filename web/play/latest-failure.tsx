@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { z } from "zod";
 import { failureSchema } from "../../room/abi/entry.ts";
-import type { RoomStatus } from "../../room/protocol.ts";
+import type { RoomStatus } from "../../room/protocol/socket.ts";
 import { playPath } from "../address.ts";
 import { ask } from "../platform.ts";
 import { Banner } from "../ui/notice.tsx";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { logAnswerSchema } from "../../room/api/log.ts";
+import { logAnswerSchema } from "../../room/protocol/log.ts";
 import { LogList, NO_FILTERS } from "../log/log-list.tsx";
 import { ask, needsToken, sessionPath } from "../platform.ts";
 import { ErrorNotice } from "../ui/notice.tsx";

@@ -1,6 +1,6 @@
 import type { Frame } from "../../room/abi/frame.ts";
-import { type BuildView, buildViewSchema } from "../../room/api/game.ts";
-import type { Autoplay, Control } from "../../room/protocol.ts";
+import { type BuildView, buildViewSchema } from "../../room/protocol/game.ts";
+import type { Autoplay, Control } from "../../room/protocol/socket.ts";
 import { ask, gamePath, request } from "../platform.ts";
 import type { FromView } from "../stage/messages.ts";
 import { glideMs, Scene } from "../stage/scene.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Failure } from "../../room/abi/entry.ts";
-import type { RoomStatus } from "../../room/protocol.ts";
+import type { RoomStatus } from "../../room/protocol/socket.ts";
 import { playPath } from "../address.ts";
 import { request, sessionPath } from "../platform.ts";
 import { useStore } from "../store.ts";

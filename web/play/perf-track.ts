@@ -1,4 +1,4 @@
-import { MAX_SAMPLES_PER_MESSAGE } from "../../room/protocol.ts";
+import { MAX_SAMPLES_PER_MESSAGE } from "../../room/protocol/socket.ts";
 import type { Sample } from "../../room/recording/track.ts";
 import type { Timing } from "../stage/messages.ts";
 import type { Seat } from "./seat.ts";

@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { z } from "zod";
 import { TickreelError } from "../../room/errors.ts";
 import { ROOM_PATTERN } from "../../room/names.ts";
-import { MAX_NAME_LENGTH } from "../../room/protocol.ts";
+import { MAX_NAME_LENGTH } from "../../room/protocol/socket.ts";
 import { parameter, rewriteAddress } from "../address.ts";
 import { ask, gamePath } from "../platform.ts";
 import { ErrorNotice } from "../ui/notice.tsx";

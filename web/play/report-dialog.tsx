@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { MAX_REPORT_LENGTH } from "../../room/protocol.ts";
+import { MAX_REPORT_LENGTH } from "../../room/protocol/socket.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { toast } from "../ui/toast.tsx";
 import type { LiveRoom } from "./live-room.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { type Autoplay, MAX_NAME_LENGTH, type RoomStatus } from "../../room/protocol.ts";
+import { type Autoplay, MAX_NAME_LENGTH, type RoomStatus } from "../../room/protocol/socket.ts";
 import { access, askForToken } from "../access.ts";
 import { useStore } from "../store.ts";
 import { Switch } from "../ui/controls.tsx";

@@ -1,13 +1,13 @@
 import ReconnectingWebSocket from "partysocket/ws";
 import type { Frame } from "../../room/abi/frame.ts";
-import { parseExact, toAnswer } from "../../room/exact-json.ts";
+import { parseExact, toPlainJson } from "../../room/exact-json.ts";
 import {
   CLOSE_CODES,
   type ClientMessage,
   PING_SECONDS,
   type RoomStatus,
   type ServerMessage,
-} from "../../room/protocol.ts";
+} from "../../room/protocol/socket.ts";
 import { withQuery } from "../address.ts";
 import { Store } from "../store.ts";
 
@@ -39,7 +39,7 @@ const FINAL_LINKS = ["refused", "replaced", "ended", "flooded"] as const;
 /** Inside a `json` field, the room could not tell "-0" from text, so a view's stray -0 goes as 0. */
 function toText(message: ClientMessage): string {
   return JSON.stringify(message, (_key, value) =>
-    typeof value === "object" || value === 0 ? value : toAnswer(value),
+    typeof value === "object" || value === 0 ? value : toPlainJson(value),
   );
 }
 

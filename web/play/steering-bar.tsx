@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { RoomStatus } from "../../room/protocol.ts";
+import type { RoomStatus } from "../../room/protocol/socket.ts";
 import { useMirror } from "../stage/use-mirror.ts";
 import { Clock, SpeedPicker } from "../ui/controls.tsx";
 import { IconButton } from "../ui/icon.tsx";

@@ -1,5 +1,5 @@
 import { TickreelError } from "../../room/errors.ts";
-import type { Build } from "../../room/recording/build.ts";
+import type { Build } from "../../room/sandbox/build.ts";
 import { type Port, type PortReply, portSandbox } from "../../room/sandbox/port.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import type { Answer, Call, GameFiles } from "../game-worker/messages.ts";

@@ -8,7 +8,7 @@ import { useStore } from "../store.ts";
 import { formatValue } from "../ui/format.ts";
 import type { Subject } from "./passes.ts";
 import { nameOfSubject } from "./plot.tsx";
-import type { Projector } from "./projector.ts";
+import type { Projector } from "./replay-player.ts";
 
 const MAX_LISTED = 150;
 /** Entities are open, until the reader says otherwise, for as long as their fields come to no more than this. */

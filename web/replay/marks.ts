@@ -1,4 +1,4 @@
-import type { Flag } from "../../room/api/session.ts";
+import type { Flag } from "../../room/protocol/session.ts";
 import { formatFacts } from "../log/log-list.tsx";
 import type { Check } from "./passes.ts";
 import type { Survey } from "./survey.ts";

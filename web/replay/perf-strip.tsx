@@ -4,7 +4,7 @@ import type { Sample, TrackCut } from "../../room/recording/track.ts";
 import { useStore } from "../store.ts";
 import { seriesColor } from "../ui/colors.ts";
 import { Chart, type Lines } from "./chart.tsx";
-import type { Projector } from "./projector.ts";
+import type { Projector } from "./replay-player.ts";
 import { countUpTo, type Survey } from "./survey.ts";
 
 const MEASURES = { frameMs: "frame", drawMs: "draw", rttMs: "round trip" };

@@ -7,8 +7,8 @@ import { IconButton } from "../ui/icon.tsx";
 import { useAnswer } from "../use-answer.ts";
 import { Chart, type Lines } from "./chart.tsx";
 import { type Point, readPoints, type Subject } from "./passes.ts";
-import type { Projector } from "./projector.ts";
 import type { Replay } from "./recording.ts";
+import type { Projector } from "./replay-player.ts";
 import { countUpTo } from "./survey.ts";
 
 export function nameOfSubject({ def, id, field, axis }: Subject): string {

@@ -1,7 +1,7 @@
-import { type SessionItem, sessionItemSchema } from "../../room/api/session.ts";
+import { observedSandbox } from "../../recorder/sandbox.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { giveWay } from "../../room/give-way.ts";
-import { observedSandbox } from "../../room/observe/sandbox.ts";
+import { type SessionItem, sessionItemSchema } from "../../room/protocol/session.ts";
 import { openRecording, type Recording } from "../../room/recording/file.ts";
 import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import type { Stream } from "../../room/recording/stream.ts";

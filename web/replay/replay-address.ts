@@ -1,7 +1,7 @@
 import { access } from "../access.ts";
 import { addressWith, parameter, playPath, type Query, rewriteAddress } from "../address.ts";
 import { toast } from "../ui/toast.tsx";
-import type { Projector } from "./projector.ts";
+import type { Projector } from "./replay-player.ts";
 
 /** Safari refuses a page that rewrites its address many times a second. */
 const SETTLE_MS = 400;

@@ -1,12 +1,12 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Entry } from "../../room/abi/entry.ts";
-import { filterLog } from "../../room/api/log.ts";
+import { filterLog } from "../../room/protocol/log.ts";
 import { counted } from "../../room/units.ts";
 import { LogList, NO_FILTERS } from "../log/log-list.tsx";
 import { useStore } from "../store.ts";
 import { useAnswer } from "../use-answer.ts";
-import type { Projector } from "./projector.ts";
+import type { Projector } from "./replay-player.ts";
 import { countUpTo } from "./survey.ts";
 
 /** The log as it stood at the tick on show. */

@@ -1,6 +1,6 @@
 import type { Entry } from "../../room/abi/entry.ts";
-import { factsOf } from "../../room/api/segment-facts.ts";
-import type { Flag } from "../../room/api/session.ts";
+import { factsOf } from "../../room/protocol/segment-facts.ts";
+import type { Flag } from "../../room/protocol/session.ts";
 import { type Phase, phasesOf } from "../../room/recording/phases.ts";
 import { readSegments, type Stream } from "../../room/recording/stream.ts";
 import type { Sample } from "../../room/recording/track.ts";

@@ -5,7 +5,7 @@ import { useStore } from "../store.ts";
 import { formatClock } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
 import { describeMark, type Mark, toneOf } from "./marks.ts";
-import type { Projector } from "./projector.ts";
+import type { Projector } from "./replay-player.ts";
 
 /** Things closer together than this share of the session would only be drawn over each other. */
 const RESOLUTION = 1 / 300;

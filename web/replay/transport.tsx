@@ -4,7 +4,7 @@ import { useStore } from "../store.ts";
 import { Clock, SpeedPicker } from "../ui/controls.tsx";
 import { IconButton } from "../ui/icon.tsx";
 import type { Mark } from "./marks.ts";
-import type { Projector } from "./projector.ts";
+import type { Projector } from "./replay-player.ts";
 
 const STRIDE_SECONDS = 1;
 

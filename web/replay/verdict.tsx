@@ -7,8 +7,8 @@ import { Icon } from "../ui/icon.tsx";
 import { toast } from "../ui/toast.tsx";
 import { useAnswer } from "../use-answer.ts";
 import { type Check, checkSession } from "./passes.ts";
-import type { Projector } from "./projector.ts";
 import type { Replay } from "./recording.ts";
+import type { Projector } from "./replay-player.ts";
 
 /** What a pass over the whole session finds, together with what the picture has met since. */
 export function useCheck({ background }: Replay, projector: Projector): { check?: Check; error: unknown } {

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { GameItem } from "../../room/api/game.ts";
+import type { GameItem } from "../../room/protocol/game.ts";
 import { counted, formatBytes } from "../../room/units.ts";
 import { playPath } from "../address.ts";
 import { Icon } from "../ui/icon.tsx";

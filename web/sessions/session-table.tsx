@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { SessionItem } from "../../room/api/session.ts";
+import { TABLE_FILES } from "../../analysis/table/names.ts";
+import type { SessionItem } from "../../room/protocol/session.ts";
 import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
-import { TABLE_FILES } from "../../room/table/names.ts";
 import { counted, formatBytes, formatDuration } from "../../room/units.ts";
 import { playPath } from "../address.ts";
 import { download } from "../download.ts";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { gameListSchema } from "../../room/api/game.ts";
-import { type SessionPage, sessionPageSchema } from "../../room/api/session.ts";
+import { gameListSchema } from "../../room/protocol/game.ts";
+import { type SessionPage, sessionPageSchema } from "../../room/protocol/session.ts";
 import { access, askForToken, setToken } from "../access.ts";
 import { rewriteAddress } from "../address.ts";
 import { ask, needsToken } from "../platform.ts";

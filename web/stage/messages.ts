@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Description } from "../../room/abi/description.ts";
 import { tickSchema } from "../../room/abi/entry.ts";
 import type { Frame } from "../../room/abi/frame.ts";
-import type { Build } from "../../room/recording/build.ts";
+import type { Build } from "../../room/sandbox/build.ts";
 
 /* What a page and a view's frame say to each other. The frame runs the game's code, so the page checks all it hears. */
 

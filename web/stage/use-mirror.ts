@@ -1,6 +1,6 @@
 import { useLayoutEffect, useReducer } from "preact/hooks";
+import type { Mirror } from "../../client/mirror.ts";
 import type { Frame } from "../../room/abi/frame.ts";
-import type { Mirror } from "../../room/view/mirror.ts";
 import type { Scene } from "./scene.ts";
 
 /** A scene's world. The component is drawn again after each frame that `matters`. */

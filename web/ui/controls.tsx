@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useId, useState } from "preact/hooks";
-import { SPEEDS, type Speed } from "../../room/protocol.ts";
+import { SPEEDS, type Speed } from "../../room/protocol/socket.ts";
 import { formatClock } from "./format.ts";
 
 /** A ref that puts `value` in an input only when it changes, so that a redraw leaves what is being typed. */

@@ -1,8 +1,8 @@
+import { SmoothedWorld } from "../../client/smoothing.ts";
+import type { Drawing, ViewEvent } from "../../client/view/view.ts";
 import type { Description } from "../../room/abi/description.ts";
 import type { Entry } from "../../room/abi/entry.ts";
 import type { Frame } from "../../room/abi/frame.ts";
-import { SmoothedWorld } from "../../room/view/smoothing.ts";
-import type { Drawing, ViewEvent } from "../../room/view/view.ts";
 import type { FromView, Timing } from "../stage/messages.ts";
 
 /** A hidden tab draws nothing. When it comes back, it should not play every sound that it missed. */

@@ -1,5 +1,5 @@
+import type { ViewWorld } from "../../client/view/view.ts";
 import type { Description, FieldDescriptions } from "../../room/abi/description.ts";
-import type { ViewWorld } from "../../room/view/view.ts";
 import { seriesColor } from "../ui/colors.ts";
 
 type Locate = (entity: Record<string, unknown>) => [x: number, y: number];

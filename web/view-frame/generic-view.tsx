@@ -1,6 +1,6 @@
 import { render, type VNode } from "preact";
+import type { View, ViewContext, ViewWorld } from "../../client/view/view.ts";
 import type { Description } from "../../room/abi/description.ts";
-import type { View, ViewContext, ViewWorld } from "../../room/view/view.ts";
 import { formatValue } from "../ui/format.ts";
 import { EntityMap } from "./entity-map.ts";
 import { InputForm } from "./input-form.tsx";

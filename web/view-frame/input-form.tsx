@@ -1,9 +1,9 @@
 import type { TargetedSubmitEvent, VNode } from "preact";
 import { useState } from "preact/hooks";
+import type { ViewContext } from "../../client/view/view.ts";
 import type { FieldDescription, FieldDescriptions } from "../../room/abi/description.ts";
 import { axesOf } from "../../room/engine/schema.ts";
 import { messageOf } from "../../room/errors.ts";
-import type { ViewContext } from "../../room/view/view.ts";
 
 function FieldInputs({ name, field }: { name: string; field: FieldDescription }): VNode {
   const { type, min, max, maxLength } = field;

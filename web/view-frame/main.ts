@@ -1,6 +1,6 @@
 import { getMimeType } from "hono/utils/mime";
+import type { View } from "../../client/view/view.ts";
 import { TickreelError } from "../../room/errors.ts";
-import type { View } from "../../room/view/view.ts";
 import type { FromView, Start, ToView } from "../stage/messages.ts";
 import { Animation } from "./animation.ts";
 import { isColorless, keepFitted } from "./fit.ts";

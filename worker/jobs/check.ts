@@ -1,9 +1,9 @@
-import type { Flag } from "../../room/api/session.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { giveWay } from "../../room/give-way.ts";
+import type { Flag } from "../../room/protocol/session.ts";
 import { verify } from "../../room/replay/verify.ts";
 import { runsLocally } from "../env.ts";
-import { openSession } from "../replay.ts";
+import { openSession } from "../sandbox/open-session.ts";
 import { findDueExport } from "../store/jobs.ts";
 import { recordCheck, type Session } from "../store/sessions.ts";
 import { enqueue } from "./queue.ts";

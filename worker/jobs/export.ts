@@ -1,7 +1,7 @@
 import parquet from "parquet-wasm/esm/parquet_wasm_bg.wasm";
-import { MAX_TICK } from "../../room/limits.ts";
-import { exportTable } from "../../room/table/export.ts";
-import { openSession } from "../replay.ts";
+import { exportTable } from "../../analysis/table/export.ts";
+import { MAX_TICK } from "../../room/abi/entry.ts";
+import { openSession } from "../sandbox/open-session.ts";
 import type { TableAddress } from "../store/schema.ts";
 import type { Session } from "../store/sessions.ts";
 import { findKnownReport, findTableFile, revisionOf, storeTableFile } from "../store/table-files.ts";

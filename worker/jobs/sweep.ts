@@ -1,6 +1,6 @@
-import type { GameItem } from "../../room/api/game.ts";
-import type { Retention, SweepAnswer } from "../../room/api/retention.ts";
 import { messageOf } from "../../room/errors.ts";
+import type { GameItem } from "../../room/protocol/game.ts";
+import type { Retention, SweepAnswer } from "../../room/protocol/retention.ts";
 import type { Env } from "../env.ts";
 import { deleteExcess, deleteExpired, SWEEP_PAGE } from "../store/deletion.ts";
 import { getRetention, listGames } from "../store/games.ts";

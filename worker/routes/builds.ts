@@ -1,9 +1,9 @@
 import { Hono } from "hono";
-import { hashSchema } from "../../room/api/game.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { MAX_BUILD_BYTES } from "../../room/limits.ts";
 import { parseAs } from "../../room/parse.ts";
-import { allow, type RequestContext } from "../access.ts";
+import { hashSchema } from "../../room/protocol/game.ts";
+import { allow, type RequestContext } from "../auth/access.ts";
 import type { Env } from "../env.ts";
 import { enqueueOverdue } from "../jobs/queue.ts";
 import { openBuildFile, storeBuild } from "../store/builds.ts";

@@ -1,12 +1,12 @@
 import { Hono } from "hono";
-import { publishRequestSchema } from "../../room/api/game.ts";
-import { retentionChangeSchema } from "../../room/api/retention.ts";
-import { sessionFiltersSchema } from "../../room/api/session.ts";
-import { allow, secretOf } from "../access.ts";
+import { publishRequestSchema } from "../../room/protocol/game.ts";
+import { retentionChangeSchema } from "../../room/protocol/retention.ts";
+import { sessionFiltersSchema } from "../../room/protocol/session.ts";
+import { allow, secretOf } from "../auth/access.ts";
+import { signIngestToken } from "../auth/tokens.ts";
 import type { Env } from "../env.ts";
 import { sweepNow } from "../jobs/sweep.ts";
 import { getRetention, listGames, publishGame, setRetention } from "../store/games.ts";
-import { signIngestToken } from "../tokens.ts";
 import { readJson, readName, readQuery } from "./request.ts";
 
 export const gamesRoutes = new Hono<{ Bindings: Env }>()

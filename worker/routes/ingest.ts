@@ -1,12 +1,12 @@
 import { Hono } from "hono";
-import { ingestQuerySchema, ingestRequestSchema } from "../../room/api/ingest.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { KB, MAX_SEGMENT_BYTES } from "../../room/limits.ts";
+import { ingestQuerySchema, ingestRequestSchema } from "../../room/protocol/ingest.ts";
 import { findMember, readMember, sourceOfBytes } from "../../room/recording/gzip.ts";
-import { callerOf, type RequestContext, refusal } from "../access.ts";
+import { callerOf, type RequestContext, refusal } from "../auth/access.ts";
+import type { Caller } from "../auth/tokens.ts";
 import type { Env } from "../env.ts";
-import { ingest } from "../ingest.ts";
-import type { Caller } from "../tokens.ts";
+import { ingest } from "../ingest/ingest.ts";
 import { parseJson, readBody, readQuery, tooLarge } from "./request.ts";
 
 /** A segment, with the game and the room around it. */

@@ -1,9 +1,9 @@
 import { Hono } from "hono";
+import type { Archive } from "../../analysis/mcp/tool.ts";
 import { KB } from "../../room/limits.ts";
-import type { Archive } from "../../room/mcp/tool.ts";
-import { allow, authoriseSession, type RequestContext, readableSessions } from "../access.ts";
+import { allow, authoriseSession, type RequestContext, readableSessions } from "../auth/access.ts";
 import type { Env } from "../env.ts";
-import { openSession } from "../replay.ts";
+import { openSession } from "../sandbox/open-session.ts";
 import { describeSession } from "../store/listing.ts";
 import { findSession } from "../store/sessions.ts";
 
@@ -29,7 +29,7 @@ export const mcpRoutes = new Hono<{ Bindings: Env }>()
   .post("/mcp", allow("read"), async (c) => {
     // The SDK is large, and a Worker has a second to start.
     const [{ createMcpServer }, { WebStandardStreamableHTTPServerTransport }] = await Promise.all([
-      import("../../room/mcp/server.ts"),
+      import("../../analysis/mcp/server.ts"),
       import("@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js"),
     ]);
     // With no session ids, each request stands alone, and may reach any isolate.

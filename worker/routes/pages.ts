@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import type { RequestContext } from "../access.ts";
+import type { RequestContext } from "../auth/access.ts";
 import type { Env } from "../env.ts";
 
 /** Only these are served: the example builds lie among the assets too, and hold their games' code. */

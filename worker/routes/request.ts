@@ -5,7 +5,7 @@ import { KB, MB } from "../../room/limits.ts";
 import { parseAs } from "../../room/parse.ts";
 import { nameSchema } from "../../room/recording/segment.ts";
 import { formatBytes } from "../../room/units.ts";
-import type { RequestContext } from "../access.ts";
+import type { RequestContext } from "../auth/access.ts";
 
 /** For bodies other than segments and builds. */
 const MAX_BODY_BYTES = 64 * KB;

@@ -10,10 +10,10 @@ import {
   MAX_NAME_LENGTH,
   type RoomStatus,
   roomNameSchema,
-} from "../../room/protocol.ts";
-import { allow, callerOf, type RequestContext } from "../access.ts";
+} from "../../room/protocol/socket.ts";
+import { allow, callerOf, type RequestContext } from "../auth/access.ts";
 import { accessOf, type Env } from "../env.ts";
-import { askRooms, roomAt } from "../live-rooms.ts";
+import { askRooms, roomAt } from "../rooms/live-rooms.ts";
 import { currentBuild } from "../store/games.ts";
 import { readJson, readName, readQuery } from "./request.ts";
 

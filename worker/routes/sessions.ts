@@ -1,22 +1,22 @@
 import { Hono } from "hono";
 import { z } from "zod";
+import { TABLE_FILES } from "../../analysis/table/names.ts";
 import type { Entry } from "../../room/abi/entry.ts";
-import { type LogQuery, type LogSource, logQuerySchema, scanLog } from "../../room/api/log.ts";
-import { type Link, sessionFiltersSchema } from "../../room/api/session.ts";
+import { type LogQuery, type LogSource, logQuerySchema, scanLog } from "../../room/protocol/log.ts";
+import { type Link, sessionFiltersSchema } from "../../room/protocol/session.ts";
 import { readSegments } from "../../room/recording/stream.ts";
 import { trackCutSchema } from "../../room/recording/track.ts";
-import { TABLE_FILES } from "../../room/table/names.ts";
-import { allow, type RequestContext, readableSession, readableSessions, secretOf } from "../access.ts";
+import { allow, type RequestContext, readableSession, readableSessions, secretOf } from "../auth/access.ts";
+import { signLink } from "../auth/tokens.ts";
 import type { Env } from "../env.ts";
 import { enqueue } from "../jobs/queue.ts";
-import { liveLog } from "../live-rooms.ts";
+import { liveLog } from "../rooms/live-rooms.ts";
 import { MAX_TRACK_CUTS, noteCut } from "../store/admit.ts";
 import { deleteSession } from "../store/deletion.ts";
 import { describeSession } from "../store/listing.ts";
 import { recordingOf } from "../store/recording.ts";
 import { isLive, type Session, setKept } from "../store/sessions.ts";
 import { openStream } from "../store/stream.ts";
-import { signLink } from "../tokens.ts";
 import { readJson, readName, readQuery } from "./request.ts";
 import { bodyOf } from "./streaming.ts";
 

@@ -1,12 +1,13 @@
 import { Hono } from "hono";
 import { z } from "zod";
-import type { ErrorAnswer } from "../../room/api/error.ts";
-import { tableQuerySchema } from "../../room/api/export.ts";
+import { TABLE_FILES, TABLES, type TableName } from "../../analysis/table/names.ts";
+import { MAX_TICK } from "../../room/abi/entry.ts";
 import { TickreelError } from "../../room/errors.ts";
-import { MAX_TICK } from "../../room/limits.ts";
-import { TABLE_FILES, TABLES, type TableName } from "../../room/table/names.ts";
-import { type RequestContext, readableSession } from "../access.ts";
+import type { ErrorAnswer } from "../../room/protocol/error.ts";
+import { tableQuerySchema } from "../../room/protocol/export.ts";
+import { type RequestContext, readableSession } from "../auth/access.ts";
 import type { Env } from "../env.ts";
+import { awaitTable, TABLE_WAIT_MS, tableStatus, type Wanted } from "../jobs/await-table.ts";
 import {
   findTableFile,
   openTableFile,
@@ -15,7 +16,6 @@ import {
   type TableFile,
   touchTableFile,
 } from "../store/table-files.ts";
-import { awaitTable, TABLE_WAIT_MS, tableStatus, type Wanted } from "../tables.ts";
 import { parseByteRange } from "./byte-range.ts";
 import { readQuery } from "./request.ts";
 

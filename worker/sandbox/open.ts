@@ -1,7 +1,7 @@
 /// <reference lib="esnext.disposable" />
 import guestScript from "../../dist/sandbox-guest.txt";
 import { messageOf, TickreelError } from "../../room/errors.ts";
-import type { Build, BuildInfo } from "../../room/recording/build.ts";
+import type { Build, BuildInfo } from "../../room/sandbox/build.ts";
 import { GUEST_MAIN, guestModules } from "../../room/sandbox/guest-modules.ts";
 import { type PortReply, type PortRequest, portSandbox } from "../../room/sandbox/port.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";

@@ -1,6 +1,6 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
-import { factsOf } from "../../room/api/segment-facts.ts";
 import { MAX_TRACK_BYTES_PER_SESSION } from "../../room/limits.ts";
+import { factsOf } from "../../room/protocol/segment-facts.ts";
 import type { Segment } from "../../room/recording/segment.ts";
 import { sessionHeaderOf } from "../../room/recording/stream.ts";
 import type { TrackCut, TrackSegment } from "../../room/recording/track.ts";

@@ -1,8 +1,8 @@
 import { eq } from "drizzle-orm";
 import { TickreelError } from "../../room/errors.ts";
 import { pack, parseExact, stringifyExact } from "../../room/exact-json.ts";
-import { type Build, type BuildInfo, buildManifestSchema, decodeBuild } from "../../room/recording/build.ts";
 import { buildLine } from "../../room/recording/lines.ts";
+import { type Build, type BuildInfo, buildManifestSchema, decodeBuild } from "../../room/sandbox/build.ts";
 import type { Env } from "../env.ts";
 import { database } from "./database.ts";
 import { resumeChecks } from "./jobs.ts";

@@ -1,5 +1,5 @@
 import { and, eq, inArray, isNotNull, lt, lte, min, ne, not, or, type SQL, sql } from "drizzle-orm";
-import type { Retention } from "../../room/api/retention.ts";
+import type { Retention } from "../../room/protocol/retention.ts";
 import type { Env } from "../env.ts";
 import { database } from "./database.ts";
 import { requestJob } from "./jobs.ts";

@@ -1,9 +1,9 @@
 import { count, eq, isNotNull, isNull, or, sql } from "drizzle-orm";
-import type { GameItem } from "../../room/api/game.ts";
-import type { Retention } from "../../room/api/retention.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { MB } from "../../room/limits.ts";
-import type { BuildInfo } from "../../room/recording/build.ts";
+import type { GameItem } from "../../room/protocol/game.ts";
+import type { Retention } from "../../room/protocol/retention.ts";
+import type { BuildInfo } from "../../room/sandbox/build.ts";
 import { accessOf, type Env, runsLocally } from "../env.ts";
 import { buildMissing, findBuildInfo } from "./builds.ts";
 import { database } from "./database.ts";

@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { SegmentFacts } from "../../room/api/segment-facts.ts";
+import type { SegmentFacts } from "../../room/protocol/segment-facts.ts";
 import { type Database, jsonRows, type Statement } from "./database.ts";
 import { MAX_LISTED } from "./listing.ts";
 import { flags, labels, players } from "./schema.ts";

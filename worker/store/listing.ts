@@ -7,7 +7,7 @@ import {
   type SessionItem,
   type SessionPage,
   sessionItemSchema,
-} from "../../room/api/session.ts";
+} from "../../room/protocol/session.ts";
 import { coverageOf, type TickRange } from "../../room/recording/stream.ts";
 import type { Env } from "../env.ts";
 import { anyOf, type Database, database } from "./database.ts";

@@ -1,11 +1,11 @@
 import { sql } from "drizzle-orm";
 import { index, integer, primaryKey, real, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import type { Flag } from "../../room/api/session.ts";
+import type { TableName } from "../../analysis/table/names.ts";
 import type { ErrorCode } from "../../room/errors.ts";
+import type { Flag } from "../../room/protocol/session.ts";
+import type { Report } from "../../room/protocol/table-report.ts";
 import type { SessionHeader } from "../../room/recording/stream.ts";
 import type { TrackCut } from "../../room/recording/track.ts";
-import type { TableName } from "../../room/table/names.ts";
-import type { Report } from "../../room/table/report.ts";
 
 /*
  * R2 holds the bytes; these tables decide what exists. Times are milliseconds since 1970.

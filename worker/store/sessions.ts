@@ -1,7 +1,7 @@
 import { and, desc, eq, gt, isNotNull, type SQL, sql } from "drizzle-orm";
-import type { Flag } from "../../room/api/session.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { parseAs } from "../../room/parse.ts";
+import type { Flag } from "../../room/protocol/session.ts";
 import { nameSchema, OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import type { SessionHeader } from "../../room/recording/stream.ts";
 import type { Env } from "../env.ts";

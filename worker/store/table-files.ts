@@ -1,5 +1,5 @@
 import { and, desc, eq, lt, ne, not, type SQL, sql } from "drizzle-orm";
-import type { Report } from "../../room/table/report.ts";
+import type { Report } from "../../room/protocol/table-report.ts";
 import type { Env } from "../env.ts";
 import { database } from "./database.ts";
 import { requestJob } from "./jobs.ts";

@@ -10,8 +10,8 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { loadOwnGame } from "../../../cli/own-game.ts";
-import { saveStream } from "../../../cli/save-stream.ts";
+import { saveStream } from "../../../cli/files/save-stream.ts";
+import { loadOwnGame } from "../../../cli/sources/own-game.ts";
 import { recordingLines } from "../../../room/recording/lines.ts";
 import { fixtureGame, runCli, scratchFolder } from "../../support/cli.ts";
 import { literal, query } from "../../support/duckdb.ts";

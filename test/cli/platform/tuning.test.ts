@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Miniflare } from "../../../cli/miniflare.ts";
+import { Miniflare } from "../../../cli/platform/miniflare.ts";
 import { tuneRuntimes } from "../../../cli/platform/tuning.ts";
 
 async function answerOf(expression, padding = 0) {

@@ -1,9 +1,9 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { encodeBuild } from "../../../room/recording/build.ts";
 import { openRecording } from "../../../room/recording/file.ts";
 import { recordingLines, textLine } from "../../../room/recording/lines.ts";
 import { coverageOf, readSegments } from "../../../room/recording/stream.ts";
+import { encodeBuild } from "../../../room/sandbox/build.ts";
 import hopper from "../../fixtures/games/hopper/game.ts";
 import { join, plainSandbox, recordSession } from "../../support/engine.ts";
 

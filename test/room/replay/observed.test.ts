@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { observedSandbox } from "../../../recorder/sandbox.ts";
 import { field } from "../../../room/engine/index.ts";
-import { observedSandbox } from "../../../room/observe/sandbox.ts";
 import { streamOf } from "../../../room/recording/stream.ts";
 import { checkInvariants } from "../../../room/replay/check.ts";
 import { extract } from "../../../room/replay/extract.ts";

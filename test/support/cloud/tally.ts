@@ -1,6 +1,6 @@
 import { expect, onTestFinished } from "vitest";
 import { defineGame, field } from "../../../room/engine/index.ts";
-import { encodeBuild } from "../../../room/recording/build.ts";
+import { encodeBuild } from "../../../room/sandbox/build.ts";
 import { input, join, plainSandbox, recordSession } from "../engine.ts";
 import { apiOf } from "../ingest.ts";
 import { Cloud } from "./cloud.ts";

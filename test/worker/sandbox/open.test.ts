@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { build as bundle } from "esbuild";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { Miniflare } from "../../../cli/miniflare.ts";
+import { Miniflare } from "../../../cli/platform/miniflare.ts";
 import { loadInNode } from "../../../cli/sandbox/node.ts";
 import { workerdSandbox } from "../../../cli/sandbox/workerd.ts";
-import { encodeBuild } from "../../../room/recording/build.ts";
+import { encodeBuild } from "../../../room/sandbox/build.ts";
 import { buildProbe, COUNTER_WASM } from "../../support/game-folder.ts";
 
 /** A Worker that runs the scene named by the path, on the build in the body. */

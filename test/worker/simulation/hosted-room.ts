@@ -1,5 +1,5 @@
 import { LiveRoom } from "../../../durable-objects/live-room.ts";
-import { roomServices } from "../../../worker/room-services.ts";
+import { roomServices } from "../../../worker/rooms/services.ts";
 import { sleep } from "../../../worker/sleep.ts";
 
 /** The real room, on storage that fails and on a host that restarts. */

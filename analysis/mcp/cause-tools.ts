@@ -1,0 +1,114 @@
+import { z } from "zod";
+import { TickreelError } from "../../room/errors.ts";
+import { type Edit, type Explanation, explanationText } from "../../room/replay/explanation.ts";
+import { verify } from "../../room/replay/verify.ts";
+import { why } from "../../room/replay/why.ts";
+import { refuseAbsent, resolveKey } from "../query/lifetimes.ts";
+import { clip } from "../query/page.ts";
+import type { SessionReader } from "../query/reader.ts";
+import { keyOf, readTag } from "../query/tags.ts";
+import { type Moment, secondsAt, tickOf } from "../query/time.ts";
+import { key, moment, tag } from "./arguments.ts";
+import { sessionTool, type Tool } from "./tool.ts";
+
+/** The command's names, `entity` and `field`, are taken as well as the other tools' `key` and `tag`. */
+interface WhyQuestion extends Moment {
+  key?: string;
+  tag?: string;
+  entity?: number | string;
+  field?: string;
+}
+
+/** Of the other writes in the tick, an answer has the latest so many. */
+const MAX_EARLIER = 10;
+
+function clipEdit<E extends Edit>(edit: E): E {
+  return { ...edit, before: clip(edit.before), after: clip(edit.after) };
+}
+
+function shorten(explanation: Explanation): Explanation & { moreEarlier?: number } {
+  const earlier = explanation.earlier.slice(-MAX_EARLIER);
+  return {
+    ...clipEdit(explanation),
+    earlier: earlier.map(clipEdit),
+    moreEarlier: explanation.earlier.length - earlier.length || undefined,
+    message: explanationText({ ...explanation, earlier }),
+  };
+}
+
+async function explain(reader: SessionReader, question: WhyQuestion): Promise<object> {
+  const { stream, description, session } = reader;
+  const entity = String(question.key ?? question.entity ?? "");
+  const name = question.tag ?? question.field;
+  if (entity === "" || name === undefined) {
+    throw new TickreelError("invalid-request", "why needs a key (or entity) and a tag (or field)");
+  }
+  const tick = tickOf(stream, question);
+  const named = /^-?\d+$/.test(entity) ? undefined : await resolveKey(reader, entity);
+  if (named) readTag(description, named.def, name);
+  const id = named?.id ?? Number(entity);
+  const explanation = await why({ stream, sandbox: session.sandbox, id, field: name, tick }).catch(
+    (error: unknown) => {
+      const isUnknown = error instanceof TickreelError && error.code === "unknown-entity";
+      if (named && isUnknown) return refuseAbsent(reader, entity, { fromTick: tick, toTick: tick });
+      throw error;
+    },
+  );
+  // The id is that of an entity of another kind.
+  if (named && explanation.def !== named.def)
+    await refuseAbsent(reader, entity, { fromTick: tick, toTick: tick });
+  return { key: keyOf(explanation), t: secondsAt(stream, explanation.tick), ...shorten(explanation) };
+}
+
+/** The tools that name a cause. */
+export const CAUSE_TOOLS: Tool[] = [
+  sessionTool({
+    name: "why",
+    title: "Explain a value",
+    description:
+      "Finds the last change to one value at or before a moment: its tick, the system or the player's input that " +
+      "made it, the values before and after, and the file and line of the game's source. earlier lists the other " +
+      "writes of that tick, in order. This is the step from a bad value to its cause: open that line, then ask " +
+      "why of the values it reads. An observed session has no code, so it gives only the tick and the values.",
+    input: {
+      key: key.optional(),
+      tag: tag.optional(),
+      entity: z.union([z.int(), z.string()]).optional().describe("Instead of key: the entity's id"),
+      field: z.string().optional().describe("Instead of tag"),
+      ...moment,
+    },
+    ask: explain,
+  }),
+  sessionTool({
+    name: "verify_session",
+    title: "Verify a session",
+    description:
+      "Replays the whole session and says whether it matches what was played (ok). If not, cause is damaged, " +
+      "nondeterministic, incomplete-state or code-changed, first names the tick, entity, field and system, and " +
+      "message says what to change. Use it when an answer warns of a divergence. A bug in the game's rules " +
+      "replays exactly, so it is not a finding here.",
+    input: {
+      with: z
+        .string()
+        .optional()
+        .describe(
+          "A game's folder, to find where its present code parts from the recording. Only over stdio",
+        ),
+    },
+    async ask({ stream, session: { sandbox, live } }, question, archive) {
+      if (question.with !== undefined && !archive.loadFolder) {
+        throw new TickreelError(
+          "invalid-request",
+          "a platform cannot read your folders; use `tickreel mcp` for that",
+        );
+      }
+      const other = question.with === undefined ? undefined : await archive.loadFolder?.(question.with);
+      const verdict = await verify({ stream, sandbox, live, other });
+      const { first } = verdict;
+      return {
+        ...verdict,
+        first: first && { ...first, expected: clip(first.expected), actual: clip(first.actual) },
+      };
+    },
+  }),
+];

@@ -1,0 +1,71 @@
+import { kindsOf } from "../../room/engine/schema.ts";
+import { showValue } from "../../room/engine/values.ts";
+import { TickreelError } from "../../room/errors.ts";
+import { nearest } from "../../room/nearest.ts";
+import type { TickRange } from "../../room/recording/stream.ts";
+import { MAX_PAGE_ITEMS } from "./page.ts";
+import type { SessionReader } from "./reader.ts";
+import { readRuns, type Selection } from "./runs.ts";
+import { type Identity, keyOf, readKey } from "./tags.ts";
+import { extentOf } from "./time.ts";
+
+/** An entity, from the first tick that has it to the last. */
+export interface Lifetime extends Identity, TickRange {}
+
+/** The lifetimes of the entities that `rank` puts first. An entity that it gives no rank is left out. */
+export async function readLifetimes(
+  reader: SessionReader,
+  selection: Selection,
+  rank: (entity: Identity) => number | undefined,
+  count = MAX_PAGE_ITEMS + 1,
+): Promise<Lifetime[]> {
+  let kept = new Map<string, Lifetime & { place: number }>();
+  for await (const runs of readRuns(reader, selection)) {
+    for (const { def, id, fromTick, toTick } of runs) {
+      const place = rank({ def, id });
+      const key = keyOf({ def, id });
+      if (place !== undefined) kept.set(key, { def, id, fromTick, place, ...kept.get(key), toTick });
+    }
+    kept = new Map([...kept].sort(([, a], [, b]) => a.place - b.place).slice(0, count));
+  }
+  return Array.from(kept.values(), ({ place: _place, ...lifetime }) => lifetime);
+}
+
+/** The real entities nearest to a key: those of the nearest kind, by how near their ids are. */
+async function nearestLifetimes(reader: SessionReader, key: string): Promise<Lifetime[]> {
+  const typed = readKey(key) ?? { def: key, id: Number(key) || 0 };
+  const kinds = Object.keys(kindsOf(reader.description));
+  const defs = nearest(typed.def, kinds, kinds.length);
+  const rank = ({ def, id }: Identity): number =>
+    id === typed.id ? defs.indexOf(def) / defs.length : defs.indexOf(def) * 2 ** 33 + Math.abs(id - typed.id);
+  return readLifetimes(reader, { range: extentOf(reader.stream) }, rank, 8);
+}
+
+/** Throws unless the entity lived at some time. It replays the whole session, so it is for when nothing was found. */
+export async function requireLifetime(reader: SessionReader, key: string): Promise<Lifetime> {
+  const lifetimes = await nearestLifetimes(reader, key);
+  const typed = readKey(key);
+  const own = lifetimes.find(({ def, id }) => def === typed?.def && id === typed.id);
+  if (own) return own;
+  const hint = lifetimes.length > 0 ? `the nearest are ${lifetimes.map(keyOf).join(", ")}` : "it has none";
+  const message = `session ${reader.stream.header.session} has no entity ${showValue(key)}; ${hint}`;
+  throw new TickreelError("unknown-entity", message);
+}
+
+/** Says when an entity did live, or which real keys are nearest. */
+export async function refuseAbsent(reader: SessionReader, key: string, range: TickRange): Promise<never> {
+  const { fromTick, toTick } = await requireLifetime(reader, key);
+  const when =
+    range.fromTick === range.toTick ? `tick ${range.toTick}` : `ticks ${range.fromTick} to ${range.toTick}`;
+  throw new TickreelError(
+    "unknown-entity",
+    `${key} has no state at ${when}; it is first seen at tick ${fromTick}, and last at tick ${toTick}`,
+  );
+}
+
+/** The entity that a key names, if the game has its kind. */
+export async function resolveKey(reader: SessionReader, key: string): Promise<Identity> {
+  const identity = readKey(key);
+  const declared = identity && Object.hasOwn(kindsOf(reader.description), identity.def);
+  return declared ? identity : requireLifetime(reader, key);
+}

@@ -1,0 +1,54 @@
+import type { Severity } from "../../room/abi/entry.ts";
+import type { AnyGame, Entity, SentInput, Shape, ShapeOf, World } from "../../room/engine/game.ts";
+
+/** What one player may see of the world. It is frozen, and a field that is hidden from them is `undefined`. */
+export interface ViewWorld<S extends Shape = Shape> extends Pick<World<S>, "tick" | "dt" | "tunables"> {
+  readonly globals: Readonly<World<S>["globals"]>;
+  /** Players' ids, in the order they joined. */
+  readonly players: readonly string[];
+  /** The name that a player joined with, or "" for one who is not here. */
+  nameOf(player: string | null): string;
+  /** A new array in id order. An entity that changes is a new object, so remember entities by `id`. */
+  all<D extends keyof S["entities"] & string>(def: D): Readonly<Entity<S, D>>[];
+  /** The visible entity with this id. */
+  get(id: number): Readonly<Entity<S>> | undefined;
+}
+
+/** An entry that the game logged with `{ broadcast: true }`. */
+export interface ViewEvent {
+  tick: number;
+  kind: string;
+  severity: Severity;
+  entity: number | null;
+  /** As they were logged, after a trip through JSON. */
+  facts: Record<string, unknown>;
+}
+
+/** What a view is handed when it starts. */
+export interface ViewContext<S extends Shape = Shape> {
+  /** The player whose eyes these are. In a replay that shows everything it is "", which owns nothing. */
+  me: string;
+  /** Sends an input as that player. In a replay it does nothing. */
+  send(input: SentInput<S>): void;
+  /** A URL for a file of the game's `assets/` folder, such as `asset("coin.png")`. */
+  asset(path: string): string;
+}
+
+/** A view that is running. */
+export interface Drawing<S extends Shape = Shape> {
+  /** Runs once a frame. `events` holds those since the last frame. */
+  draw(world: ViewWorld<S>, frame: { events: ViewEvent[] }): void;
+  /** Runs before the view is taken off the page. */
+  dispose?(): void;
+}
+
+/** Sets up inside `element`, which fills the stage and has the keyboard's focus. */
+export type View<S extends Shape = Shape> = (
+  element: HTMLElement,
+  context: ViewContext<S>,
+) => Drawing<S> | Promise<Drawing<S>>;
+
+/** Declares how a game is drawn and controlled, in live play and in replays alike. */
+export function defineView<G extends AnyGame = AnyGame>(view: View<ShapeOf<G>>): View<ShapeOf<G>> {
+  return view;
+}

@@ -1,0 +1,104 @@
+import { messageOf, TickreelError } from "../room/errors.ts";
+import { errorAnswerSchema } from "../room/protocol/error.ts";
+import type { Sink } from "../room/recording/sink.ts";
+import type { Build } from "../room/sandbox/build.ts";
+import { packSegment } from "./pack-segment.ts";
+
+/** A request that takes longer has failed. */
+const REQUEST_TIMEOUT_MS = 30_000;
+
+/** The options of `httpSink`. */
+export interface HttpSinkOptions {
+  /** The platform's address, such as "https://tickreel.example.workers.dev". */
+  url: string | URL;
+  /** An ingest token, from `tickreel token <game>`, or the owner's token. */
+  token: string;
+  /** What the Sessions panel shows as the room. The default is the session's id. */
+  room?: string;
+}
+
+async function gzip(text: string): Promise<ArrayBuffer> {
+  return new Response(new Blob([text]).stream().pipeThrough(new CompressionStream("gzip"))).arrayBuffer();
+}
+
+/** Only a refusal in the platform's own words is final. Anything else may be a proxy having a bad moment. */
+async function errorOf(response: Response, what: string): Promise<TickreelError> {
+  const { error } = errorAnswerSchema.safeParse(await response.json().catch(() => null)).data ?? {};
+  const code = error && response.status < 500 && response.status !== 429 ? error.code : "unavailable";
+  return new TickreelError(
+    code,
+    `${what} was answered ${response.status}: ${error?.message ?? response.statusText}`,
+  );
+}
+
+/** A sink that sends segments to a platform. It works wherever `fetch` does. */
+export function httpSink({ url, token, room }: HttpSinkOptions): Sink {
+  const base = String(url).replace(/(\/sessions\/ingest)?\/?$/, "/");
+  if (!/^https?:/i.test(base) || !URL.canParse(base)) {
+    throw new TickreelError(
+      "invalid-request",
+      `httpSink needs the platform's http(s) address, but got ${url}`,
+    );
+  }
+  if (typeof token !== "string" || token.trim() === "") {
+    throw new TickreelError("invalid-request", "httpSink needs a token; `tickreel token <game>` prints one");
+  }
+  const offered = new Set<string>();
+
+  async function send(
+    path: string,
+    request: { method: string; body: ArrayBuffer | Build["bytes"]; headers?: object },
+    abandoned?: AbortSignal,
+  ): Promise<void> {
+    const { method, body } = request;
+    const target = new URL(path, base);
+    const headers = {
+      authorization: `Bearer ${token.trim()}`,
+      "content-type": "application/json",
+      ...request.headers,
+    };
+    // Node may collect an `AbortSignal.timeout` that only `AbortSignal.any` holds, and then it never fires.
+    const late = new AbortController();
+    const timer = setTimeout(
+      () => late.abort(`no answer in ${REQUEST_TIMEOUT_MS / 1000} s`),
+      REQUEST_TIMEOUT_MS,
+    );
+    const signal = abandoned ? AbortSignal.any([late.signal, abandoned]) : late.signal;
+    try {
+      const response = await fetch(target, { method, headers, body, signal }).catch((cause: unknown) => {
+        throw new TickreelError("unavailable", `cannot reach ${target.origin}: ${messageOf(cause)}`, {
+          cause,
+        });
+      });
+      if (!response.ok) throw await errorOf(response, `${method} ${target.pathname}`);
+      await response.body?.cancel();
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  async function offer({ info, bytes }: Build, abandoned?: AbortSignal): Promise<void> {
+    try {
+      await send(`builds/${info.hash}`, { method: "PUT", body: bytes }, abandoned);
+    } catch (error) {
+      // An ingest token may not store builds. The session is watchable once the owner publishes this one.
+      if (!(error instanceof TickreelError && ["forbidden", "unauthorized"].includes(error.code)))
+        throw error;
+    }
+    offered.add(info.hash);
+  }
+
+  return {
+    async write({ game, segment, build }, abandoned): Promise<void> {
+      if (build && !offered.has(build.info.hash)) await offer(build, abandoned);
+      const body = await gzip(
+        JSON.stringify({ game, room: room ?? segment.header.session, segment: await packSegment(segment) }),
+      );
+      await send(
+        "sessions/ingest",
+        { method: "POST", body, headers: { "content-encoding": "gzip" } },
+        abandoned,
+      );
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import type { Change, Place } from "../abi/simulation.ts";
+
+export type Observer = (change: Omit<Change, keyof Place>) => void;
+
+/**
+ * Whether the game's code may write right now. Game code never yields, so one guard serves every simulation;
+ * and entities that share their accessors across simulations keep the game's compiled code fast.
+ */
+export const writeGuard: {
+  /** What a write is refused for, or null while a hook or system that may write is running. */
+  refusal: string | null;
+  /** Told of each write during a trace. */
+  observer: Observer | null;
+  /** Writes are allowed and unobserved: all that a setter's fast path needs to know. */
+  open: boolean;
+} = { refusal: "the world changes only inside its hooks and systems", observer: null, open: false };
+
+/** Runs `work` with the guard set so, then sets it back. */
+export function withWriteGuard<T>(refusal: string | null, observer: Observer | null, work: () => T): T {
+  const { refusal: oldRefusal, observer: oldObserver, open: wasOpen } = writeGuard;
+  writeGuard.refusal = refusal;
+  writeGuard.observer = observer;
+  writeGuard.open = refusal === null && observer === null;
+  try {
+    return work();
+  } finally {
+    writeGuard.refusal = oldRefusal;
+    writeGuard.observer = oldObserver;
+    writeGuard.open = wasOpen;
+  }
+}
+
+/** Throws unless the running code may change the world. */
+export function requireWritable(verb: string, object = "the world"): void {
+  if (writeGuard.refusal !== null) throw new TypeError(`cannot ${verb} ${object}: ${writeGuard.refusal}`);
+}

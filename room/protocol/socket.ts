@@ -1,0 +1,163 @@
+import { z } from "zod";
+import { tunableValueSchema } from "../abi/description.ts";
+import { type Failure, tickSchema } from "../abi/entry.ts";
+import type { Frame } from "../abi/frame.ts";
+import type { Player } from "../abi/snapshot.ts";
+import type { ErrorCode } from "../errors.ts";
+import { KB } from "../limits.ts";
+import { ROOM_PATTERN } from "../names.ts";
+import { sampleSchema } from "../recording/track.ts";
+
+/*
+ * A room's socket carries one JSON object per text message. The room writes exact JSON. Clients write plain JSON,
+ * so that any text is only text, and spell what it lacks as answers do.
+ */
+
+/** One message from a client, as UTF-8. */
+export const MAX_MESSAGE_BYTES = 32 * KB;
+export const MAX_NAME_LENGTH = 100;
+export const MAX_REPORT_LENGTH = 1000;
+export const MAX_SAMPLES_PER_MESSAGE = 250;
+/** How often a client should ping. */
+export const PING_SECONDS = 2;
+
+export const roomNameSchema = z
+  .string()
+  .regex(ROOM_PATTERN, `expected a name that matches ${ROOM_PATTERN.source}`);
+
+export const SPEEDS = [0.25, 0.5, 1, 2, 4] as const;
+
+/** Why a socket was closed for good. After any other code, a client reconnects with `?resume=`. */
+export const CLOSE_CODES = {
+  /** The client gave up its seat. */
+  left: 1000,
+  /** No seat was given. The `error` before it says why. */
+  refused: 4000,
+  /** The seat that `?resume=` named is gone. A socket without it asks for a new one. */
+  seatGone: 4001,
+  /** Another socket took the seat. */
+  replaced: 4002,
+  /** The session is over, and the room has moved on. */
+  ended: 4003,
+  /** The client went on sending after it was told to slow down. */
+  flooded: 4004,
+} as const;
+
+export const clientMessageSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("input"), input: z.unknown() }),
+  z.object({
+    type: z.literal("report"),
+    text: z.string().max(MAX_REPORT_LENGTH).default(""),
+    /** The moment that is meant, where typing took a while. */
+    tick: tickSchema.optional(),
+  }),
+  z.object({
+    type: z.literal("ping"),
+    /** Comes back in the `pong`. */
+    id: z.number().optional(),
+    /** How many messages this socket has received. A client far behind is spared frames until it catches up. */
+    received: z.int().nonnegative().optional(),
+  }),
+  // A key or a touch, whether or not it makes an input. It switches autoplay off, as an input does.
+  z.object({ type: z.literal("takeover") }),
+  z.object({
+    type: z.literal("perf"),
+    /** The session whose ticks the samples name. */
+    session: z.string(),
+    samples: z.array(sampleSchema).max(MAX_SAMPLES_PER_MESSAGE),
+  }),
+]);
+
+export type ClientMessage = z.input<typeof clientMessageSchema>;
+
+export const controlSchema = z.discriminatedUnion("action", [
+  z.object({ action: z.literal(["pause", "resume", "step", "restart", "add-bot"]) }),
+  z.object({ action: z.literal("speed"), value: z.literal(SPEEDS) }),
+  z.object({ action: z.literal("tune"), name: z.string(), value: tunableValueSchema }),
+  z.object({ action: z.literal("autoplay"), player: z.string(), on: z.boolean() }),
+  // An armed seat has autoplay on from the next start.
+  z.object({ action: z.literal("arm"), player: z.string(), on: z.boolean() }),
+]);
+
+/** One way to steer a room. */
+export type Control = z.infer<typeof controlSchema>;
+export type Speed = (typeof SPEEDS)[number];
+
+export const autoplaySchema = z.object({
+  on: z.boolean(),
+  armed: z.boolean(),
+  /** Who switched it last: the control route, the player by taking over, or the room at a start. */
+  by: z.enum(["owner", "player", "room"]),
+});
+
+/** Whether the game's bot drives a human's seat. */
+export type Autoplay = z.infer<typeof autoplaySchema>;
+
+export const endingSchema = z.object({
+  /** `world.end()`, a fault, the last human's seat was released, or the owner stopped the game's rooms. */
+  reason: z.enum(["end", "fault", "empty", "stopped"]),
+  /** What the game passed to `world.end()`, spelled as answers are. */
+  result: z.unknown().optional(),
+});
+
+/** How a session came to an end. */
+export type Ending = z.infer<typeof endingSchema>;
+
+/** A room at one moment. */
+export interface RoomStatus {
+  session: string;
+  /** The hash of the build that is running. It changes at a reload or a restart. */
+  build: string;
+  tick: number;
+  /** Seconds of play. */
+  time: number;
+  paused: boolean;
+  speed: Speed;
+  /** The session's latest. */
+  failure: Failure | null;
+  ended: Ending | null;
+  players: (Player & { connected: boolean })[];
+  /** By player. Seats whose autoplay was never switched are left out. */
+  autoplay: Record<string, Autoplay>;
+}
+
+/** Without a failure that play goes on after, since its message may tell what the game hides. */
+export function forPlayers(status: RoomStatus): RoomStatus {
+  return { ...status, failure: status.failure?.fatal ? status.failure : null };
+}
+
+/** The first message of a socket that was given a seat. A `status` and a whole `state` follow. */
+export interface Welcome {
+  type: "welcome";
+  session: string;
+  player: string;
+  tick: number;
+  /** Takes this seat back, as `?resume=`. */
+  resume: string;
+  build: string;
+}
+
+export type ServerMessage =
+  | Welcome
+  | Frame
+  /** Sent whenever anything but the clock changes, and before the first frame of a new session. */
+  | ({ type: "status" } & RoomStatus)
+  | { type: "pong"; id?: number; tick: number }
+  /** A message or a seat was refused. The code `refused` is the game's own answer to an input. */
+  | { type: "error"; code: ErrorCode | "refused"; message: string };
+
+/** An item of `GET /games/:game/rooms`. */
+export interface RoomListing {
+  room: string;
+  players: number;
+  /** Whether a new player would get a seat. */
+  open: boolean;
+}
+
+/** An item of `POST /games/:game/reload`. */
+export interface Reloaded {
+  room: string;
+  session: string;
+  /** Why the room could not keep its world, if so. */
+  restarted: string | null;
+}

@@ -1,0 +1,71 @@
+import type { Entry, Failure } from "../room/abi/entry.ts";
+import type { AnyGame, SentInput, ShapeOf, World } from "../room/engine/game.ts";
+import type { Sink } from "../room/recording/sink.ts";
+
+/** What a simulator and a replay both show. */
+interface Standing<G extends AnyGame> {
+  readonly tick: number;
+  /** The world at `tick`. Writing to it throws. */
+  readonly world: World<ShapeOf<G>>;
+  /** Equal for equal worlds. */
+  readonly checksum: string;
+  /** Whether the game has ended, by `world.end()` or by a fault. It then stays at that tick. */
+  readonly ended: boolean;
+  /** The faults and broken invariants up to `tick`; the latest 1,000 at most. */
+  readonly failures: Failure[];
+  /** The latest 1,000 entries of the log, up to `tick`. */
+  readonly log: Entry[];
+}
+
+/** The options of `simulate`. */
+export interface SimulateOptions {
+  /** Seeds the world and the bots. The default is 1. */
+  seed?: number;
+  /** Gets a recording on `save`, on a fault and when an invariant breaks. Without one, nothing is recorded. */
+  sink?: Sink;
+  /** Keeps only about this much of the past for the sink. The default is all of it. */
+  keepSeconds?: number;
+}
+
+/** A game under a test's control. Joins, leaves, inputs and tunes take effect in the next tick. */
+export interface Simulator<G extends AnyGame = AnyGame> extends Standing<G> {
+  /** The latest 1,000 inputs that `onInput` turned down. */
+  readonly refusals: { tick: number; player: string; reason: string }[];
+  /** With `bot`, the game's bot drives the player. */
+  join(player: string, options?: { name?: string; bot?: boolean }): void;
+  leave(player: string): void;
+  /** Throws `invalid-input` for what a room would refuse. */
+  input(player: string, input: SentInput<ShapeOf<G>>): void;
+  tune<Name extends keyof ShapeOf<G>["tunables"] & string>(
+    name: Name,
+    value: ShapeOf<G>["tunables"][Name],
+  ): void;
+  /** Plays one tick, or this many. */
+  step(ticks?: number): void;
+  /** Sends what is kept to the sink, as a session of its own that gives this reason. */
+  save(reason: string): Promise<{ session: string }>;
+  /** Waits until the sink has all that was sent to it, unasked saves included. Rejects if any of it was lost. */
+  flush(): Promise<void>;
+}
+
+/** The options of `openReplay`. */
+export interface ReplayOptions {
+  /** Plays even on code with other kinds or fields. New fields take their defaults, and every checksum differs. */
+  allowSchemaChange?: boolean;
+}
+
+/** A recording's inputs, played on a game's current code. It is never put back on the recorded state. */
+export interface Replay<G extends AnyGame = AnyGame> extends Standing<G> {
+  readonly firstTick: number;
+  readonly lastTick: number;
+  /** Where the world began to differ from the recorded checksums, up to `tick`. */
+  readonly divergences: { tick: number }[];
+  /** Ticks that a missing or damaged segment cost. Play starts again from the keyframe after each. */
+  readonly gaps: { fromTick: number; toTick: number }[];
+  /** False for a recording with gaps, or without its end. */
+  readonly complete: boolean;
+  /** How many recorded inputs and events, up to `tick`, this code could not apply. */
+  readonly unsupported: number;
+  /** Goes to a tick, forward or back. Read `world` anew afterwards. */
+  seek(tick: number): void;
+}

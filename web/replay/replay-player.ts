@@ -1,0 +1,159 @@
+import type { Frame } from "../../room/abi/frame.ts";
+import { parseExact } from "../../room/exact-json.ts";
+import type { Speed } from "../../room/protocol/socket.ts";
+import type { TickRange } from "../../room/recording/stream.ts";
+import { type Fidelity, Playback } from "../../room/replay/playback.ts";
+import { glideMs, Scene } from "../stage/scene.ts";
+import { Store } from "../store.ts";
+import type { Replay } from "./recording.ts";
+
+/** After a longer wait, such as in a hidden tab, play goes on from where it was. */
+const MAX_FRAME_MS = 250;
+
+interface ProjectorState {
+  /** The tick on show. */
+  tick: number;
+  /** The world's, at that tick. It is taken only while paused. */
+  checksum?: string;
+  playing: boolean;
+  speed: Speed;
+  /** Whose point of view is on show. Null sees everything. */
+  viewer: string | null;
+  error?: unknown;
+}
+
+/** Puts a recording's ticks on a scene. Of the ticks asked for while it is busy, it shows only the last. */
+export class Projector extends Store<ProjectorState> {
+  readonly scene = new Scene();
+  readonly range: TickRange;
+  readonly tickRate: number;
+  readonly #playback: Playback;
+  /** Where the reader is. The picture may be a moment behind. */
+  #position: number;
+  #wanted: { tick: number; jump: boolean } | undefined;
+  #busy = false;
+  #animation = 0;
+
+  constructor({ stream, sandbox }: Replay, viewer: string | null) {
+    const playback = new Playback(stream, sandbox);
+    const { stretches, gaps } = playback.coverage;
+    const fromTick = Math.min(...[stretches[0], gaps[0]].flatMap((part) => part?.fromTick ?? []));
+    super({ tick: fromTick, playing: false, speed: 1, viewer });
+    this.#playback = playback;
+    this.#position = fromTick;
+    this.range = { fromTick, toTick: Math.max(fromTick, stream.index.at(-1)?.endTick ?? 0) };
+    this.tickRate = stream.header.tickRate;
+  }
+
+  /** The nearest tick that can be replayed. From inside a gap, that is the next one in this direction. */
+  playable(tick: number, backward = false): number {
+    const { stretches } = this.#playback.coverage;
+    const before = stretches.findLast(({ fromTick }) => fromTick <= tick);
+    const after = stretches.find(({ toTick }) => toTick >= tick);
+    const stretch = backward ? (before ?? after) : (after ?? before);
+    return stretch ? Math.min(Math.max(tick, stretch.fromTick), stretch.toTick) : tick;
+  }
+
+  #seek(tick: number): void {
+    this.#go(this.playable(Math.round(tick)), true);
+  }
+
+  /** Pauses at a tick. */
+  visit(tick: number): void {
+    this.#stop();
+    this.#seek(tick);
+  }
+
+  /** Pauses, and moves by some ticks either way. */
+  step(ticks: number): void {
+    this.#stop();
+    const from = Math.floor(this.#position);
+    const to = this.playable(from + ticks, ticks < 0);
+    this.#go(to, to !== from + 1);
+  }
+
+  play(): void {
+    if (this.state.playing) return;
+    if (this.#position >= this.playable(this.range.toTick)) this.#seek(this.range.fromTick);
+    this.update({ playing: true });
+    let lastMs: number | undefined;
+    const advance = (nowMs: number): void => {
+      this.#animation = requestAnimationFrame(advance);
+      const seconds = Math.min(nowMs - (lastMs ?? nowMs), MAX_FRAME_MS) / 1000;
+      lastMs = nowMs;
+      const from = Math.floor(this.#position);
+      const position = this.#position + seconds * this.tickRate * this.state.speed;
+      const tick = this.playable(Math.floor(position));
+      if (tick >= this.playable(this.range.toTick)) this.#stop();
+      if (tick !== from || !this.state.playing) this.#go(tick, tick > position);
+      if (tick === Math.floor(position)) this.#position = position;
+    };
+    this.#animation = requestAnimationFrame(advance);
+  }
+
+  pause(): void {
+    this.#stop();
+    this.#go(Math.floor(this.#position), false);
+  }
+
+  toggle(): void {
+    if (this.state.playing) this.pause();
+    else this.play();
+  }
+
+  /** Met on the way to the ticks that were shown. A game whose keyframes miss something has them only after a seek. */
+  get divergences(): Fidelity["divergences"] {
+    return this.#playback.fidelity.divergences;
+  }
+
+  lookAs(viewer: string | null): void {
+    this.scene.withdraw();
+    this.update({ viewer });
+    this.#seek(Math.floor(this.#position));
+  }
+
+  #stop(): void {
+    cancelAnimationFrame(this.#animation);
+    this.update({ playing: false });
+  }
+
+  #go(tick: number, jump: boolean): void {
+    this.#position = tick;
+    this.#wanted = { tick, jump: jump || (this.#wanted?.jump ?? false) };
+    if (!this.#busy) void this.#work();
+  }
+
+  async #work(): Promise<void> {
+    this.#busy = true;
+    for (let wanted = this.#wanted; wanted; wanted = this.#wanted) {
+      this.#wanted = undefined;
+      try {
+        await this.#show(wanted.tick, wanted.jump || this.state.error !== undefined);
+      } catch (error) {
+        // A damaged segment is found only when it is read, and becomes a gap.
+        if (this.playable(wanted.tick) !== wanted.tick) this.#seek(wanted.tick);
+        else {
+          this.#stop();
+          this.update({ error });
+        }
+      }
+    }
+    this.#busy = false;
+  }
+
+  async #show(tick: number, jump: boolean): Promise<void> {
+    const playback = this.#playback;
+    const from = playback.tick;
+    // Playing on, unlike a seek, never skips to a keyframe, so the view misses no event.
+    if (jump) await playback.seek(tick);
+    else for await (const _step of playback.play({ fromTick: from, toTick: tick }));
+    const { viewer, playing, speed } = this.state;
+    const [text = ""] = await playback.simulation.visibleTo([{ player: viewer, whole: jump }]);
+    const checksum = playing ? undefined : await playback.simulation.checksum();
+    if (viewer !== this.state.viewer) return;
+    // The engine wrote it, and nothing here does more than show what it holds.
+    const frame = parseExact(text) as Frame;
+    this.scene.show(frame, playing && !jump ? glideMs(tick - from, this.tickRate * speed) : 0);
+    this.update({ tick: playback.tick, checksum, error: undefined });
+  }
+}

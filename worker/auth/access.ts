@@ -1,0 +1,127 @@
+import type { Context, MiddlewareHandler } from "hono";
+import { cors } from "hono/cors";
+import { TickreelError } from "../../room/errors.ts";
+import type { SessionFilters, SessionPage } from "../../room/protocol/session.ts";
+import { accessOf, type Env } from "../env.ts";
+import { listSessions } from "../store/listing.ts";
+import { findSession, isLive, type Session } from "../store/sessions.ts";
+import { type Caller, identify } from "./tokens.ts";
+
+export type RequestContext = Context<{ Bindings: Env }>;
+type Middleware = MiddlewareHandler<{ Bindings: Env }>;
+
+const LOCAL_HOST = /^(localhost|\d{1,3}(\.\d{1,3}){3}|\[[\da-f:.]+\])(:\d+)?$/i;
+
+function tokenOf(c: RequestContext): string | undefined {
+  return /^Bearer +(.+)$/i.exec(c.req.header("Authorization") ?? "")?.[1] ?? c.req.query("link");
+}
+
+export function callerOf(c: RequestContext): Caller {
+  const caller = identify(c.env.TICKREEL_TOKEN, tokenOf(c));
+  // Addresses end up in logs and histories, so the one secret does not work from there.
+  return caller.role === "link-holder" || c.req.header("Authorization") ? caller : { role: "anyone" };
+}
+
+/** Why this caller may not do `what`. */
+export function refusal(c: RequestContext, what: string): TickreelError {
+  const caller = callerOf(c);
+  const needs = `${what} needs the owner's token`;
+  if (!c.env.TICKREEL_TOKEN) {
+    return new TickreelError(
+      "unauthorized",
+      `${needs}, and this platform has none; set its TICKREEL_TOKEN secret`,
+    );
+  }
+  if (caller.role === "ingester") {
+    return new TickreelError("forbidden", `${needs}; this one may only send segments of ${caller.game}`);
+  }
+  if (caller.role === "link-holder") {
+    return caller.expiresAt <= Date.now()
+      ? new TickreelError("unauthorized", "this link has expired; ask the owner for a new one")
+      : new TickreelError("forbidden", `${needs}; this link may only read session ${caller.session}`);
+  }
+  const advice = tokenOf(c)
+    ? "the one sent is not this platform's"
+    : "send it as `Authorization: Bearer <token>`";
+  return new TickreelError("unauthorized", `${needs}; ${advice}`);
+}
+
+/** Lets a request pass if it may read what is stored, or change it. */
+export function allow(need: "read" | "change"): Middleware {
+  return (c, next) => {
+    const isOpen = need === "read" && accessOf(c.env) !== "deployed";
+    if (!isOpen && callerOf(c).role !== "owner") throw refusal(c, need === "read" ? "reading" : "a change");
+    return next();
+  };
+}
+
+/** The secret to sign with, for the owner alone. */
+export function secretOf(c: RequestContext): string {
+  if (!c.env.TICKREEL_TOKEN || callerOf(c).role !== "owner") throw refusal(c, "signing");
+  return c.env.TICKREEL_TOKEN;
+}
+
+function holdsLinkTo(caller: Caller, id: string): boolean {
+  return caller.role === "link-holder" && caller.session === id && caller.expiresAt > Date.now();
+}
+
+/** Throws unless the caller may read this session. A live one shows what the game hides from its players. */
+export function authoriseSession(c: RequestContext, session: Session): void {
+  const caller = callerOf(c);
+  const access = accessOf(c.env);
+  if (caller.role === "owner" || holdsLinkTo(caller, session.id) || access === "local") return;
+  if (access === "deployed") throw refusal(c, "reading");
+  if (isLive(session)) throw refusal(c, "reading a live session");
+}
+
+/** The session that a route's `:id` names, if the caller may read it. A stranger does not learn whether it exists. */
+export async function readableSession(c: RequestContext): Promise<Session> {
+  const id = c.req.param("id") ?? "";
+  const caller = callerOf(c);
+  if (accessOf(c.env) === "deployed" && caller.role !== "owner" && !holdsLinkTo(caller, id))
+    throw refusal(c, "reading");
+  const session = await findSession(c.env, id, c.req.query("game"));
+  authoriseSession(c, session);
+  return session;
+}
+
+/** A page of the list, for a caller who may read. On a LAN that is the players too, and a flag may tell what the game hides. */
+export async function readableSessions(c: RequestContext, filters: SessionFilters): Promise<SessionPage> {
+  const page = await listSessions(c.env, filters);
+  if (accessOf(c.env) !== "lan" || callerOf(c).role === "owner") return page;
+  return { ...page, sessions: page.sessions.map((item) => (item.live ? { ...item, flags: [] } : item)) };
+}
+
+/** With no cookies, a page elsewhere can do only what its own token or link allows. */
+const allowAnyOrigin = cors({
+  exposeHeaders: [
+    "Accept-Ranges",
+    "Content-Length",
+    "Content-Location",
+    "Content-Range",
+    "ETag",
+    "Retry-After",
+  ],
+  maxAge: 86_400,
+});
+
+/** Locally, reading is open, so other sites must not reach the platform through the owner's browser. */
+export const guardOrigin: Middleware = (c, next) => {
+  if (accessOf(c.env) === "deployed")
+    return c.req.path.startsWith("/sessions/") ? allowAnyOrigin(c, next) : next();
+  const host = c.req.header("Host") ?? new URL(c.req.url).host;
+  if (!LOCAL_HOST.test(host)) {
+    throw new TickreelError(
+      "forbidden",
+      `the Host is "${host}"; a local platform answers only to localhost or an IP address`,
+    );
+  }
+  const origin = c.req.header("Origin");
+  if (origin !== undefined && origin.replace(/^https?:\/\//, "") !== host.toLowerCase()) {
+    throw new TickreelError(
+      "forbidden",
+      `the Origin is "${origin}"; a local platform answers only its own pages, at ${host}`,
+    );
+  }
+  return next();
+};

@@ -1,0 +1,11 @@
+import { RoomObject } from "../../durable-objects/room.ts";
+import type { Env } from "../env.ts";
+import { roomServices } from "./services.ts";
+
+export { Lobby } from "../../durable-objects/lobby.ts";
+
+export class Room extends RoomObject<Env> {
+  constructor(ctx: DurableObjectState, env: Env) {
+    super(ctx, env, roomServices(env));
+  }
+}

@@ -1,0 +1,38 @@
+import { observedSandbox } from "../../recorder/sandbox.ts";
+import { TickreelError } from "../../room/errors.ts";
+import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
+import type { BuildInfo } from "../../room/sandbox/build.ts";
+import type { Sandbox } from "../../room/sandbox/sandbox.ts";
+import type { Env } from "../env.ts";
+import { buildMissing, findBuildInfo, loadBuild } from "../store/builds.ts";
+import type { Session } from "../store/sessions.ts";
+import { openStream, type StoredStream } from "../store/stream.ts";
+import { openSandbox } from "./open.ts";
+
+/** Throws unless the session can be replayed. Gives its build, which an observed session lacks. */
+export async function requireWatchable(
+  env: Env,
+  { id, header, hasKeyframe }: Session,
+): Promise<BuildInfo | undefined> {
+  if (!hasKeyframe) {
+    throw new TickreelError(
+      "not-watchable",
+      `session ${id} is not watchable yet: none of its keyframes has arrived`,
+    );
+  }
+  if (header.build === OBSERVED_BUILD) return undefined;
+  const info = await findBuildInfo(env, header.build);
+  if (!info) throw buildMissing(header.build);
+  return info;
+}
+
+/** A stored session, with the code that recorded it. */
+export async function openSession(
+  env: Env,
+  session: Session,
+): Promise<{ stream: StoredStream; sandbox: Sandbox }> {
+  const [info, stream] = await Promise.all([requireWatchable(env, session), openStream(env, session)]);
+  if (!info) return { stream, sandbox: await observedSandbox(stream) };
+  const fetchBuild = (): ReturnType<typeof loadBuild> => loadBuild(env, info.hash);
+  return { stream, sandbox: openSandbox(env.LOADER, { info, purpose: "job", fetchBuild }) };
+}
