@@ -1,5 +1,5 @@
+import { signal } from "@preact/signals";
 import { parameter } from "./address.ts";
-import { Store } from "./store.ts";
 
 const TOKEN_KEY = "tickreel:token";
 
@@ -21,19 +21,29 @@ function takeCredentials(): Credentials {
   return { token: localStorage.getItem(TOKEN_KEY), link: sessionStorage.getItem(linkKey) };
 }
 
-/** What the page may show the platform, and whether it is asking for the owner's token. */
-export const access = new Store({ ...takeCredentials(), asking: false });
+const taken = takeCredentials();
+
+/** The owner's token, if this browser has it. */
+export const ownerToken = signal(taken.token);
+/** The read link that opened this page, if one did. */
+export const readLink = signal(taken.link);
+/** Whether the dialog that asks for the owner's token is open. */
+export const askingForToken = signal(false);
 
 // Opening the printed link in a tab that already shows the page changes only the fragment.
-addEventListener("hashchange", () => access.update(takeCredentials()));
+addEventListener("hashchange", () => {
+  ({ link: readLink.value, token: ownerToken.value } = takeCredentials());
+});
 
 /** Remembers the token in this browser. With null, forgets it. */
 export function setToken(token: string | null): void {
   if (token === null) localStorage.removeItem(TOKEN_KEY);
   else localStorage.setItem(TOKEN_KEY, token);
-  access.update({ token, link: null, asking: false });
+  readLink.value = null;
+  ownerToken.value = token;
+  askingForToken.value = false;
 }
 
 export function askForToken(): void {
-  access.update({ asking: true });
+  askingForToken.value = true;
 }

@@ -1,11 +1,10 @@
 import { render, type VNode } from "preact";
 import { useState } from "preact/hooks";
-import { access } from "./access.ts";
+import { askingForToken } from "./access.ts";
 import { parameter } from "./address.ts";
 import { PlayPage } from "./play/play-page.tsx";
 import type { ReplaySource } from "./replay/recording.ts";
 import { SessionsPage } from "./sessions/sessions-page.tsx";
-import { useStore } from "./store.ts";
 import { DropTarget } from "./ui/drop-target.tsx";
 import { ErrorNotice } from "./ui/notice.tsx";
 import { Toasts } from "./ui/toast.tsx";
@@ -25,7 +24,6 @@ const session = parameter("replay");
 
 function App(): VNode {
   const [source, setSource] = useState<ReplaySource | undefined>(session ? { session, game } : undefined);
-  const { asking } = useStore(access);
   const open = (file: File): void => {
     // A file has no address. Going back leads to the page on which it was opened.
     history.pushState(null, "", "/");
@@ -36,7 +34,7 @@ function App(): VNode {
   return (
     <>
       {source ? <LazyReplayPage source={source} /> : page}
-      {asking && <TokenDialog />}
+      {askingForToken.value && <TokenDialog />}
       <DropTarget onDrop={open} />
       <Toasts />
     </>

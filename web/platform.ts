@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { TickreelError } from "../room/errors.ts";
 import { parseAs } from "../room/parse.ts";
 import { errorAnswerSchema } from "../room/protocol/error.ts";
-import { access } from "./access.ts";
+import { ownerToken, readLink } from "./access.ts";
 import { type Query, withQuery } from "./address.ts";
 
 interface Call {
@@ -15,7 +15,7 @@ interface Call {
 
 /** A successful answer from the platform, asked with the owner's token or the page's read link. */
 export async function request(path: string, { method, query, body, token }: Call = {}): Promise<Response> {
-  const bearer = token ?? access.state.link ?? access.state.token;
+  const bearer = token ?? readLink.peek() ?? ownerToken.peek();
   const headers = {
     ...(bearer && { authorization: `Bearer ${bearer}` }),
     ...(body !== undefined && { "content-type": "application/json" }),

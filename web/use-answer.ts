@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { access } from "./access.ts";
+import { ownerToken } from "./access.ts";
 import { needsToken } from "./platform.ts";
 
 interface Answer<T> {
@@ -24,14 +24,14 @@ export function useAnswer<T>(load: () => Promise<T>, inputs: unknown[], everyMs?
     };
     const attempt = async (): Promise<void> => {
       cancel();
-      const { token } = access.state;
+      const token = ownerToken.peek();
       const next: Answer<T> = await load().then(
         (value) => ({ value }),
         (error) => ({ error }),
       );
       if (!wanted) return;
       setAnswer(({ value }) => ({ value, ...next }));
-      if (needsToken(next.error)) cancel = access.listen(() => access.state.token !== token && attempt());
+      if (needsToken(next.error)) cancel = ownerToken.subscribe((now) => now !== token && void attempt());
       else later();
     };
     void attempt();

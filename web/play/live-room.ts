@@ -1,10 +1,10 @@
+import { signal } from "@preact/signals";
 import type { Frame } from "../../room/abi/frame.ts";
 import { type BuildView, buildViewSchema } from "../../room/protocol/game.ts";
 import type { Autoplay, Control } from "../../room/protocol/socket.ts";
 import { ask, gamePath, request } from "../platform.ts";
 import type { FromView } from "../stage/messages.ts";
 import { glideMs, Scene } from "../stage/scene.ts";
-import { Store } from "../store.ts";
 import { attempt, toast } from "../ui/toast.tsx";
 import { PerfTrack } from "./perf-track.ts";
 import { Seat } from "./seat.ts";
@@ -18,7 +18,8 @@ interface Picture {
 }
 
 /** A room as one player's page has it: the seat, the world, and the view of the build that is running. */
-export class LiveRoom extends Store<Picture> {
+export class LiveRoom {
+  readonly state = signal<Picture>({});
   readonly scene = new Scene();
   readonly seat: Seat;
   readonly path: string;
@@ -32,7 +33,6 @@ export class LiveRoom extends Store<Picture> {
     readonly room: string,
     name: string,
   ) {
-    super({});
     this.path = gamePath(game, `/rooms/${encodeURIComponent(room)}`);
     this.seat = new Seat({
       path: this.path,
@@ -41,9 +41,9 @@ export class LiveRoom extends Store<Picture> {
       onRefusal: (message) => toast(message, "warn"),
     });
     this.#perf = new PerfTrack(this.seat);
-    this.seat.listen(() => {
+    this.seat.state.subscribe(() => {
       if (!this.#autoplay?.on) this.#takingOver = false;
-      const build = this.seat.state.status?.build;
+      const build = this.seat.state.value.status?.build;
       if (build && build !== this.#build) void this.#loadView(build);
     });
   }
@@ -70,13 +70,17 @@ export class LiveRoom extends Store<Picture> {
   }
 
   get #autoplay(): Autoplay | undefined {
-    const { status, player = "" } = this.seat.state;
+    const { status, player = "" } = this.seat.state.value;
     return status?.autoplay[player];
   }
 
+  #update(change: Partial<Picture>): void {
+    this.state.value = { ...this.state.peek(), ...change };
+  }
+
   #show(frame: Frame): void {
-    const { speed = 1, paused = false } = this.seat.state.status ?? {};
-    const tickRate = this.state.files?.description.tickRate;
+    const { speed = 1, paused = false } = this.seat.state.value.status ?? {};
+    const tickRate = this.state.value.files?.description.tickRate;
     const ticks = frame.tick - this.scene.mirror.tick;
     this.scene.show(frame, tickRate && !paused ? glideMs(ticks, tickRate * speed) : 0);
   }
@@ -85,12 +89,12 @@ export class LiveRoom extends Store<Picture> {
     if (build !== this.#build) this.scene.withdraw();
     this.#build = build;
     // The old view may not understand the new build's world.
-    this.update({ files: undefined });
+    this.#update({ files: undefined });
     try {
       const files = await ask(buildViewSchema, `/builds/${build}/view`);
-      if (build === this.#build) this.update({ files, error: undefined });
+      if (build === this.#build) this.#update({ files, error: undefined });
     } catch (error) {
-      if (build === this.#build) this.update({ error });
+      if (build === this.#build) this.#update({ error });
       setTimeout(() => build === this.#build && this.#loadView(build), RETRY_MS);
     }
   }

@@ -3,7 +3,6 @@ import type { Failure } from "../../room/abi/entry.ts";
 import type { RoomStatus } from "../../room/protocol/socket.ts";
 import { playPath } from "../address.ts";
 import { request, sessionPath } from "../platform.ts";
-import { useStore } from "../store.ts";
 import { formatValue, sentence } from "../ui/format.ts";
 import { ErrorNotice, Notice } from "../ui/notice.tsx";
 import { useAnswer } from "../use-answer.ts";
@@ -70,8 +69,8 @@ const CLOSINGS = {
 
 /** Why play has stopped, if it has, and how to go on. */
 export function Outcome({ live, rejoin }: { live: LiveRoom; rejoin: Rejoin }): VNode | null {
-  const { link, status, refusal } = useStore(live.seat);
-  const { error } = useStore(live);
+  const { link, status, refusal } = live.seat.state.value;
+  const { error } = live.state.value;
   if (status?.ended) return <Ending live={live} status={status} rejoin={rejoin} />;
   if (link === "joining" || link === "open" || link === "reconnecting") {
     return error ? <ErrorNotice title="Could not load the game" error={error} /> : null;

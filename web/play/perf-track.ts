@@ -19,7 +19,7 @@ export class PerfTrack {
   }
 
   add({ tick, frameMs, drawMs }: Timing): void {
-    const { status, rttMs } = this.#seat.state;
+    const { status, rttMs } = this.#seat.state.value;
     if (status?.session !== this.#session) this.flush();
     this.#session = status?.session;
     this.#samples.push({

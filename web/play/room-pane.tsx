@@ -1,8 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { type Autoplay, MAX_NAME_LENGTH, type RoomStatus } from "../../room/protocol/socket.ts";
-import { access, askForToken } from "../access.ts";
-import { useStore } from "../store.ts";
+import { askForToken, ownerToken } from "../access.ts";
 import { Switch } from "../ui/controls.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Icon } from "../ui/icon.tsx";
@@ -23,7 +22,7 @@ interface PaneProps {
 
 function Players({ live, status, rejoin }: PaneProps & { rejoin: Rejoin }): VNode {
   const [renaming, setRenaming] = useState(false);
-  const me = status.players.find(({ id }) => id === live.seat.state.player);
+  const me = status.players.find(({ id }) => id === live.seat.state.value.player);
   return (
     <>
       <ul class="players" aria-label="Players">
@@ -58,7 +57,7 @@ function Players({ live, status, rejoin }: PaneProps & { rejoin: Rejoin }): VNod
 }
 
 function AutoplaySwitches({ live, status }: PaneProps): VNode {
-  const { player = "" } = live.seat.state;
+  const { player = "" } = live.seat.state.value;
   const autoplay = status.autoplay[player];
   return (
     <>
@@ -79,8 +78,8 @@ function AutoplaySwitches({ live, status }: PaneProps): VNode {
 
 /** Who is here and, for the owner, all that can be changed about the room but its clock. */
 export function RoomPane({ live, status, rejoin }: PaneProps & { rejoin: Rejoin }): VNode {
-  const description = useStore(live).files?.description;
-  const isOwner = useStore(access).token !== null;
+  const description = live.state.value.files?.description;
+  const isOwner = ownerToken.value !== null;
   return (
     <div class="sections">
       <section>

@@ -1,9 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { access } from "../access.ts";
+import { ownerToken } from "../access.ts";
 import { playPath } from "../address.ts";
 import { Stage } from "../stage/stage.tsx";
-import { useStore } from "../store.ts";
 import { Tabs } from "../ui/controls.tsx";
 import { IconButton } from "../ui/icon.tsx";
 import { Banner } from "../ui/notice.tsx";
@@ -22,9 +21,9 @@ export type Rejoin = (change?: { elsewhere?: boolean; name?: string }) => void;
 
 /** The page of a player who has a room. */
 export function RoomScreen({ live, rejoin }: { live: LiveRoom; rejoin: Rejoin }): VNode {
-  const { files } = useStore(live);
-  const { link, player = "", status, rttMs } = useStore(live.seat);
-  const isOwner = useStore(access).token !== null;
+  const { files } = live.state.value;
+  const { link, player = "", status, rttMs } = live.seat.state.value;
+  const isOwner = ownerToken.value !== null;
   const panel = usePanel(isOwner);
   const [reporting, setReporting] = useState(false);
   const playing = link === "open" && !status?.ended;

@@ -1,3 +1,4 @@
+import { signal } from "@preact/signals";
 import ReconnectingWebSocket from "partysocket/ws";
 import type { Frame } from "../../room/abi/frame.ts";
 import { parseExact, toPlainJson } from "../../room/exact-json.ts";
@@ -9,7 +10,6 @@ import {
   type ServerMessage,
 } from "../../room/protocol/socket.ts";
 import { withQuery } from "../address.ts";
-import { Store } from "../store.ts";
 
 /** Pings that may go unanswered before a socket that looks open is given up. */
 const MAX_UNANSWERED = 3;
@@ -44,7 +44,8 @@ function toText(message: ClientMessage): string {
 }
 
 /** A player's place in a room. It survives dropped sockets, and a reload of the page. */
-export class Seat extends Store<SeatState> {
+export class Seat {
+  readonly state = signal<SeatState>({ link: "joining" });
   readonly #options: SeatOptions;
   readonly #socket: ReconnectingWebSocket;
   readonly #pinger = setInterval(() => this.#ping(), PING_SECONDS * 1000);
@@ -55,7 +56,6 @@ export class Seat extends Store<SeatState> {
   #lastError: string | undefined;
 
   constructor(options: SeatOptions) {
-    super({ link: "joining" });
     this.#options = options;
     // The token is stored only between pages, so that a duplicated tab is a new player and not a thief.
     this.#resume = sessionStorage.getItem(options.path);
@@ -83,7 +83,7 @@ export class Seat extends Store<SeatState> {
 
   /** Whether the message went out. */
   send(message: ClientMessage): boolean {
-    return this.state.link === "open" && this.#socket.send(toText(message));
+    return this.state.value.link === "open" && this.#socket.send(toText(message));
   }
 
   /** Gives up the seat at once. */
@@ -94,6 +94,10 @@ export class Seat extends Store<SeatState> {
     this.#socket.close(CLOSE_CODES.left);
   }
 
+  #update(change: Partial<SeatState>): void {
+    this.state.value = { ...this.state.peek(), ...change };
+  }
+
   #hear(message: ServerMessage): void {
     this.#received += 1;
     this.#unanswered = 0;
@@ -101,11 +105,11 @@ export class Seat extends Store<SeatState> {
     switch (message.type) {
       case "welcome":
         this.#resume = message.resume;
-        this.update({ link: "open", player: message.player });
+        this.#update({ link: "open", player: message.player });
         this.#ping();
         break;
       case "status":
-        this.update({ status: message });
+        this.#update({ status: message });
         break;
       case "state":
         this.#options.onFrame(message);
@@ -113,17 +117,17 @@ export class Seat extends Store<SeatState> {
         if (performance.now() - this.#pingedAtMs > 2 * PING_SECONDS * 1000) this.#ping();
         break;
       case "pong":
-        if (message.id !== undefined) this.update({ rttMs: performance.now() - message.id });
+        if (message.id !== undefined) this.#update({ rttMs: performance.now() - message.id });
         break;
       case "error":
         // A fault is shown from the status that follows it.
-        if (this.state.link === "open" && message.code !== "game-fault")
+        if (this.state.value.link === "open" && message.code !== "game-fault")
           this.#options.onRefusal(message.message);
     }
   }
 
   #ping(): void {
-    if (this.state.link !== "open") return;
+    if (this.state.value.link !== "open") return;
     this.#pingedAtMs = performance.now();
     if (this.#unanswered++ >= MAX_UNANSWERED) this.#socket.reconnect(GONE_QUIET);
     else this.send({ type: "ping", id: this.#pingedAtMs, received: this.#received });
@@ -132,10 +136,11 @@ export class Seat extends Store<SeatState> {
   #closed(code: number, reason: string): void {
     if (code === CLOSE_CODES.seatGone) {
       this.#resume = null;
-      if (this.state.player) this.#options.onRefusal("You were away too long, so you join as a new player");
+      if (this.state.value.player)
+        this.#options.onRefusal("You were away too long, so you join as a new player");
     }
     const final = FINAL_LINKS.find((link) => CLOSE_CODES[link] === code);
     if (final) this.leave();
-    this.update({ link: final ?? "reconnecting", refusal: this.#lastError ?? reason, rttMs: undefined });
+    this.#update({ link: final ?? "reconnecting", refusal: this.#lastError ?? reason, rttMs: undefined });
   }
 }

@@ -8,7 +8,7 @@ import type { LiveRoom } from "./live-room.ts";
 
 function LiveClock({ live }: { live: LiveRoom }): VNode | undefined {
   const { tick } = useMirror(live.scene);
-  const tickRate = live.state.files?.description.tickRate;
+  const tickRate = live.state.value.files?.description.tickRate;
   return tickRate ? <Clock tick={tick} tickRate={tickRate} /> : undefined;
 }
 

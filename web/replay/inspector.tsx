@@ -4,11 +4,10 @@ import type { Description, FieldDescription, FieldDescriptions } from "../../roo
 import type { EntityData } from "../../room/abi/snapshot.ts";
 import { axesOf, GLOBALS, kindsOf } from "../../room/engine/schema.ts";
 import { spellNumber } from "../../room/exact-json.ts";
-import { useStore } from "../store.ts";
 import { formatValue } from "../ui/format.ts";
 import type { Subject } from "./passes.ts";
 import { nameOfSubject } from "./plot.tsx";
-import type { Projector } from "./replay-player.ts";
+import type { ReplayPlayer } from "./replay-player.ts";
 
 const MAX_LISTED = 150;
 /** Entities are open, until the reader says otherwise, for as long as their fields come to no more than this. */
@@ -81,18 +80,18 @@ function rankOf({ def, owner }: EntityData): number {
 }
 
 interface InspectorProps extends Plotting {
-  projector: Projector;
+  player: ReplayPlayer;
   description: Description;
   /** As recorded, by tick. */
   checksums: Map<number, string> | undefined;
 }
 
 /** The entities at the tick on show, as its viewer sees them. */
-export function Inspector({ projector, description, checksums, ...plotting }: InspectorProps): VNode {
-  const { tick, checksum } = useStore(projector);
+export function Inspector({ player, description, checksums, ...plotting }: InspectorProps): VNode {
+  const { tick, checksum } = player.shown.value;
   const [search, setSearch] = useState("");
   const [opened, setOpened] = useState<Record<number, boolean>>({});
-  const { entities, players } = projector.scene.mirror;
+  const { entities, players } = player.scene.mirror;
   const kinds = kindsOf(description);
   const ownerOf = ({ owner }: EntityData): string =>
     players.find(({ id }) => id === owner)?.name || (owner ?? "");

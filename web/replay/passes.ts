@@ -1,6 +1,6 @@
 import { MB } from "../../room/limits.ts";
 import { type Fidelity, Playback } from "../../room/replay/playback.ts";
-import type { Reel } from "./recording.ts";
+import type { OpenSession } from "./recording.ts";
 
 /* Work that replays a whole session. */
 
@@ -10,7 +10,7 @@ export interface Check extends Fidelity {
   compared: number;
 }
 
-export async function checkSession({ stream, sandbox }: Reel): Promise<Check> {
+export async function checkSession({ stream, sandbox }: OpenSession): Promise<Check> {
   const playback = new Playback(stream, sandbox);
   let compared = 0;
   try {
@@ -37,7 +37,7 @@ export interface Point {
 
 /** The number at every tick that its entity lives. */
 export async function readPoints(
-  { stream, sandbox }: Reel,
+  { stream, sandbox }: OpenSession,
   { def, id, field, axis }: Subject,
 ): Promise<Point[]> {
   const points: Point[] = [];

@@ -1,10 +1,9 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Sample, TrackCut } from "../../room/recording/track.ts";
-import { useStore } from "../store.ts";
 import { seriesColor } from "../ui/colors.ts";
 import { Chart, type Lines } from "./chart.tsx";
-import type { Projector } from "./replay-player.ts";
+import type { ReplayPlayer } from "./replay-player.ts";
 import { countUpTo, type Survey } from "./survey.ts";
 
 const MEASURES = { frameMs: "frame", drawMs: "draw", rttMs: "round trip" };
@@ -26,10 +25,10 @@ function linesOf(samples: Sample[], silence: number): Lines {
   return [broken.map(({ tick }) => tick), ...values];
 }
 
-function Readings({ samples, projector }: { samples: Sample[]; projector: Projector }): VNode {
-  const { tick } = useStore(projector);
+function Readings({ samples, player }: { samples: Sample[]; player: ReplayPlayer }): VNode {
+  const { tick } = player.shown.value;
   const latest = samples[countUpTo(samples, tick) - 1];
-  const sample = latest && tick - latest.tick <= SILENCE_SECONDS * projector.tickRate ? latest : undefined;
+  const sample = latest && tick - latest.tick <= SILENCE_SECONDS * player.tickRate ? latest : undefined;
   return (
     <span class="readings">
       {Object.entries(MEASURES).map(([measure, label], index) => (
@@ -47,17 +46,17 @@ interface PerfStripProps {
   cuts: TrackCut[];
   /** A live session's tracks may be on their way. */
   live: boolean;
-  projector: Projector;
+  player: ReplayPlayer;
 }
 
 /** What the session cost one player's browser. */
-export function PerfStrip({ survey: { perf, names }, cuts, live, projector }: PerfStripProps): VNode {
+export function PerfStrip({ survey: { perf, names }, cuts, live, player }: PerfStripProps): VNode {
   const perfCuts = cuts.filter(({ kind }) => kind === "perf");
   const producers = [...new Set([...perf.keys(), ...perfCuts.map(({ producer }) => producer)])];
   const [producer = producers[0], choose] = useState<string>();
   const samples = perf.get(producer ?? "");
   const cut = perfCuts.find((candidate) => candidate.producer === producer);
-  const lines = useMemo(() => samples && linesOf(samples, SILENCE_SECONDS * projector.tickRate), [samples]);
+  const lines = useMemo(() => samples && linesOf(samples, SILENCE_SECONDS * player.tickRate), [samples]);
   return (
     <figure class="perf" aria-label="Perf track">
       <figcaption>
@@ -81,9 +80,9 @@ export function PerfStrip({ survey: { perf, names }, cuts, live, projector }: Pe
           </span>
         )}
         <span class="grows" />
-        {samples && <Readings samples={samples} projector={projector} />}
+        {samples && <Readings samples={samples} player={player} />}
       </figcaption>
-      {lines && <Chart lines={lines} range={projector.range} squeezeAbove={USUAL_FRAME_MS} />}
+      {lines && <Chart lines={lines} range={player.range} squeezeAbove={USUAL_FRAME_MS} />}
     </figure>
   );
 }

@@ -1,14 +1,13 @@
 import type { VNode } from "preact";
 import { GLOBALS } from "../../room/engine/schema.ts";
 import { messageOf } from "../../room/errors.ts";
-import { useStore } from "../store.ts";
 import { formatValue } from "../ui/format.ts";
 import { IconButton } from "../ui/icon.tsx";
 import { useAnswer } from "../use-answer.ts";
 import { Chart, type Lines } from "./chart.tsx";
 import { type Point, readPoints, type Subject } from "./passes.ts";
 import type { Replay } from "./recording.ts";
-import type { Projector } from "./replay-player.ts";
+import type { ReplayPlayer } from "./replay-player.ts";
 import { countUpTo } from "./survey.ts";
 
 export function nameOfSubject({ def, id, field, axis }: Subject): string {
@@ -34,21 +33,21 @@ function landmarksOf(points: Point[]): Record<string, Point | undefined> {
   return { min: best(-1), max: best(1), first: points.find(({ value }) => !Number.isFinite(value)) };
 }
 
-function ValueNow({ points, projector }: { points: Point[]; projector: Projector }): VNode {
-  const { tick } = useStore(projector);
+function ValueNow({ points, player }: { points: Point[]; player: ReplayPlayer }): VNode {
+  const { tick } = player.shown.value;
   const point = points[countUpTo(points, tick) - 1];
   return <output>{formatValue(point?.tick === tick ? point.value : undefined)}</output>;
 }
 
 interface PlotProps {
   replay: Replay;
-  projector: Projector;
+  player: ReplayPlayer;
   subject: Subject;
   onClose(): void;
 }
 
 /** One number over the whole session. */
-export function Plot({ replay, projector, subject, onClose }: PlotProps): VNode {
+export function Plot({ replay, player, subject, onClose }: PlotProps): VNode {
   const { value: plot, error } = useAnswer(async () => {
     const points = await readPoints(replay.background, subject);
     return { points, lines: linesOf(points), landmarks: landmarksOf(points) };
@@ -59,7 +58,7 @@ export function Plot({ replay, projector, subject, onClose }: PlotProps): VNode 
       <figcaption>
         <strong>{name}</strong>
         {plot ? (
-          <ValueNow points={plot.points} projector={projector} />
+          <ValueNow points={plot.points} player={player} />
         ) : (
           <span>{error ? messageOf(error) : "Replaying…"}</span>
         )}
@@ -72,7 +71,7 @@ export function Plot({ replay, projector, subject, onClose }: PlotProps): VNode 
                 type="button"
                 class="text"
                 title={`Go to tick ${point.tick}`}
-                onClick={() => projector.visit(point.tick)}
+                onClick={() => player.visit(point.tick)}
               >
                 {label} {formatValue(point.value)}
               </button>
@@ -80,7 +79,7 @@ export function Plot({ replay, projector, subject, onClose }: PlotProps): VNode 
         )}
         <IconButton icon="close" label={`Close the plot of ${name}`} onClick={onClose} />
       </figcaption>
-      {plot ? <Chart lines={plot.lines} range={projector.range} /> : <div class="lane chart" />}
+      {plot ? <Chart lines={plot.lines} range={player.range} /> : <div class="lane chart" />}
     </figure>
   );
 }

@@ -17,18 +17,18 @@ const SLICE_MS = 8;
 export type ReplaySource = { session: string; game: string | undefined } | { file: File };
 
 /** A session's segments, and a build to play them on. */
-export interface Reel {
+export interface OpenSession {
   stream: Stream;
   sandbox: Sandbox;
 }
 
 /** A recording that is ready to be watched. */
-export interface Replay extends Reel {
+export interface Replay extends OpenSession {
   files: ViewFiles;
   /** A file has none. */
   item: SessionItem | undefined;
   /** For work that passes over the whole session, so that a seek never waits behind it. */
-  background: Reel;
+  background: OpenSession;
 }
 
 /** The same stream, but a long pass over it leaves the page time to draw and to seek. */

@@ -4,16 +4,15 @@ import type { Entry } from "../../room/abi/entry.ts";
 import { filterLog } from "../../room/protocol/log.ts";
 import { counted } from "../../room/units.ts";
 import { LogList, NO_FILTERS } from "../log/log-list.tsx";
-import { useStore } from "../store.ts";
 import { useAnswer } from "../use-answer.ts";
-import type { Projector } from "./replay-player.ts";
+import type { ReplayPlayer } from "./replay-player.ts";
 import { countUpTo } from "./survey.ts";
 
 /** The log as it stood at the tick on show. */
-export function ReplayLog({ log, projector }: { log: Entry[]; projector: Projector }): VNode {
-  const { tick } = useStore(projector);
+export function ReplayLog({ log, player }: { log: Entry[]; player: ReplayPlayer }): VNode {
+  const { tick } = player.shown.value;
   const [filters, setFilters] = useState(NO_FILTERS);
-  const source = { parts: [log], tickRate: projector.tickRate, dropped: 0 };
+  const source = { parts: [log], tickRate: player.tickRate, dropped: 0 };
   const { value } = useAnswer(() => filterLog(source, { ...filters, tail: undefined }), [log, filters]);
   const { entries = [], kinds = [] } = value ?? {};
   const reached = countUpTo(entries, tick);
@@ -25,7 +24,7 @@ export function ReplayLog({ log, projector }: { log: Entry[]; projector: Project
         kinds={kinds}
         filters={filters}
         onFilter={setFilters}
-        onSeek={(to) => projector.visit(to)}
+        onSeek={(to) => player.visit(to)}
         footnote={`${counted(reached, "entry", "entries")} so far, ${(entries.length - reached).toLocaleString("en-US")} to come`}
       />
     ),

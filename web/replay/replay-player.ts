@@ -1,29 +1,24 @@
+import { type Signal, signal } from "@preact/signals";
 import type { Frame } from "../../room/abi/frame.ts";
 import { parseExact } from "../../room/exact-json.ts";
 import type { Speed } from "../../room/protocol/socket.ts";
 import type { TickRange } from "../../room/recording/stream.ts";
 import { type Fidelity, Playback } from "../../room/replay/playback.ts";
 import { glideMs, Scene } from "../stage/scene.ts";
-import { Store } from "../store.ts";
 import type { Replay } from "./recording.ts";
 
 /** After a longer wait, such as in a hidden tab, play goes on from where it was. */
 const MAX_FRAME_MS = 250;
 
-interface ProjectorState {
-  /** The tick on show. */
-  tick: number;
-  /** The world's, at that tick. It is taken only while paused. */
-  checksum?: string;
-  playing: boolean;
-  speed: Speed;
-  /** Whose point of view is on show. Null sees everything. */
-  viewer: string | null;
-  error?: unknown;
-}
-
-/** Puts a recording's ticks on a scene. Of the ticks asked for while it is busy, it shows only the last. */
-export class Projector extends Store<ProjectorState> {
+/** Plays a recording onto a scene. Of the ticks asked for while it is busy, it shows only the last. */
+export class ReplayPlayer {
+  /** The tick on show and, while paused, the world's checksum. It is replaced whenever the scene changes. */
+  readonly shown: Signal<{ tick: number; checksum?: string }>;
+  readonly playing = signal(false);
+  readonly speed = signal<Speed>(1);
+  /** The player whose point of view is on show. Null sees everything. */
+  readonly viewer: Signal<string | null>;
+  readonly error = signal<unknown>();
   readonly scene = new Scene();
   readonly range: TickRange;
   readonly tickRate: number;
@@ -38,7 +33,8 @@ export class Projector extends Store<ProjectorState> {
     const playback = new Playback(stream, sandbox);
     const { stretches, gaps } = playback.coverage;
     const fromTick = Math.min(...[stretches[0], gaps[0]].flatMap((part) => part?.fromTick ?? []));
-    super({ tick: fromTick, playing: false, speed: 1, viewer });
+    this.shown = signal({ tick: fromTick });
+    this.viewer = signal(viewer);
     this.#playback = playback;
     this.#position = fromTick;
     this.range = { fromTick, toTick: Math.max(fromTick, stream.index.at(-1)?.endTick ?? 0) };
@@ -73,19 +69,19 @@ export class Projector extends Store<ProjectorState> {
   }
 
   play(): void {
-    if (this.state.playing) return;
+    if (this.playing.value) return;
     if (this.#position >= this.playable(this.range.toTick)) this.#seek(this.range.fromTick);
-    this.update({ playing: true });
+    this.playing.value = true;
     let lastMs: number | undefined;
     const advance = (nowMs: number): void => {
       this.#animation = requestAnimationFrame(advance);
       const seconds = Math.min(nowMs - (lastMs ?? nowMs), MAX_FRAME_MS) / 1000;
       lastMs = nowMs;
       const from = Math.floor(this.#position);
-      const position = this.#position + seconds * this.tickRate * this.state.speed;
+      const position = this.#position + seconds * this.tickRate * this.speed.value;
       const tick = this.playable(Math.floor(position));
       if (tick >= this.playable(this.range.toTick)) this.#stop();
-      if (tick !== from || !this.state.playing) this.#go(tick, tick > position);
+      if (tick !== from || !this.playing.value) this.#go(tick, tick > position);
       if (tick === Math.floor(position)) this.#position = position;
     };
     this.#animation = requestAnimationFrame(advance);
@@ -97,7 +93,7 @@ export class Projector extends Store<ProjectorState> {
   }
 
   toggle(): void {
-    if (this.state.playing) this.pause();
+    if (this.playing.value) this.pause();
     else this.play();
   }
 
@@ -108,13 +104,13 @@ export class Projector extends Store<ProjectorState> {
 
   lookAs(viewer: string | null): void {
     this.scene.withdraw();
-    this.update({ viewer });
+    this.viewer.value = viewer;
     this.#seek(Math.floor(this.#position));
   }
 
   #stop(): void {
     cancelAnimationFrame(this.#animation);
-    this.update({ playing: false });
+    this.playing.value = false;
   }
 
   #go(tick: number, jump: boolean): void {
@@ -128,13 +124,13 @@ export class Projector extends Store<ProjectorState> {
     for (let wanted = this.#wanted; wanted; wanted = this.#wanted) {
       this.#wanted = undefined;
       try {
-        await this.#show(wanted.tick, wanted.jump || this.state.error !== undefined);
+        await this.#show(wanted.tick, wanted.jump || this.error.value !== undefined);
       } catch (error) {
         // A damaged segment is found only when it is read, and becomes a gap.
         if (this.playable(wanted.tick) !== wanted.tick) this.#seek(wanted.tick);
         else {
           this.#stop();
-          this.update({ error });
+          this.error.value = error;
         }
       }
     }
@@ -147,13 +143,14 @@ export class Projector extends Store<ProjectorState> {
     // Playing on, unlike a seek, never skips to a keyframe, so the view misses no event.
     if (jump) await playback.seek(tick);
     else for await (const _step of playback.play({ fromTick: from, toTick: tick }));
-    const { viewer, playing, speed } = this.state;
+    const [viewer, playing] = [this.viewer.value, this.playing.value];
     const [text = ""] = await playback.simulation.visibleTo([{ player: viewer, whole: jump }]);
     const checksum = playing ? undefined : await playback.simulation.checksum();
-    if (viewer !== this.state.viewer) return;
+    if (viewer !== this.viewer.value) return;
     // The engine wrote it, and nothing here does more than show what it holds.
     const frame = parseExact(text) as Frame;
-    this.scene.show(frame, playing && !jump ? glideMs(tick - from, this.tickRate * speed) : 0);
-    this.update({ tick: playback.tick, checksum, error: undefined });
+    this.scene.show(frame, playing && !jump ? glideMs(tick - from, this.tickRate * this.speed.value) : 0);
+    this.shown.value = { tick: playback.tick, checksum };
+    this.error.value = undefined;
   }
 }

@@ -6,7 +6,6 @@ import { download } from "../download.ts";
 import { sessionPath } from "../platform.ts";
 import { freeKey } from "../stage/keys.ts";
 import { Stage } from "../stage/stage.tsx";
-import { useStore } from "../store.ts";
 import { Tabs } from "../ui/controls.tsx";
 import { formatMoment, sentence } from "../ui/format.ts";
 import { IconButton } from "../ui/icon.tsx";
@@ -23,7 +22,7 @@ import { nameOfSubject, Plot } from "./plot.tsx";
 import type { Replay } from "./recording.ts";
 import { keepAddress, linkTo, startAtAddress } from "./replay-address.ts";
 import { ReplayLog } from "./replay-log.tsx";
-import { Projector } from "./replay-player.ts";
+import { ReplayPlayer } from "./replay-player.ts";
 import { countUpTo, surveyOf } from "./survey.ts";
 import { Lanes, Timeline } from "./timeline.tsx";
 import { pressKey, Transport } from "./transport.tsx";
@@ -31,15 +30,15 @@ import { useCheck, Verdict } from "./verdict.tsx";
 
 const MAX_PLOTS = 3;
 
-function ViewerPicker({ projector, names }: { projector: Projector; names: Map<string, string> }): VNode {
-  const { viewer } = useStore(projector);
+function ViewerPicker({ player, names }: { player: ReplayPlayer; names: Map<string, string> }): VNode {
+  const viewer = player.viewer.value;
   const stranger = viewer !== null && !names.has(viewer);
   return (
     <select
       class="viewer"
       aria-label="Point of view"
       value={viewer ?? ""}
-      onChange={(event) => projector.lookAs(event.currentTarget.value || null)}
+      onChange={(event) => player.lookAs(event.currentTarget.value || null)}
     >
       <option value="">See all</option>
       {[...names].map(([id, name]) => (
@@ -52,33 +51,26 @@ function ViewerPicker({ projector, names }: { projector: Projector; names: Map<s
   );
 }
 
-function Picture({
-  replay,
-  projector,
-  marks,
-}: {
-  replay: Replay;
-  projector: Projector;
-  marks: Mark[];
-}): VNode {
-  const { tick, playing, viewer, error } = useStore(projector);
+function Picture({ replay, player, marks }: { replay: Replay; player: ReplayPlayer; marks: Mark[] }): VNode {
+  const { tick } = player.shown.value;
+  const [playing, viewer, error] = [player.playing.value, player.viewer.value, player.error.value];
   const first = marks[countUpTo(marks, tick - 1)];
   const mark = !playing && first?.tick === tick ? first : undefined;
   useEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
       const key = freeKey(event);
-      if (key && pressKey(key, projector, marks)) event.preventDefault();
+      if (key && pressKey(key, player, marks)) event.preventDefault();
     };
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);
-  }, [projector, marks]);
+  }, [player, marks]);
   return (
     <Stage
       files={replay.files}
-      scene={projector.scene}
+      scene={player.scene}
       me={viewer ?? ""}
       playing={false}
-      onMessage={(message) => message.type === "key" && pressKey(message.key, projector, marks)}
+      onMessage={(message) => message.type === "key" && pressKey(message.key, player, marks)}
       banners={mark && <Banner tone={toneOf(mark)}>{sentence(describeMark(mark))}</Banner>}
     >
       {error !== undefined && <ErrorNotice title="The replay failed" error={error} />}
@@ -91,18 +83,18 @@ export function ReplayScreen({ replay }: { replay: Replay }): VNode {
   const { stream, item, files } = replay;
   const { session, startedAt } = stream.header;
   const live = item?.live ?? false;
-  const projector = useMemo(() => new Projector(replay, parameter("as") || null), [replay]);
+  const player = useMemo(() => new ReplayPlayer(replay, parameter("as") || null), [replay]);
   const survey = useAnswer(() => surveyOf(replay.background.stream), [replay]).value;
-  const { check, error } = useCheck(replay, projector);
+  const { check, error } = useCheck(replay, player);
   const marks = useMemo(() => marksOf(survey, check), [survey, check]);
   const [plots, setPlots] = useState<Subject[]>([]);
   const panel = usePanel(true);
 
   useEffect(() => {
-    startAtAddress(projector);
-    return () => projector.pause();
-  }, [projector]);
-  useEffect(() => item && keepAddress(session, projector), [projector]);
+    startAtAddress(player);
+    return () => player.pause();
+  }, [player]);
+  useEffect(() => item && keepAddress(session, player), [player]);
 
   const togglePlot = (subject: Subject): void => {
     const others = plots.filter((plot) => nameOfSubject(plot) !== nameOfSubject(subject));
@@ -119,27 +111,27 @@ export function ReplayScreen({ replay }: { replay: Replay }): VNode {
   const panes = {
     Entities: (
       <Inspector
-        projector={projector}
+        player={player}
         description={files.description}
         checksums={survey?.checksums}
         plots={plots}
         onPlot={togglePlot}
       />
     ),
-    Log: survey && <ReplayLog log={survey.log} projector={projector} />,
+    Log: survey && <ReplayLog log={survey.log} player={player} />,
   };
 
   return (
     <div class="screen">
       <TopBar title={stream.game} status={status}>
-        {survey && survey.names.size > 0 && <ViewerPicker projector={projector} names={survey.names} />}
+        {survey && survey.names.size > 0 && <ViewerPicker player={player} names={survey.names} />}
         {item && (
           <>
             <IconButton
               labelled
               icon="link"
               label="Link to this tick"
-              onClick={() => copyLink(linkTo(item.game, session, projector), "Copied a link to this tick")}
+              onClick={() => copyLink(linkTo(item.game, session, player), "Copied a link to this tick")}
             />
             <IconButton
               class="square quiet wide-only"
@@ -153,32 +145,32 @@ export function ReplayScreen({ replay }: { replay: Replay }): VNode {
         )}
         <PanelButton {...panel} />
       </TopBar>
-      <Picture replay={replay} projector={projector} marks={marks} />
+      <Picture replay={replay} player={player} marks={marks} />
       {panel.open && (
         <aside class="panel" aria-label="Details">
           <Tabs panes={panes} />
         </aside>
       )}
       <footer class="deck">
-        <Lanes projector={projector}>
+        <Lanes player={player}>
           {plots.map((subject) => (
             <Plot
               key={nameOfSubject(subject)}
               replay={replay}
-              projector={projector}
+              player={player}
               subject={subject}
               onClose={() => togglePlot(subject)}
             />
           ))}
           <Timeline
-            projector={projector}
+            player={player}
             phases={survey?.phases ?? []}
             marks={marks}
             gaps={(check ?? coverageOf(stream)).gaps}
           />
-          {survey && <PerfStrip survey={survey} cuts={stream.trackCuts} live={live} projector={projector} />}
+          {survey && <PerfStrip survey={survey} cuts={stream.trackCuts} live={live} player={player} />}
         </Lanes>
-        <Transport projector={projector} />
+        <Transport player={player} />
       </footer>
     </div>
   );

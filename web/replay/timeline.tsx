@@ -1,11 +1,10 @@
 import type { ComponentChildren, CSSProperties, TargetedPointerEvent, VNode } from "preact";
 import type { Phase } from "../../room/recording/phases.ts";
 import type { TickRange } from "../../room/recording/stream.ts";
-import { useStore } from "../store.ts";
 import { formatClock } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
 import { describeMark, type Mark, toneOf } from "./marks.ts";
-import type { Projector } from "./replay-player.ts";
+import type { ReplayPlayer } from "./replay-player.ts";
 
 /** Things closer together than this share of the session would only be drawn over each other. */
 const RESOLUTION = 1 / 300;
@@ -27,12 +26,12 @@ function thinned<T>(items: T[], range: TickRange, tickOf: (item: T) => number): 
 }
 
 /** Draws the playhead across every `.lane` inside it, and lets any of them be scrubbed. */
-export function Lanes({ projector, children }: { projector: Projector; children: ComponentChildren }): VNode {
-  const { tick } = useStore(projector);
-  const { range } = projector;
+export function Lanes({ player, children }: { player: ReplayPlayer; children: ComponentChildren }): VNode {
+  const { tick } = player.shown.value;
+  const { range } = player;
   const scrub = ({ currentTarget, clientX }: TargetedPointerEvent<HTMLElement>): void => {
     const { left, width } = currentTarget.getBoundingClientRect();
-    projector.visit(range.fromTick + ((clientX - left) / width) * (range.toTick - range.fromTick));
+    player.visit(range.fromTick + ((clientX - left) / width) * (range.toTick - range.fromTick));
   };
   const grab = (event: TargetedPointerEvent<HTMLElement>): void => {
     if (event.button !== 0 || !(event.target instanceof Element) || !event.target.closest(".lane")) return;
@@ -58,9 +57,9 @@ function borrowTitle({ currentTarget: slider, clientX, clientY }: TargetedPointe
 }
 
 /** The browser's own slider, unseen, over a drawn one. `Lanes` follows the pointer, and the page the arrow keys. */
-function Slider({ projector, children }: { projector: Projector; children: ComponentChildren }): VNode {
-  const { tick } = useStore(projector);
-  const { fromTick, toTick } = projector.range;
+function Slider({ player, children }: { player: ReplayPlayer; children: ComponentChildren }): VNode {
+  const { tick } = player.shown.value;
+  const { fromTick, toTick } = player.range;
   return (
     <div class="lane track">
       {children}
@@ -73,8 +72,8 @@ function Slider({ projector, children }: { projector: Projector; children: Compo
         aria-valuemin={fromTick}
         aria-valuemax={toTick}
         aria-valuenow={tick}
-        aria-valuetext={`${formatClock(tick / projector.tickRate)}, tick ${tick}`}
-        onInput={(event) => projector.visit(event.currentTarget.valueAsNumber)}
+        aria-valuetext={`${formatClock(tick / player.tickRate)}, tick ${tick}`}
+        onInput={(event) => player.visit(event.currentTarget.valueAsNumber)}
         onMouseDown={(event) => event.preventDefault()}
         onPointerMove={borrowTitle}
       />
@@ -83,15 +82,15 @@ function Slider({ projector, children }: { projector: Projector; children: Compo
 }
 
 interface TimelineProps {
-  projector: Projector;
+  player: ReplayPlayer;
   phases: Phase[];
   marks: Mark[];
   gaps: TickRange[];
 }
 
 /** The session from end to end: its phases, gaps and marks. */
-export function Timeline({ projector, phases, marks, gaps }: TimelineProps): VNode {
-  const { range } = projector;
+export function Timeline({ player, phases, marks, gaps }: TimelineProps): VNode {
+  const { range } = player;
   const types = [...new Set(phases.map(({ type }) => type))].slice(0, MAX_PHASE_ROWS);
   return (
     <div>
@@ -104,13 +103,13 @@ export function Timeline({ projector, phases, marks, gaps }: TimelineProps): VNo
             style={{ left: `${shareOf(range, mark.tick) * 100}%` }}
             title={describeMark(mark)}
             aria-label={describeMark(mark)}
-            onClick={() => projector.visit(mark.tick)}
+            onClick={() => player.visit(mark.tick)}
           >
             <Icon name={toneOf(mark) === "bad" ? "warning" : "flag"} />
           </button>
         ))}
       </div>
-      <Slider projector={projector}>
+      <Slider player={player}>
         {types.map((type) => (
           <div key={type} class="phases">
             {thinned(

@@ -8,15 +8,15 @@ import { toast } from "../ui/toast.tsx";
 import { useAnswer } from "../use-answer.ts";
 import { type Check, checkSession } from "./passes.ts";
 import type { Replay } from "./recording.ts";
-import type { Projector } from "./replay-player.ts";
+import type { ReplayPlayer } from "./replay-player.ts";
 
 /** What a pass over the whole session finds, together with what the picture has met since. */
-export function useCheck({ background }: Replay, projector: Projector): { check?: Check; error: unknown } {
+export function useCheck({ background }: Replay, player: ReplayPlayer): { check?: Check; error: unknown } {
   const { value: pass, error } = useAnswer(() => checkSession(background), [background]);
   const [met, setMet] = useState(0);
-  useEffect(() => projector.listen(() => setMet(projector.divergences.length)), [projector]);
+  useEffect(() => player.shown.subscribe(() => setMet(player.divergences.length)), [player]);
   const check = useMemo(() => {
-    const all = [...projector.divergences, ...(pass?.divergences ?? [])].sort((a, b) => a.tick - b.tick);
+    const all = [...player.divergences, ...(pass?.divergences ?? [])].sort((a, b) => a.tick - b.tick);
     return pass && { ...pass, divergences: all.filter(({ tick }, index) => tick !== all[index - 1]?.tick) };
   }, [pass, met]);
   return { check, error };

@@ -2,10 +2,9 @@ import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { gameListSchema } from "../../room/protocol/game.ts";
 import { type SessionPage, sessionPageSchema } from "../../room/protocol/session.ts";
-import { access, askForToken, setToken } from "../access.ts";
+import { askForToken, ownerToken, setToken } from "../access.ts";
 import { rewriteAddress } from "../address.ts";
 import { ask, needsToken } from "../platform.ts";
-import { useStore } from "../store.ts";
 import { IconButton } from "../ui/icon.tsx";
 import { ErrorNotice, Notice } from "../ui/notice.tsx";
 import { TopBar } from "../ui/top-bar.tsx";
@@ -72,7 +71,7 @@ function NoSessions({ filters, onClear }: { filters: Filters; onClear(): void })
 
 /** `/`: the games of this platform, and their sessions. */
 export function SessionsPage({ onOpen }: { onOpen(file: File): void }): VNode {
-  const { token } = useStore(access);
+  const token = ownerToken.value;
   const [filters, setFilters] = useState(filtersInAddress);
   const [cursors, setCursors] = useState<string[]>([]);
   const [changes, setChanges] = useState(0);

@@ -55,7 +55,7 @@ export function Stage({ files, scene, me, playing, onMessage, banners, children 
     const closed = new AbortController();
     const hear = (message: FromView): void => {
       if (message.type === "error") setError(message.message);
-      if (message.type === "drag") dragging.update({ over: true });
+      if (message.type === "drag") dragging.value = true;
       if (message.type === "drawn") {
         setDrawn(true);
         if (playing && document.activeElement === document.body) frame.focus();

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { messageOf } from "../../room/errors.ts";
-import { access, askForToken } from "../access.ts";
+import { askForToken, readLink } from "../access.ts";
 import { needsToken } from "../platform.ts";
 import { sentence } from "./format.ts";
 import { IconButton } from "./icon.tsx";
@@ -58,7 +58,7 @@ export function ErrorNotice({ title, error, actions }: NoticeProps & { error: un
   );
   return needsToken(error) ? (
     <Notice title="This needs the owner’s token" actions={unlock}>
-      {access.state.link
+      {readLink.value
         ? explain(error)
         : "Anyone may play here, but only the owner may read what was recorded."}
     </Notice>

@@ -1,21 +1,26 @@
+import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { messageOf } from "../../room/errors.ts";
 import { askForToken } from "../access.ts";
 import { needsToken } from "../platform.ts";
-import { Store, useStore } from "../store.ts";
 import { sentence } from "./format.ts";
 import { Banner, type Tone } from "./notice.tsx";
 
 const TOAST_MS = 4000;
 
-const toasts = new Store<{ shown?: { text: string; tone: Tone } }>({});
+const current = signal<{ text: string; tone: Tone }>();
 let timer: ReturnType<typeof setTimeout> | undefined;
 
 /** Says something for a few seconds, in place of whatever was said before. */
 export function toast(text: string, tone: Tone = "plain"): void {
-  toasts.update({ shown: { text: sentence(text), tone } });
+  current.value = { text: sentence(text), tone };
   clearTimeout(timer);
-  timer = setTimeout(() => toasts.update({ shown: undefined }), tone === "bad" ? 2 * TOAST_MS : TOAST_MS);
+  timer = setTimeout(
+    () => {
+      current.value = undefined;
+    },
+    tone === "bad" ? 2 * TOAST_MS : TOAST_MS,
+  );
 }
 
 /** Runs what a button stands for, and says why if it fails. */
@@ -39,7 +44,7 @@ export function copyLink(url: string, said: string): Promise<void> {
 }
 
 export function Toasts(): VNode {
-  const { shown } = useStore(toasts);
+  const shown = current.value;
   return (
     <div class="toasts" aria-live="polite">
       {shown && <Banner tone={shown.tone}>{shown.text}</Banner>}

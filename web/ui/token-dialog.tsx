@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { messageOf } from "../../room/errors.ts";
-import { access, setToken } from "../access.ts";
+import { askingForToken, setToken } from "../access.ts";
 import { needsToken, request } from "../platform.ts";
 import { Dialog } from "./dialog.tsx";
 import { sentence } from "./format.ts";
@@ -24,7 +24,9 @@ export function TokenDialog(): VNode {
       title="The owner’s token"
       action="Unlock"
       onSubmit={submit}
-      onCancel={() => access.update({ asking: false })}
+      onCancel={() => {
+        askingForToken.value = false;
+      }}
     >
       <p>
         It is in the link that <code>tickreel dev</code> prints, in <code>.dev.vars</code>, or wherever you
