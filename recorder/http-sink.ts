@@ -1,5 +1,5 @@
-import { messageOf, TickreelError } from "../room/errors.ts";
-import { errorAnswerSchema } from "../room/protocol/error.ts";
+import { TickreelError } from "../room/errors.ts";
+import { HttpError, type Method, type RequestOptions, sendRequest } from "../room/protocol/http.ts";
 import type { Sink } from "../room/recording/sink.ts";
 import type { Build } from "../room/sandbox/build.ts";
 import { packSegment } from "./pack-segment.ts";
@@ -21,14 +21,10 @@ async function gzip(text: string): Promise<ArrayBuffer> {
   return new Response(new Blob([text]).stream().pipeThrough(new CompressionStream("gzip"))).arrayBuffer();
 }
 
-/** Only a refusal in the platform's own words is final. Anything else may be a proxy having a bad moment. */
-async function errorOf(response: Response, what: string): Promise<TickreelError> {
-  const { error } = errorAnswerSchema.safeParse(await response.json().catch(() => null)).data ?? {};
-  const code = error && response.status < 500 && response.status !== 429 ? error.code : "unavailable";
-  return new TickreelError(
-    code,
-    `${what} was answered ${response.status}: ${error?.message ?? response.statusText}`,
-  );
+/** Makes an overloaded or failing platform `unavailable`, so that the upload is retried. Other refusals are final. */
+function asRetryable(error: unknown): unknown {
+  const isPassing = error instanceof HttpError && (error.status >= 500 || error.status === 429);
+  return isPassing ? new TickreelError("unavailable", error.message, { cause: error }) : error;
 }
 
 /** A sink that sends segments to a platform. It works wherever `fetch` does. */
@@ -46,17 +42,12 @@ export function httpSink({ url, token, room }: HttpSinkOptions): Sink {
   const offered = new Set<string>();
 
   async function send(
+    method: Method,
     path: string,
-    request: { method: string; body: ArrayBuffer | Build["bytes"]; headers?: object },
+    request: RequestOptions,
     abandoned?: AbortSignal,
   ): Promise<void> {
-    const { method, body } = request;
-    const target = new URL(path, base);
-    const headers = {
-      authorization: `Bearer ${token.trim()}`,
-      "content-type": "application/json",
-      ...request.headers,
-    };
+    const headers = { "content-type": "application/json", ...request.headers };
     // Node may collect an `AbortSignal.timeout` that only `AbortSignal.any` holds, and then it never fires.
     const late = new AbortController();
     const timer = setTimeout(
@@ -65,13 +56,10 @@ export function httpSink({ url, token, room }: HttpSinkOptions): Sink {
     );
     const signal = abandoned ? AbortSignal.any([late.signal, abandoned]) : late.signal;
     try {
-      const response = await fetch(target, { method, headers, body, signal }).catch((cause: unknown) => {
-        throw new TickreelError("unavailable", `cannot reach ${target.origin}: ${messageOf(cause)}`, {
-          cause,
-        });
-      });
-      if (!response.ok) throw await errorOf(response, `${method} ${target.pathname}`);
+      const response = await sendRequest({ url: base, token }, method, path, { ...request, headers, signal });
       await response.body?.cancel();
+    } catch (error) {
+      throw asRetryable(error);
     } finally {
       clearTimeout(timer);
     }
@@ -79,7 +67,7 @@ export function httpSink({ url, token, room }: HttpSinkOptions): Sink {
 
   async function offer({ info, bytes }: Build, abandoned?: AbortSignal): Promise<void> {
     try {
-      await send(`builds/${info.hash}`, { method: "PUT", body: bytes }, abandoned);
+      await send("PUT", `builds/${info.hash}`, { body: bytes }, abandoned);
     } catch (error) {
       // An ingest token may not store builds. The session is watchable once the owner publishes this one.
       if (!(error instanceof TickreelError && ["forbidden", "unauthorized"].includes(error.code)))
@@ -94,11 +82,7 @@ export function httpSink({ url, token, room }: HttpSinkOptions): Sink {
       const body = await gzip(
         JSON.stringify({ game, room: room ?? segment.header.session, segment: await packSegment(segment) }),
       );
-      await send(
-        "sessions/ingest",
-        { method: "POST", body, headers: { "content-encoding": "gzip" } },
-        abandoned,
-      );
+      await send("POST", "sessions/ingest", { body, headers: { "content-encoding": "gzip" } }, abandoned);
     },
   };
 }

@@ -1,6 +1,8 @@
-/** A query string's parameters. Those that are undefined, null or empty are left out. */
-export type Query = Record<string, string | number | boolean | null | undefined>;
+import type { Query } from "../room/protocol/http.ts";
 
+export type { Query };
+
+/** A path with a query string. Parameters that are undefined, null or empty are left out. */
 export function withQuery(path: string, query: Query): string {
   const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
   const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();

@@ -7,8 +7,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { lock } from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
+import type { Endpoint } from "../../room/protocol/http.ts";
 import { warn } from "../terminal/output.ts";
-import type { Address } from "./client.ts";
 import { notesOf } from "./state.ts";
 
 /** How long the claim of a process that was killed keeps others waiting. */
@@ -25,7 +25,7 @@ const announcementSchema = z.object({
 /** The sole right to run a platform on a state folder. Two runtimes would each run every room. */
 export interface Claim {
   /** Sends other commands to this address instead of making them wait. */
-  announce(address: Address): Promise<void>;
+  announce(address: Endpoint): Promise<void>;
   release(): Promise<void>;
 }
 
@@ -33,7 +33,7 @@ function announcementFile(state: string): string {
   return join(notesOf(state), "dev.json");
 }
 
-async function findDev(state: string): Promise<Address | undefined> {
+async function findDev(state: string): Promise<Endpoint | undefined> {
   try {
     const { pid, ...address } = announcementSchema.parse(
       JSON.parse(await readFile(announcementFile(state), "utf8")),
@@ -72,7 +72,7 @@ async function tryClaim(state: string): Promise<Claim | undefined> {
 }
 
 /** The claim on a state folder, or the address of the `dev` that holds it. Waits while another command has it. */
-export async function claimState(state: string): Promise<Claim | Address> {
+export async function claimState(state: string): Promise<Claim | Endpoint> {
   await mkdir(notesOf(state), { recursive: true });
   for (let waited = 0; ; waited += POLL_MS) {
     const found = (await tryClaim(state)) ?? (await findDev(state));

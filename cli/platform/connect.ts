@@ -1,12 +1,13 @@
+import type { Endpoint } from "../../room/protocol/http.ts";
 import type { PlatformOptions } from "../terminal/options.ts";
 import { claimState } from "./claim.ts";
-import { type Address, type Locator, Platform } from "./client.ts";
+import { type Locator, Platform } from "./client.ts";
 import { findState } from "./state.ts";
 
 /** How long a command keeps a state folder after its last request, before `dev` or another command may have it. */
 const IDLE_MS = 1000;
 
-type Lease = Address & { close?(): Promise<void> };
+type Lease = Endpoint & { close?(): Promise<void> };
 
 /** The running `dev`, or else a runtime of this command's own on the stored state. */
 async function leaseLocal(state: string): Promise<Lease> {

@@ -1,13 +1,12 @@
-import { z } from "zod";
 import type { ErrorCode } from "../errors.ts";
 
 /** The body of every answer that is not a success. */
-export const errorAnswerSchema = z.object({
-  error: z.object({
-    // A newer platform may know more codes than this client.
-    code: z.custom<ErrorCode>((code) => typeof code === "string"),
-    message: z.string(),
-  }),
-});
+export interface ErrorAnswer {
+  error: { code: ErrorCode; message: string };
+}
 
-export type ErrorAnswer = z.infer<typeof errorAnswerSchema>;
+/** Whether JSON has that shape. Any code passes, since a newer platform may know more than this client. */
+export function isErrorAnswer(json: unknown): json is ErrorAnswer {
+  const { code, message } = Object(Object(json).error);
+  return typeof code === "string" && typeof message === "string";
+}

@@ -40,3 +40,11 @@ test("another kind of server at the address is called that", async () => {
   const client = await clientOf((_request, response) => response.end("<h1>Welcome</h1>"));
   await expect(client.json("GET", "/sessions")).rejects.toThrow("not as Tickreel does");
 });
+
+test("a token that no header can hold is blamed, and not the network", async () => {
+  const client = new Platform({ url: "http://127.0.0.1", token: "“secret”" });
+  await expect(client.json("GET", "/owner")).rejects.toMatchObject({
+    code: "unauthorized",
+    message: expect.stringContaining('no token has the character "“"'),
+  });
+});
