@@ -11,7 +11,7 @@ import { ENGINE_VERSION } from "../room/version.ts";
 import type { ObserveOptions, Observer, Receipt } from "./observer.ts";
 import type { Reported } from "./patch.ts";
 import { Replica } from "./replica.ts";
-import { Courier, type Loss } from "./upload-queue.ts";
+import { type Loss, UploadQueue } from "./upload-queue.ts";
 import { RollingWindow } from "./window.ts";
 
 const DEFAULT_BUFFER_BYTES = 64 * MB;
@@ -25,10 +25,11 @@ class Observation implements Observer {
   readonly #description: Description;
   readonly #replica: Replica;
   readonly #recorder: Recorder;
-  readonly #courier: Courier;
+  readonly #uploads: UploadQueue;
   readonly #window: RollingWindow | undefined;
   readonly #onLoss: (loss: Loss) => void;
   readonly #lost: Loss[] = [];
+  readonly #stopWatchingExit: (() => void) | undefined;
   /** A segment was lost, so nothing can be replayed until there is a keyframe. */
   #broken = false;
   #closing: Promise<Receipt> | undefined;
@@ -47,7 +48,7 @@ class Observation implements Observer {
     this.#description = description;
     this.#onLoss = onLoss;
     this.#replica = new Replica(description);
-    this.#courier = new Courier(sink, bufferBytes, (loss) => this.#lose(loss));
+    this.#uploads = new UploadQueue(sink, bufferBytes, (loss) => this.#lose(loss));
     this.#window = keepSeconds === undefined ? undefined : new RollingWindow(keepSeconds);
     this.#recorder = new Recorder({
       session: this.session,
@@ -55,6 +56,11 @@ class Observation implements Observer {
       build: { hash: OBSERVED_BUILD, engine: ENGINE_VERSION, description },
       keyframe: this.#replica.snapshot(),
       keyframeSeconds: Math.min(description.keyframeSeconds, this.#window?.keyframeSeconds ?? Infinity),
+    });
+    this.#stopWatchingExit = sink.onExit?.((code) => {
+      // Both hand their segments to the sink before they first wait.
+      if (code !== 0) void this.save(`the process exited with code ${code}`);
+      void this.close();
     });
   }
 
@@ -91,13 +97,14 @@ class Observation implements Observer {
     }
     const segments = this.#window?.save(reason) ?? [];
     // They weigh nothing more, since the window holds them already.
-    for (const segment of segments) this.#courier.send({ game: this.#description.name, segment, reason }, 0);
+    for (const segment of segments) this.#uploads.send({ game: this.#description.name, segment, reason }, 0);
     return this.#settle(segments[0]?.header.session ?? this.session);
   }
 
   close(): Promise<Receipt> {
     if (this.#closing) return this.#closing;
     this.#flush(true);
+    this.#stopWatchingExit?.();
     this.#closing = this.#settle(this.session);
     return this.#closing;
   }
@@ -117,7 +124,7 @@ class Observation implements Observer {
   #flush(final = false): void {
     const recorder = this.#recorder;
     const bytes = recorder.weight + weightOf(recorder.open.keyframe);
-    const needed = recorder.keyframeDue || this.#broken || !(this.#window || this.#courier.fits(bytes));
+    const needed = recorder.keyframeDue || this.#broken || !(this.#window || this.#uploads.fits(bytes));
     const keyframe = needed && !final ? this.#replica.snapshot() : undefined;
     const segment = recorder.close({
       checksum: keyframe?.checksum ?? this.#replica.checksum(),
@@ -125,14 +132,14 @@ class Observation implements Observer {
       final,
     });
     if (this.#window) this.#window.add(segment);
-    else this.#courier.send({ game: this.#description.name, segment }, bytes);
+    else this.#uploads.send({ game: this.#description.name, segment }, bytes);
     if (keyframe) this.#broken = false;
   }
 
   async #settle(session: string): Promise<Receipt> {
-    await this.#courier.drain();
+    await this.#uploads.drain();
     // A session that goes on keeps trying.
-    if (this.#closing || this.#window) this.#courier.abandon();
+    if (this.#closing || this.#window) this.#uploads.abandon();
     const lost = this.#lost.filter((loss) => loss.session === session);
     return { session, lost: lost.sort((a, b) => a.fromTick - b.fromTick).map((loss) => ({ ...loss })) };
   }

@@ -39,7 +39,7 @@ export interface Observer<E extends Kinds = Kinds, G extends Fields = Fields> {
   /** The tick of the latest frame; 0 before the first. */
   readonly tick: number;
   /**
-   * Records the next tick: every living entity and, if given, the globals. Values are copied.
+   * Records the next tick: every living entity, and any globals. A global that is left out keeps its value. Values are copied.
    * Throws `invalid-input`, and records nothing, when the frame does not fit the declaration.
    */
   frame(entities: Iterable<ObservedEntity<E>>, globals?: Partial<Values<G>>): void;

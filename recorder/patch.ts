@@ -3,7 +3,7 @@ import { JsonCell } from "../room/engine/json-cell.ts";
 import type { Slot } from "../room/engine/layout.ts";
 import { NumberPacker } from "../room/engine/packed-numbers.ts";
 import { Row, readOwner } from "../room/engine/row.ts";
-import { GLOBALS_ID } from "../room/engine/schema.ts";
+import { GLOBALS, GLOBALS_ID } from "../room/engine/schema.ts";
 import type { State } from "../room/engine/state.ts";
 import { copyAs, Misfit, sameValue, showValue } from "../room/engine/values.ts";
 import { stringifyExact } from "../room/exact-json.ts";
@@ -18,10 +18,10 @@ export type Reported = Record<string, unknown>;
 const packer = new NumberPacker();
 const nextNumbers: number[] = [];
 
-/** A field that was left out has its default. */
-function valueFor({ name, field }: Slot, reported: Reported): unknown {
+/** What was reported for a field. A class may supply it through a getter, but `Object.prototype` reports nothing. */
+function reportedValue({ name }: Slot, reported: Reported): unknown {
   const given = reported[name];
-  return given === undefined ? field.default : given;
+  return typeof given === "function" && name in Object.prototype ? undefined : given;
 }
 
 /** Checks a numeric field's value, and puts it where its row would have it. */
@@ -59,7 +59,10 @@ function addChanges(
   while (nextNumbers.length < row.numbers.length) nextNumbers.push(0);
   let changes = patch;
   for (const slot of row.layout.slots) {
-    const value = valueFor(slot, reported);
+    const given = reportedValue(slot, reported);
+    // A global that is left out keeps its value. An entity is reported whole, so its field takes the default.
+    if (given === undefined && row.layout.def === GLOBALS) continue;
+    const value = given === undefined ? slot.field.default : given;
     if (packed && slot.numeric) {
       readNumbers(slot, value);
       continue;
@@ -105,6 +108,9 @@ function patchEntity(state: State, id: number, reported: Reported): EntityPatch 
 export function patchFor(state: State, entities: Iterable<Reported>, globals?: Reported): PatchCue {
   if (typeof entities?.[Symbol.iterator] !== "function") {
     throw new Misfit(`a frame is a list of entities, but got ${showValue(entities)}`);
+  }
+  if (globals !== undefined && (typeof globals !== "object" || Symbol.iterator in Object(globals))) {
+    throw new Misfit(`the globals are an object of fields, but got ${showValue(globals)}`);
   }
   const set: EntityPatch[] = [];
   const living = new Set<number>();

@@ -4,13 +4,13 @@ import type { TickRange } from "../room/recording/stream.ts";
 
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 5000;
-/** While `drain` waits, so that a sink which comes back near the end of its patience is still found. */
+/** The longest wait between retries during `drain`, so that a sink which recovers just before the timeout is found. */
 const LONGEST_AWAITED_RETRY_MS = 500;
 /** `drain` stops waiting for a sink that has taken nothing for this long. */
-export const PATIENCE_MS = 10_000;
+export const DRAIN_TIMEOUT_MS = 10_000;
 
-/** Errors after which the same segment may yet be taken. So may it after any error that is not Tickreel's own. */
-const PASSING: readonly ErrorCode[] = ["unavailable", "too-many", "internal"];
+/** The error codes after which a write is retried. So is one that fails with any error but a `TickreelError`. */
+const RETRYABLE: readonly ErrorCode[] = ["unavailable", "too-many", "internal"];
 
 /** Ticks that never reached the sink. */
 export interface Loss extends TickRange {
@@ -18,24 +18,25 @@ export interface Loss extends TickRange {
   reason: string;
 }
 
-interface Parcel {
+interface Upload {
   delivery: Delivery;
   bytes: number;
 }
 
-/** Carries segments to a sink, in order and off the game's path. It retries, and holds a bounded number of bytes. */
-export class Courier {
+/** Sends segments to a sink in order, without blocking the game. It retries, and holds a bounded number of bytes. */
+export class UploadQueue {
   readonly #sink: Sink;
   readonly #maxBytes: number;
   readonly #onLoss: (loss: Loss) => void;
-  #queue: Parcel[] = [];
+  #queue: Upload[] = [];
   #bytes = 0;
   #writing: AbortController | undefined;
   #retryMs = FIRST_RETRY_MS;
   #retry: ReturnType<typeof setTimeout> | undefined;
-  #trouble = "";
+  #lastError = "";
   #deadline: ReturnType<typeof setTimeout> | undefined;
   #waiters: (() => void)[] = [];
+  #stopWatchingExit: (() => void) | undefined;
 
   constructor(sink: Sink, maxBytes: number, onLoss: (loss: Loss) => void) {
     this.#sink = sink;
@@ -54,15 +55,16 @@ export class Courier {
    */
   send(delivery: Delivery, bytes: number): void {
     if (!this.fits(bytes) && !delivery.segment.header.final) {
-      this.#lose(delivery, `the buffer is full${this.#trouble && ` (${this.#trouble})`}`);
+      this.#lose(delivery, `the buffer is full${this.#lastError && ` (${this.#lastError})`}`);
       return;
     }
     this.#queue.push({ delivery, bytes });
     this.#bytes += bytes;
+    this.#stopWatchingExit ??= this.#sink.onExit?.(() => this.#rewrite());
     void this.#deliver();
   }
 
-  /** Tries again at once, and resolves when nothing is left or patience has run out. It never rejects. */
+  /** Tries again at once, and resolves when nothing is left or after `DRAIN_TIMEOUT_MS` with no progress. It never rejects. */
   drain(): Promise<void> {
     const drained = new Promise<void>((resolve) => this.#waiters.push(resolve));
     if (this.#deadline === undefined) this.#progress();
@@ -73,12 +75,19 @@ export class Courier {
 
   /** Gives up on whatever is left, so that no timer or request keeps the process alive. */
   abandon(): void {
-    const reason = this.#trouble || `the sink did not answer in ${PATIENCE_MS / 1000} s`;
+    const reason = this.#lastError || `the sink did not answer in ${DRAIN_TIMEOUT_MS / 1000} s`;
     for (const { delivery } of this.#queue.splice(0)) this.#lose(delivery, reason);
     this.#bytes = 0;
     this.#writing?.abort();
     this.#resume();
-    this.#release();
+    this.#progress();
+  }
+
+  /** Starts the current write again. As the process exits, one that is under way would never finish. */
+  #rewrite(): void {
+    this.#writing?.abort();
+    this.#writing = undefined;
+    this.#resume();
   }
 
   #resume(): void {
@@ -89,25 +98,25 @@ export class Courier {
 
   async #deliver(): Promise<void> {
     while (!this.#writing && this.#retry === undefined && this.#queue[0]) {
-      const parcel = this.#queue[0];
+      const upload = this.#queue[0];
       this.#writing = new AbortController();
       try {
         // A sink that finishes at once is not awaited, so that a game which never yields loses nothing.
-        const written = this.#sink.write(parcel.delivery, this.#writing.signal);
+        const written = this.#sink.write(upload.delivery, this.#writing.signal);
         if (written) await written;
-        this.#remove(parcel);
+        this.#remove(upload);
       } catch (error) {
-        if (parcel === this.#queue[0]) this.#fail(parcel, error);
+        if (upload === this.#queue[0]) this.#fail(upload, error);
       }
       this.#writing = undefined;
     }
   }
 
-  #fail(parcel: Parcel, error: unknown): void {
-    this.#trouble = messageOf(error);
-    if (error instanceof TickreelError && !PASSING.includes(error.code)) {
-      this.#lose(parcel.delivery, this.#trouble);
-      this.#remove(parcel);
+  #fail(upload: Upload, error: unknown): void {
+    this.#lastError = messageOf(error);
+    if (error instanceof TickreelError && !RETRYABLE.includes(error.code)) {
+      this.#lose(upload.delivery, this.#lastError);
+      this.#remove(upload);
       return;
     }
     this.#retry = setTimeout(() => this.#resume(), this.#retryMs);
@@ -117,21 +126,24 @@ export class Courier {
     );
   }
 
-  #remove(parcel: Parcel): void {
+  #remove(upload: Upload): void {
     // It may have been given up on while it was being written.
-    if (parcel !== this.#queue[0]) return;
+    if (upload !== this.#queue[0]) return;
     this.#queue.shift();
-    this.#bytes -= parcel.bytes;
-    this.#trouble = "";
+    this.#bytes -= upload.bytes;
+    this.#lastError = "";
     this.#retryMs = FIRST_RETRY_MS;
     this.#progress();
   }
 
-  /** Releases whoever waits if nothing is left, and otherwise renews their patience. */
+  /** Resolves the calls of `drain` if nothing is left, and otherwise restarts their timeout. */
   #progress(): void {
     clearTimeout(this.#deadline);
-    if (this.#queue.length === 0) this.#release();
-    else if (this.#waiters.length > 0) this.#deadline = setTimeout(() => this.#release(), PATIENCE_MS);
+    if (this.#queue.length === 0) {
+      this.#stopWatchingExit?.();
+      this.#stopWatchingExit = undefined;
+      this.#release();
+    } else if (this.#waiters.length > 0) this.#deadline = setTimeout(() => this.#release(), DRAIN_TIMEOUT_MS);
   }
 
   #release(): void {

@@ -84,7 +84,7 @@ async function bundleExamples(): Promise<Files> {
     buildGame(join(folder, name)).catch((error) => {
       // Every command waits on this build, so a game in mid-edit must not fail it.
       if (!(error instanceof TickreelError)) throw error;
-      warn(`games/${name} is left out of the examples: ${error.message}`);
+      warn(`games/${name} is left out of the examples:`, ...error.message.split("\n"));
       return [];
     }),
   );

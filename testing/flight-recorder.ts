@@ -1,4 +1,4 @@
-import { Courier } from "../recorder/upload-queue.ts";
+import { UploadQueue } from "../recorder/upload-queue.ts";
 import { RollingWindow } from "../recorder/window.ts";
 import type { Played, Simulation } from "../room/abi/simulation.ts";
 import { TickreelError } from "../room/errors.ts";
@@ -19,7 +19,7 @@ export class FlightRecorder {
   readonly #build: Build;
   readonly #recorder: Recorder;
   readonly #window: RollingWindow;
-  readonly #courier: Courier;
+  readonly #uploads: UploadQueue;
   readonly #keepTicks: number;
   /** When each place in the code last caused a save. */
   readonly #savedAt = new Map<string, number>();
@@ -40,7 +40,7 @@ export class FlightRecorder {
       seed,
       keyframeSeconds: Math.min(description.keyframeSeconds, this.#window.keyframeSeconds),
     });
-    this.#courier = new Courier(sink, MAX_WAITING_BYTES, ({ reason }) => {
+    this.#uploads = new UploadQueue(sink, MAX_WAITING_BYTES, ({ reason }) => {
       this.#loss ??= reason;
     });
   }
@@ -71,7 +71,7 @@ export class FlightRecorder {
     const game = this.#build.info.description.name;
     const segments = this.#window.save(reason);
     for (const segment of segments) {
-      this.#courier.send({ game, segment, build: this.#build, reason }, stringifyExact(segment).length);
+      this.#uploads.send({ game, segment, build: this.#build, reason }, stringifyExact(segment).length);
     }
     return segments[0]?.header.session ?? "";
   }
@@ -91,9 +91,9 @@ export class FlightRecorder {
   /** Giving up on a dead sink lets the process end. */
   async #settle(): Promise<void> {
     const saves = this.#saves;
-    await this.#courier.drain();
+    await this.#uploads.drain();
     // A later save deserves a wait of its own.
-    if (saves === this.#saves) this.#courier.abandon();
+    if (saves === this.#saves) this.#uploads.abandon();
     else await this.#settle();
   }
 

@@ -113,7 +113,7 @@ async function run(folder: string, named: string[], flags: CheckFlags): Promise<
   const ok = passed === sessions.length;
   if (!ok) process.exitCode = 1;
   if (flags.json) printJson({ ok, sessions });
-  else print(`\n${passed} of ${counted(sessions.length, "session")} passed.`);
+  else print("", `${passed} of ${counted(sessions.length, "session")} passed.`);
 }
 
 export function register(program: Command): void {

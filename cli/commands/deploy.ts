@@ -26,10 +26,18 @@ async function deploy({
   });
   if (json) return printJson({ dryRun, steps, ...names, url, token: newToken });
   if (dryRun)
-    return print("\nThis was a dry run: wrangler accepted both Workers, and nothing was sent to Cloudflare.");
-  print(`\nDeployed${url ? ` at ${url}` : ""}.`);
+    return print(
+      "",
+      "This was a dry run: wrangler accepted both Workers, and nothing was sent to Cloudflare.",
+    );
+  print("", `Deployed${url ? ` at ${url}` : ""}.`);
   if (newToken)
-    print(`Store the owner's token now; it is not shown again:\n\n  export TICKREEL_TOKEN=${newToken}\n`);
+    print(
+      "Store the owner's token now; it is not shown again:",
+      "",
+      `  export TICKREEL_TOKEN=${newToken}`,
+      "",
+    );
   print(`Next: tickreel publish <game-dir> --url ${url ?? "<url>"}`);
 }
 

@@ -65,7 +65,7 @@ function printSaved(saved: SavedTable[]): void {
   if (!first) return;
   const key = { state: "def", inputs: "type", events: "kind", perf: "producer" }[first.table];
   const sql = `SELECT ${key}, count(*) AS rows, min(tick), max(tick) FROM ${sqlText(first.path)} GROUP BY ALL`;
-  print(`\nTry: ${duckdbCommand(sql)}`);
+  print("", `Try: ${duckdbCommand(sql)}`);
 }
 
 async function exportSession(source: string, options: Options): Promise<void> {
@@ -101,7 +101,7 @@ async function exportGame(game: string, out: string, options: Options): Promise<
     print(`${counted(sessions, "session")} of ${game} in ${out}: ${files}`);
     const glob = sqlText(join(out, tables[0] ?? "", "**", "*.parquet"));
     const sql = `SELECT session, count(*) AS rows FROM read_parquet(${glob}, union_by_name = true) GROUP BY ALL`;
-    if (sessions > 0) print(`\nTry: ${duckdbCommand(sql)}`);
+    if (sessions > 0) print("", `Try: ${duckdbCommand(sql)}`);
   }
   for (const warning of warnings) warn(`warning: ${warning}`);
   for (const { session, message } of failed) warn(`error: ${session} was not exported: ${message}`);

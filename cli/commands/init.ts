@@ -75,12 +75,14 @@ async function init(folder: string, options: JsonOption): Promise<void> {
   await Promise.all(Object.entries(files).map(([name, text]) => writeFile(join(folder, name), text)));
   if (options.json) return printJson({ game, folder: resolve(folder), files: Object.keys(files).sort() });
   const path = shellWord(folder);
-  print(`Made the game ${game} in ${folder}.
-
-  Play it   npx tickreel dev ${path}
-  Test it   cd ${path} && npm install && npm test
-
-game.ts has the rules and view.ts draws them. AGENTS.md shows a coding agent around.`);
+  print(
+    `Made the game ${game} in ${folder}.`,
+    "",
+    `  Play it   npx tickreel dev ${path}`,
+    `  Test it   cd ${path} && npm install && npm test`,
+    "",
+    "game.ts has the rules and view.ts draws them. AGENTS.md shows a coding agent around.",
+  );
 }
 
 export function register(program: Command): void {

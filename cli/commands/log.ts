@@ -16,7 +16,6 @@ import { usePlatform } from "../platform/connect.ts";
 import { fetchLog, followLog } from "../platform/follow-log.ts";
 import { openRecordingFile } from "../sources/recording-file.ts";
 import { isFile } from "../sources/source.ts";
-import { oneLine } from "../terminal/columns.ts";
 import {
   type JsonOption,
   type PlatformOptions,
@@ -43,7 +42,7 @@ function lineOf({ t, tick, severity, kind, source, entity, facts }: LogRow): str
   ];
   if (entity !== null) cells.push(`entity ${entity}`);
   if (facts !== "null" && facts !== "{}") cells.push(facts);
-  return oneLine(cells.join("  "));
+  return cells.join("  ");
 }
 
 function printLog(log: LogAnswer, { json, follow }: Options): void {

@@ -8,7 +8,7 @@ import { recordHeadless } from "../../room/recording/headless.ts";
 import { recordingLines } from "../../room/recording/lines.ts";
 import type { Segment } from "../../room/recording/segment.ts";
 import { MAX_FAILURES } from "../../room/replay/check.ts";
-import { failuresText } from "../../room/replay/wording.ts";
+import { failureLines } from "../../room/replay/wording.ts";
 import { counted, formatBytes } from "../../room/units.ts";
 import { refuseToOverwrite } from "../files/overwrite.ts";
 import { saveStream } from "../files/save-stream.ts";
@@ -131,10 +131,10 @@ async function record(folder: string, options: RecordOptions): Promise<void> {
 
   const played = `${counted(ticks, "tick")} and ${counted(inputs, "input")}`;
   print(`Recorded ${played} with seed ${seed} as session ${session}: ${out} (${formatBytes(bytes)})`);
-  if (!ok) print(`\n${failuresText(failures)}`);
+  if (!ok) print("", ...failureLines(failures));
   else if (seeds > 1) print(`No fault or broken invariant with seeds ${options.seed} to ${seed}.`);
   else if (ticks < options.ticks) print(`The game ended at tick ${ticks}.`);
-  if (shrink) print(`\nTo find the inputs that matter:\n  ${shrink}`);
+  if (shrink) print("", "To find the inputs that matter:", `  ${shrink}`);
 }
 
 export function register(program: Command): void {

@@ -56,7 +56,7 @@ async function run(platform: Platform, game: string | undefined, options: Option
     game && (await platform.json<Retention>(json ? "PUT" : "GET", route`/games/${game}/retention`, { json }));
   if (options.sweep) {
     const sweep = await platform.json<SweepAnswer>("POST", "/sweep", { query: { game } });
-    return options.json ? printJson(sweep) : print(describeSweep(sweep).join("\n"));
+    return options.json ? printJson(sweep) : print(...describeSweep(sweep));
   }
   if (retention && options.json) return printJson(retention);
   const { games } = await platform.json<{ games: GameItem[] }>("GET", "/games");

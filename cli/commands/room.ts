@@ -13,7 +13,7 @@ import {
 import { formatDuration } from "../../room/units.ts";
 import { type Platform, route } from "../platform/client.ts";
 import { usePlatform } from "../platform/connect.ts";
-import { oneLine, printColumns } from "../terminal/columns.ts";
+import { printColumns } from "../terminal/columns.ts";
 import {
   type JsonOption,
   type PlatformOptions,
@@ -102,7 +102,7 @@ function printStatus(
   );
   if (!failure) return;
   const place = failure.file ? ` (${failure.file}:${failure.line})` : "";
-  print(oneLine(`${failure.kind} at tick ${failure.tick} in ${failure.system}${place}: ${failure.message}`));
+  print(`${failure.kind} at tick ${failure.tick} in ${failure.system}${place}: ${failure.message}`);
 }
 
 async function steer(platform: Platform, control: Control | undefined, options: Options): Promise<void> {

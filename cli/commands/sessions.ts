@@ -59,7 +59,7 @@ async function list({
   if (page.sessions.length > 0) printColumns([HEADINGS, ...page.sessions.map(rowOf)]);
   else if (Object.keys(query).length > 0) print("No session matches.");
   else print("No sessions yet. Run `tickreel dev` and play, or import a recording.");
-  if (page.cursor) print(`\nThere are more: add --cursor ${page.cursor}`);
+  if (page.cursor) print("", `There are more: add --cursor ${page.cursor}`);
 }
 
 export function register(program: Command): void {

@@ -62,9 +62,9 @@ async function run(source: string, flags: ShrinkFlags): Promise<void> {
   const { session, failure, cues, inputsBefore, trials, segments } = shrunk;
   const inputs = countInputs(cues);
   if (flags.json) return printJson({ session, file: out, failure, inputsBefore, inputs, trials, cues });
-  print(`Shrunk ${counted(inputsBefore, "input")} to ${inputs} in ${counted(trials, "trial")}: ${out}\n`);
+  print(`Shrunk ${counted(inputsBefore, "input")} to ${inputs} in ${counted(trials, "trial")}: ${out}`, "");
   if (cues.length <= MAX_LISTED_CUES) printColumns(cues.map((cue) => [`  tick ${cue.tick}`, cueText(cue)]));
-  print(`\n${failureText(failure)}\n\nTo make a test of it:`);
+  print("", failureText(failure), "", "To make a test of it:");
   const range = `--from ${segments[0]?.header.startTick} --to ${failure.tick}`;
   print(`  tickreel extract ${shellWord(out)} ${range} --out test/case.tickreel --test test/case.test.ts`);
 }

@@ -15,7 +15,7 @@ async function run(source: string, options: PlatformOptions & JsonOption & { wit
   const verdict = await verifySource(source, options, other?.sandbox);
   if (!verdict.ok) process.exitCode = 1;
   if (options.json) printJson(verdict);
-  else print(`Session ${verdict.session}: ${verdict.cause ?? "ok"}\n${verdict.message}`);
+  else print(`Session ${verdict.session}: ${verdict.cause ?? "ok"}`, ...verdict.message.split("\n"));
 }
 
 export function register(program: Command): void {

@@ -31,7 +31,7 @@ async function run(source: string, flags: WhyFlags): Promise<void> {
   );
   for (const warning of explanation.warnings) warn(`warning: ${warning}`);
   if (flags.json) printJson(explanation);
-  else print(explanation.message);
+  else print(...explanation.message.split("\n"));
 }
 
 export function register(program: Command): void {

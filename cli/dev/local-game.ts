@@ -108,7 +108,7 @@ export class LocalGame {
       this.#complaint = undefined;
     } catch (error) {
       const complaint = `${this.slug} was not reloaded, and runs on as it was: ${messageOf(error)}`;
-      if (complaint !== this.#complaint) warn(complaint);
+      if (complaint !== this.#complaint) warn(...complaint.split("\n"));
       this.#complaint = complaint;
     }
     this.#watchImports();

@@ -34,7 +34,7 @@ export async function forkRuntime(settings: RuntimeSettings): Promise<Runtime> {
     child.on("message", (message: FromRuntime) => {
       if (message.type === "started") resolve(message.url);
       else if (message.type === "failed") reject(new TickreelError(message.code, message.message));
-      else warn(message.line);
+      else warn(...message.line.split("\n"));
     });
     exited.then(
       () => reject(new TickreelError("unavailable", "the local runtime exited as it started")),

@@ -56,7 +56,7 @@ async function reload(platform: Platform, build: Build): Promise<void> {
 async function sweep(platform: Platform, { quiet = false } = {}): Promise<void> {
   try {
     const answer = await platform.json<SweepAnswer>("POST", "/sweep");
-    if (!quiet || answer.removed.length > 0) print(describeSweep(answer).join("\n"));
+    if (!quiet || answer.removed.length > 0) print(...describeSweep(answer));
   } catch (error) {
     warn(`The sweep failed, and will be tried again: ${messageOf(error)}`);
   }
@@ -80,7 +80,7 @@ function printAddresses(url: string, slugs: string[], { token, lan }: Serving["s
     .filter(({ family, internal }) => family === "IPv4" && !internal)
     .map(({ address }) => address);
   const phonePath = slugs.length === 1 ? `/play/${slugs[0]}` : "/";
-  print(`Tickreel is running at ${url}\n`);
+  print(`Tickreel is running at ${url}`, "");
   printColumns([
     ["  Sessions", `${url}/#token=${encodeURIComponent(token)}`],
     ...slugs.map((slug) => [`  Play ${slug}`, `${url}/play/${slug}#token=${encodeURIComponent(token)}`]),
@@ -88,7 +88,7 @@ function printAddresses(url: string, slugs: string[], { token, lan }: Serving["s
   ]);
   if (lan && hosts.length === 0)
     warn("This computer has no address on a network, so a phone cannot reach it.");
-  print("\nLinks with a token make you the owner; leave it off those you share. Ctrl-C stops.\n");
+  print("", "Links with a token make you the owner; leave it off those you share. Ctrl-C stops.", "");
 }
 
 /** Runs the local platform until `stop` aborts. */

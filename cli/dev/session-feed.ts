@@ -1,7 +1,6 @@
 import type { SessionItem, SessionPage } from "../../room/protocol/session.ts";
 import { counted, formatDuration } from "../../room/units.ts";
 import type { Platform } from "../platform/client.ts";
-import { oneLine } from "../terminal/columns.ts";
 import { print } from "../terminal/output.ts";
 
 /** Prints what happens to the newest sessions: their start, their flags and their end. */
@@ -34,7 +33,8 @@ export class SessionFeed {
     const told = new Set(before?.flags.map((flag) => JSON.stringify(flag)));
     for (const { tick, kind, message } of flags.filter((flag) => !told.has(JSON.stringify(flag)))) {
       print(
-        `Session ${id}, ${kind} at tick ${tick}: ${oneLine(message)}\n  ${this.#linkTo(`${replay}&tick=${tick}`)}`,
+        `Session ${id}, ${kind} at tick ${tick}: ${message}`,
+        `  ${this.#linkTo(`${replay}&tick=${tick}`)}`,
       );
     }
     if (before?.live && !live) {

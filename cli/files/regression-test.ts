@@ -1,6 +1,6 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import type { Failure } from "../../room/abi/entry.ts";
-import { escapeControls } from "../terminal/output.ts";
+import { oneLine } from "../../room/one-line.ts";
 
 export interface RegressionTest {
   /** Paths of the test, the recording that it plays and the game's folder. */
@@ -14,7 +14,7 @@ export interface RegressionTest {
 
 /** A failure's message may hold a player's text, so all that varies is written as a string literal. */
 function literal(text: string): string {
-  return escapeControls(JSON.stringify(text));
+  return oneLine(JSON.stringify(text));
 }
 
 /** The source of a vitest test. With a failure it passes once that is gone; without, while play stays the same. */

@@ -1,9 +1,5 @@
+import { oneLine } from "../../room/one-line.ts";
 import { print } from "./output.ts";
-
-/** Text on one line, so that a player's own cannot pass for another row. `print` escapes the other controls. */
-export function oneLine(text: string): string {
-  return text.replaceAll("\n", "\\n");
-}
 
 /** Prints rows with their cells lined up. */
 export function printColumns(rows: (string | number)[][]): void {

@@ -1,41 +1,37 @@
 import { messageOf, TickreelError } from "../../room/errors.ts";
 import { toPlainJson } from "../../room/exact-json.ts";
+import { joinLines, oneLine } from "../../room/one-line.ts";
 
 const PROGRESS_INTERVAL_MS = 100;
 const CLEAR_LINE = "\r\x1b[K";
 
-/** Control characters and direction overrides as visible escapes, so that a player's text cannot drive the terminal. */
-export function escapeControls(text: string): string {
-  return text.replace(
-    /[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+/** Prints a command's result. Each argument is exactly one line, so a player's text needs no care from the caller. */
+export function print(...lines: string[]): void {
+  process.stdout.write(`${joinLines(lines)}\n`);
 }
 
-/** A command's result, for people. */
-export function print(text = ""): void {
-  process.stdout.write(`${escapeControls(text)}\n`);
+/** Prints a warning or a remark, as `print` does. It goes to stderr, so that it never mixes with `--json`. */
+export function warn(...lines: string[]): void {
+  process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ""}${joinLines(lines)}\n`);
 }
 
-/** A warning or a remark. It goes to stderr, so that it never mixes with `--json`. */
-export function warn(text: string): void {
-  process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ""}${escapeControls(text)}\n`);
-}
-
-/** A command's result under `--json`. */
+/** Prints a command's result under `--json`. */
 export function printJson(value: unknown): void {
-  print(JSON.stringify(toPlainJson(value), null, 2));
+  const lines = JSON.stringify(toPlainJson(value), null, 2).split("\n");
+  process.stdout.write(`${joinLines(lines)}\n`);
 }
 
-/** What went wrong, on stderr; under `--json`, also on stdout in the shape that routes use. */
+/** Prints what went wrong, on stderr; under `--json`, also on stdout in the shape that routes use. */
 export function printError(error: unknown, json: boolean): void {
-  const known = error instanceof TickreelError;
-  const fromSystem = error instanceof Error && "syscall" in error;
-  const explained = known || fromSystem || !(error instanceof Error);
-  warn(`error: ${explained ? messageOf(error) : error.stack}`);
-  if (json) printJson({ error: { code: known ? error.code : "internal", message: messageOf(error) } });
+  const code = error instanceof TickreelError ? error.code : "internal";
+  const expected = error instanceof TickreelError || !(error instanceof Error) || "syscall" in error;
+  const text = `error: ${expected ? messageOf(error) : error.stack}`;
+  // What a game throws may quote a player. Tickreel's own messages may have several lines.
+  warn(...(code === "game-fault" ? [text] : text.split("\n")));
+  if (json) printJson({ error: { code, message: messageOf(error) } });
 }
 
+/** A line that shows how far a command has come. */
 export interface Progress {
   show(text: string): void;
   done(): void;
@@ -48,7 +44,7 @@ export function startProgress(): Progress {
     show(text) {
       if (!process.stderr.isTTY || Date.now() - shownAt < PROGRESS_INTERVAL_MS) return;
       shownAt = Date.now();
-      process.stderr.write(CLEAR_LINE + escapeControls(text));
+      process.stderr.write(CLEAR_LINE + oneLine(text));
     },
     done() {
       if (shownAt > 0) process.stderr.write(CLEAR_LINE);

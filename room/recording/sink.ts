@@ -15,4 +15,9 @@ export interface Delivery {
 export interface Sink {
   /** A sink that is done at once returns nothing. `abandoned` fires when nobody waits for the write any more. */
   write(delivery: Delivery, abandoned?: AbortSignal): Promise<void> | void;
+  /**
+   * For a sink that can still write as its process exits: calls `listener` then, and from there on is done at once.
+   * Gives a function that removes the listener.
+   */
+  onExit?(listener: (code: number) => void): () => void;
 }

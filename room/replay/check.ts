@@ -1,11 +1,12 @@
 import type { Failure } from "../abi/entry.ts";
+import { joinLines } from "../one-line.ts";
 import { readSegments, type Stream } from "../recording/stream.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { counted } from "../units.ts";
 import { requireInputs } from "./other-code.ts";
 import { Playback } from "./playback.ts";
 import { firstStart } from "./start.ts";
-import { failuresText } from "./wording.ts";
+import { failureLines } from "./wording.ts";
 
 /** An `onInput` that throws may do so on every tick, so a result lists no more than this. */
 export const MAX_FAILURES = 100;
@@ -64,6 +65,7 @@ export async function checkInvariants(
     }
   }
 
-  const message = failuresText(failures) || `No fault or broken invariant up to tick ${playback.tick}.`;
+  const message =
+    joinLines(failureLines(failures)) || `No fault or broken invariant up to tick ${playback.tick}.`;
   return { session: stream.header.session, ok: failures.length === 0, failures, message, warnings };
 }

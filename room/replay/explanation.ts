@@ -3,6 +3,9 @@ import type { Description } from "../abi/description.ts";
 import type { Change, Place, Stage } from "../abi/simulation.ts";
 import { GLOBALS } from "../engine/schema.ts";
 import { sameValue } from "../engine/values.ts";
+import { joinLines } from "../one-line.ts";
+import { counted } from "../units.ts";
+import { firstChangedPart } from "./changed-parts.ts";
 import type { Subject } from "./last-change.ts";
 import { asAnswered, codeText, inputAsAnswered, subjectText, valueText } from "./wording.ts";
 
@@ -82,15 +85,18 @@ function authorText(edit: Edit): string {
 
 function editText(
   edit: Edit,
-  what: string,
   { def, id, field }: Pick<Explanation, "def" | "id" | "field">,
+  what = subjectText({ def, id, field }),
 ): string {
   const [before, after] = [valueText(edit.before), valueText(edit.after)];
   if (edit.type === "spawn" && def === GLOBALS) return `${what} began at its default, ${after}`;
   if (edit.type === "spawn") return `${authorText(edit)} spawned ${def} ${id} with ${field} = ${after}`;
   if (edit.type === "despawn")
     return `${authorText(edit)} despawned ${def} ${id}, whose ${field} was ${before}`;
-  return `${authorText(edit)} changed ${what} from ${before} to ${after}`;
+  const part = firstChangedPart(edit.before, edit.after);
+  const changed = part.path ? subjectText({ def, id, field: field + part.path }) : what;
+  const others = part.others > 0 ? `, and ${counted(part.others, "other part")} of it` : "";
+  return `${authorText(edit)} changed ${changed} from ${part.before} to ${part.after}${others}`;
 }
 
 export function explanationText(explanation: Omit<Explanation, "message" | "warnings">): string {
@@ -99,10 +105,10 @@ export function explanationText(explanation: Omit<Explanation, "message" | "warn
   if (type === "unknown") {
     return `${what} was already ${valueText(after)} at tick ${tick}, where this stretch of the recording begins.`;
   }
-  return [
-    `At tick ${tick}, ${editText(explanation, what, explanation)}.`,
+  return joinLines([
+    `At tick ${tick}, ${editText(explanation, explanation)}.`,
     ...earlier
       .toReversed()
-      .map((edit) => `Before that, in the same tick, ${editText(edit, "it", explanation)}.`),
-  ].join("\n");
+      .map((edit) => `Before that, in the same tick, ${editText(edit, explanation, "it")}.`),
+  ]);
 }

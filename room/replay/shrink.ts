@@ -2,6 +2,7 @@ import { type Cue, countInputs } from "../abi/cue.ts";
 import type { Failure } from "../abi/entry.ts";
 import { TickreelError } from "../errors.ts";
 import { randomName } from "../names.ts";
+import { oneLine } from "../one-line.ts";
 import { recordHeadless } from "../recording/headless.ts";
 import type { Segment } from "../recording/segment.ts";
 import type { Stream } from "../recording/stream.ts";
@@ -44,7 +45,7 @@ export async function shrink(options: ShrinkOptions): Promise<Shrunk> {
   requireInputs(stream, "shrink");
   const { start, cues: recorded, target, earlier, lastTick } = await findCase(stream, fromTick);
   if (recorded.some((cue) => cue.type === "fault" && isSameFailure(cue.failure, target))) {
-    const message = `${target.system} does not run in a replay, so its fault cannot be shrunk. ${failureText(target)}`;
+    const message = `${target.system} does not run in a replay, so its fault cannot be shrunk. ${oneLine(failureText(target))}`;
     throw new TickreelError("no-failure", message);
   }
   const leadUp = recorded.filter(({ tick }) => tick <= target.tick);

@@ -1,5 +1,6 @@
+import { firstChangedPart } from "./changed-parts.ts";
 import type { Difference } from "./difference.ts";
-import { codeText, subjectText, valueText } from "./wording.ts";
+import { codeText, subjectText } from "./wording.ts";
 
 /** Why a session does not replay as it was played, in the order that `verify` tests. */
 export type Cause = "damaged" | "nondeterministic" | "incomplete-state" | "code-changed";
@@ -49,7 +50,8 @@ export function differenceText(difference: Difference, runs: [expected: string, 
   }
   const subject = subjectText({ def, id, field });
   if (field !== null) {
-    return `${where}, ${subject} is ${valueText(expected)} ${runs[0]}, but ${valueText(actual)} ${runs[1]}.`;
+    const { path, before, after } = firstChangedPart(expected, actual);
+    return `${where}, ${subjectText({ def, id, field: field + path })} is ${before} ${runs[0]}, but ${after} ${runs[1]}.`;
   }
   if (expected !== null && actual !== null)
     return `${where}, ${subject} ${runs[0]} is a ${actual} ${runs[1]}.`;

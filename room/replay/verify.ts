@@ -1,3 +1,4 @@
+import { joinLines } from "../one-line.ts";
 import { OBSERVED_BUILD } from "../recording/segment.ts";
 import type { Stream } from "../recording/stream.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
@@ -39,7 +40,7 @@ export async function verify({
   const { description } = sandbox.info;
   const passed = (message: string): Verdict => ({ session, ok: true, cause: null, first: null, message });
   const failed = (cause: Cause, first: Difference, ...lines: string[]): Verdict => {
-    return { session, ok: false, cause, first, message: lines.join("\n") };
+    return { session, ok: false, cause, first, message: joinLines(lines) };
   };
   async function explain({ recipes, tick }: Parting): Promise<Difference> {
     const found = await pinpoint(stream, recipes, tick);

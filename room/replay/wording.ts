@@ -6,7 +6,7 @@ import { GLOBALS, kindsOf, vectorAsArray } from "../engine/schema.ts";
 import { toPlainJson } from "../exact-json.ts";
 import type { Fidelity } from "./playback.ts";
 
-const MAX_VALUE_LENGTH = 120;
+export const MAX_VALUE_LENGTH = 120;
 const MAX_LISTED_FAILURES = 5;
 
 /** A field's value as answers give it: a vector is an array. */
@@ -64,9 +64,9 @@ export function driftWarnings({ divergences }: Pick<Fidelity, "divergences">): s
 }
 
 /** The first few failures, a line each. */
-export function failuresText(failures: Failure[]): string {
+export function failureLines(failures: Failure[]): string[] {
   const lines = failures.slice(0, MAX_LISTED_FAILURES).map(failureText);
-  return [...lines, ...(failures.length > lines.length ? ["More failures follow."] : [])].join("\n");
+  return [...lines, ...(failures.length > lines.length ? ["More failures follow."] : [])];
 }
 
 export function cueText(cue: Cue): string {

@@ -47,6 +47,23 @@ afterEach(() => {
 });
 
 describe("an observed session", () => {
+  test("keeps each global that a frame leaves out", async () => {
+    const sink = memorySink();
+    const globals = {
+      score: field.int(),
+      round: field.int(),
+      valueOf: field.string("a"),
+      deck: field.json(),
+    };
+    const recorder = observe({ ...rally, globals, sink });
+    recorder.frame([], { score: 7, round: 1, valueOf: "b", deck: [1] });
+    recorder.frame([], { round: 2, deck: undefined });
+    expect(() => recorder.frame([], new Map([["score", 9]]))).toThrow("the globals are an object of fields");
+    await recorder.close();
+    const world = await worldAt(await openObserved(sink.recording()), 2);
+    expect(world.globals).toEqual({ score: 7, round: 2, valueOf: "b", deck: [1] });
+  });
+
   test("replays every frame exactly, whatever came, went or changed", async () => {
     const number = fc.oneof(fc.constantFrom(0, -0, NaN, -Infinity, 7), fc.double());
     const shared = {

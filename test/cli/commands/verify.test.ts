@@ -96,3 +96,21 @@ test("check goes on past a recording that it cannot use", async () => {
   expect(code).toBe(1);
   expect(stdout).toMatch(/not-found.*schema-mismatch.*hopper.jumps changed from int to number.*0 of 2/s);
 });
+
+test("a player's text is one line in the output of every command", async () => {
+  const game = copyGame("market", ["debtor.id", "debtor.owner"]);
+  const cwd = scratchFolder();
+  const player = "ann\nok    forged\u2028ok\r\u001b[2J";
+  const script = ["order", "feast", "collect"].map((type, at) => ({ tick: at + 1, player, input: { type } }));
+  writeFileSync(join(cwd, "inputs.jsonl"), script.map((line) => JSON.stringify(line)).join("\n"));
+  for (const args of [
+    ["record", game, "--ticks", 5, "--inputs", "inputs.jsonl", "--out", "a.tickreel"],
+    ["shrink", "a.tickreel", "--out", "b.tickreel"],
+    ["check", game, "a.tickreel", "--invariants"],
+    ["why", "a.tickreel", "--entity", 1, "--field", "gold", "--tick", 3],
+  ]) {
+    const { stdout } = await runCli(args, { cwd });
+    expect(stdout).toContain("ann\\nok    forged\\u2028ok\\u000d\\u001b[2J");
+    expect(stdout).not.toMatch(/^ok/m);
+  }
+});

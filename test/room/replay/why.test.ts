@@ -122,3 +122,19 @@ test("an input's vectors are arrays, as in every answer", async () => {
   const answer = await why({ ...(await recorded(game, { cues })), id: 2, field: "pos", tick: 9 });
   expect(answer.input).toEqual({ type: "leap", to: [1, -0], note: { x: 2, y: 3 } });
 });
+
+test("a change in a large value is shown as the part that changed", async () => {
+  const grid = Array.from({ length: 40 }, () => Array(40).fill(0));
+  const systems = {
+    fill: at(5, (walker) => (walker.bag = { grid, "a note": "x".repeat(500) })),
+    mark: at(10, (walker) => (walker.bag.grid[31][7] = 2)),
+    sign: at(20, (walker) => (walker.bag["a note"] += "!")),
+    grow: at(30, (walker) => walker.bag.grid[39].push(5, 6)),
+  };
+  const session = await recorded(walkers({ systems }), { ticks: 40 });
+  const ask = async (tick) => (await why({ ...session, id: 2, field: "bag", tick })).message;
+  expect(await ask(10)).toBe("At tick 10, mark changed bag.grid[31][7] of walker 2 from 0 to 2.");
+  const tail = "x".repeat(20);
+  expect(await ask(20)).toContain(`bag["a note"] of walker 2 from …"${tail}" to …"${tail}!"`);
+  expect(await ask(30)).toContain("bag.grid[39][40] of walker 2 from nothing to 5, and 1 other part of it.");
+});
