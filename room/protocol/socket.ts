@@ -1,47 +1,30 @@
 import { z } from "zod";
-import { tunableValueSchema } from "../abi/description.ts";
+import { type TunableValue, tunableValueSchema } from "../abi/description.ts";
 import { type Failure, tickSchema } from "../abi/entry.ts";
 import type { Frame } from "../abi/frame.ts";
 import type { Player } from "../abi/snapshot.ts";
 import type { ErrorCode } from "../errors.ts";
-import { KB } from "../limits.ts";
 import { ROOM_PATTERN } from "../names.ts";
 import { sampleSchema } from "../recording/track.ts";
+import {
+  MAX_ERROR_LENGTH,
+  MAX_REPORT_LENGTH,
+  MAX_SAMPLES_PER_MESSAGE,
+  MAX_STACK_LENGTH,
+} from "./socket-constants.ts";
+
+export * from "./socket-constants.ts";
 
 /*
  * A room's socket carries one JSON object per text message. The room writes exact JSON. Clients write plain JSON,
  * so that any text is only text, and spell what it lacks as answers do.
  */
 
-/** One message from a client, as UTF-8. */
-export const MAX_MESSAGE_BYTES = 32 * KB;
-export const MAX_NAME_LENGTH = 100;
-export const MAX_REPORT_LENGTH = 1000;
-export const MAX_SAMPLES_PER_MESSAGE = 250;
-/** How often a client should ping. */
-export const PING_SECONDS = 2;
-
 export const roomNameSchema = z
   .string()
   .regex(ROOM_PATTERN, `expected a name that matches ${ROOM_PATTERN.source}`);
 
 export const SPEEDS = [0.25, 0.5, 1, 2, 4] as const;
-
-/** Why a socket was closed for good. After any other code, a client reconnects with `?resume=`. */
-export const CLOSE_CODES = {
-  /** The client gave up its seat. */
-  left: 1000,
-  /** No seat was given. The `error` before it says why. */
-  refused: 4000,
-  /** The seat that `?resume=` named is gone. A socket without it asks for a new one. */
-  seatGone: 4001,
-  /** Another socket took the seat. */
-  replaced: 4002,
-  /** The session is over, and the room has moved on. */
-  ended: 4003,
-  /** The client went on sending after it was told to slow down. */
-  flooded: 4004,
-} as const;
 
 export const clientMessageSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("input"), input: z.unknown() }),
@@ -50,6 +33,18 @@ export const clientMessageSchema = z.discriminatedUnion("type", [
     text: z.string().max(MAX_REPORT_LENGTH).default(""),
     /** The moment that is meant, where typing took a while. */
     tick: tickSchema.optional(),
+    /** The session that is meant. The report is refused if the room has moved on to another. */
+    session: z.string().optional(),
+    /** Comes back in the `reported` or the `error` that answers it. */
+    id: z.number().optional(),
+  }),
+  // An error that the client's drawing code threw. It is the client's own claim.
+  z.object({
+    type: z.literal("view-error"),
+    session: z.string(),
+    tick: tickSchema,
+    message: z.string().max(MAX_ERROR_LENGTH),
+    stack: z.string().max(MAX_STACK_LENGTH).default(""),
   }),
   z.object({
     type: z.literal("ping"),
@@ -119,6 +114,8 @@ export interface RoomStatus {
   players: (Player & { connected: boolean })[];
   /** By player. Seats whose autoplay was never switched are left out. */
   autoplay: Record<string, Autoplay>;
+  /** The tunes that wait for the next tick of a paused room, if any do. */
+  pendingTunes?: Record<string, TunableValue>;
 }
 
 /** Without a failure that play goes on after, since its message may tell what the game hides. */
@@ -134,6 +131,8 @@ export interface Welcome {
   tick: number;
   /** Takes this seat back, as `?resume=`. */
   resume: string;
+  /** False if the seat is new, so that no earlier input of this player is in force. */
+  resumed?: boolean;
   build: string;
 }
 
@@ -143,8 +142,10 @@ export type ServerMessage =
   /** Sent whenever anything but the clock changes, and before the first frame of a new session. */
   | ({ type: "status" } & RoomStatus)
   | { type: "pong"; id?: number; tick: number }
+  /** The report of this `id` is stored. */
+  | { type: "reported"; id: number }
   /** A message or a seat was refused. The code `refused` is the game's own answer to an input. */
-  | { type: "error"; code: ErrorCode | "refused"; message: string };
+  | { type: "error"; code: ErrorCode | "refused"; message: string; id?: number };
 
 /** An item of `GET /games/:game/rooms`. */
 export interface RoomListing {

@@ -1,10 +1,10 @@
 import { signal } from "@preact/signals";
+import type { FromView } from "../../client/mount/messages.ts";
+import { glideMs, Scene } from "../../client/scene.ts";
 import type { Frame } from "../../room/abi/frame.ts";
 import { type BuildView, buildViewSchema } from "../../room/protocol/game.ts";
 import type { Autoplay, Control } from "../../room/protocol/socket.ts";
 import { ask, gamePath, request } from "../platform.ts";
-import type { FromView } from "../stage/messages.ts";
-import { glideMs, Scene } from "../stage/scene.ts";
 import { attempt, toast } from "../ui/toast.tsx";
 import { PerfTrack } from "./perf-track.ts";
 import { Seat } from "./seat.ts";

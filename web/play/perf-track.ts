@@ -1,6 +1,6 @@
+import type { Timing } from "../../client/mount/messages.ts";
 import { MAX_SAMPLES_PER_MESSAGE } from "../../room/protocol/socket.ts";
 import type { Sample } from "../../room/recording/track.ts";
-import type { Timing } from "../stage/messages.ts";
 import type { Seat } from "./seat.ts";
 
 const SEND_INTERVAL_MS = 1000;

@@ -1,3 +1,4 @@
+import type { ViewFiles } from "../../client/mount/messages.ts";
 import { observedSandbox } from "../../recorder/sandbox.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { giveWay } from "../../room/give-way.ts";
@@ -7,7 +8,6 @@ import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import type { Stream } from "../../room/recording/stream.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { ask, request, sessionPath } from "../platform.ts";
-import type { ViewFiles } from "../stage/messages.ts";
 import { frameSandbox } from "./frame-sandbox.ts";
 
 /** The longest that reading may hold the page's thread. */

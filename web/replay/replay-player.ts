@@ -1,10 +1,10 @@
 import { type Signal, signal } from "@preact/signals";
+import { glideMs, Scene } from "../../client/scene.ts";
 import type { Frame } from "../../room/abi/frame.ts";
 import { parseExact } from "../../room/exact-json.ts";
 import type { Speed } from "../../room/protocol/socket.ts";
 import type { TickRange } from "../../room/recording/stream.ts";
 import { type Fidelity, Playback } from "../../room/replay/playback.ts";
-import { glideMs, Scene } from "../stage/scene.ts";
 import type { Replay } from "./recording.ts";
 
 /** After a longer wait, such as in a hidden tab, play goes on from where it was. */

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Key } from "../stage/messages.ts";
+import type { Key } from "../../client/mount/messages.ts";
 import { Clock, SpeedPicker } from "../ui/controls.tsx";
 import { IconButton } from "../ui/icon.tsx";
 import type { Mark } from "./marks.ts";

@@ -1,4 +1,4 @@
-import type { Key } from "./messages.ts";
+import type { Key } from "../../client/mount/messages.ts";
 
 /** Whether the key is for the browser: a shortcut, or a move of the focus. */
 export function isBrowserKey({ key, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {

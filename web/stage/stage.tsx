@@ -1,11 +1,11 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { FromView, ViewFiles } from "../../client/mount/messages.ts";
+import { openViewFrame, type ViewFrame } from "../../client/mount/view-frame.ts";
+import type { Scene } from "../../client/scene.ts";
 import { dragging } from "../ui/drop-target.tsx";
 import { Banner } from "../ui/notice.tsx";
 import { freeKey } from "./keys.ts";
-import type { FromView, ViewFiles } from "./messages.ts";
-import type { Scene } from "./scene.ts";
-import { openViewFrame, type ViewFrame } from "./view-frame.ts";
 
 interface StageProps {
   /** The stage stays empty until they are here. */

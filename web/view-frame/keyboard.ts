@@ -1,5 +1,5 @@
+import type { FromView, Key } from "../../client/mount/messages.ts";
 import { freeKey, isBrowserKey } from "../stage/keys.ts";
-import type { FromView, Key } from "../stage/messages.ts";
 
 /** Makes a key from the page happen on the view's element. */
 export function press(element: HTMLElement, key: Key): void {

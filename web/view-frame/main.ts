@@ -1,8 +1,8 @@
 import { getMimeType } from "hono/utils/mime";
+import { Animation } from "../../client/animation.ts";
+import type { FromView, Start, ToView } from "../../client/mount/messages.ts";
 import type { View } from "../../client/view/view.ts";
 import { TickreelError } from "../../room/errors.ts";
-import type { FromView, Start, ToView } from "../stage/messages.ts";
-import { Animation } from "./animation.ts";
 import { isColorless, keepFitted } from "./fit.ts";
 import { genericView } from "./generic-view.tsx";
 import { hearKeys, press } from "./keyboard.ts";

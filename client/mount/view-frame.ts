@@ -1,5 +1,5 @@
+import type { Scene } from "../scene.ts";
 import { type FromView, fromViewSchema, type Key, type Start, type ToView } from "./messages.ts";
-import type { Scene } from "./scene.ts";
 
 /** Without `allow-same-origin`, the frame has an opaque origin: the page and its token are out of reach. */
 const PERMISSIONS = "allow-scripts allow-forms allow-pointer-lock";

@@ -1,9 +1,9 @@
-import { SmoothedWorld } from "../../client/smoothing.ts";
-import type { Drawing, ViewEvent } from "../../client/view/view.ts";
-import type { Description } from "../../room/abi/description.ts";
-import type { Entry } from "../../room/abi/entry.ts";
-import type { Frame } from "../../room/abi/frame.ts";
-import type { FromView, Timing } from "../stage/messages.ts";
+import type { Description } from "../room/abi/description.ts";
+import type { Entry } from "../room/abi/entry.ts";
+import type { Frame } from "../room/abi/frame.ts";
+import type { FromView, Timing } from "./mount/messages.ts";
+import { SmoothedWorld } from "./smoothing.ts";
+import type { Drawing, ViewEvent } from "./view/view.ts";
 
 /** A hidden tab draws nothing. When it comes back, it should not play every sound that it missed. */
 const EVENT_LIFE_MS = 2000;
