@@ -6,7 +6,7 @@ import { checksumOf } from "../room/engine/checksum.ts";
 import type { World } from "../room/engine/game.ts";
 import { Instance } from "../room/engine/instance.ts";
 import { takeSnapshot } from "../room/engine/snapshot.ts";
-import { blueprintOf } from "../room/engine/state.ts";
+import { blueprintOf, genesisOf } from "../room/engine/state.ts";
 import { ticker } from "../room/engine/tick.ts";
 import { Misfit } from "../room/engine/values.ts";
 import { withWriteGuard } from "../room/engine/write-guard.ts";
@@ -25,9 +25,9 @@ export class Replica {
   constructor(description: Description) {
     const runtime = observedRuntime(description);
     const blueprint = blueprintOf(description);
-    this.#instance = new Instance(runtime, blueprint, 0);
+    this.#instance = new Instance(runtime, blueprint, genesisOf(0));
     this.#playTick = ticker(this.#instance);
-    this.#ledger = new Instance(runtime, blueprint, 0);
+    this.#ledger = new Instance(runtime, blueprint, genesisOf(0));
     this.#ledger.source = "observe";
   }
 

@@ -15,7 +15,7 @@ export function parseAs<S extends z.ZodType>(
   throw new TickreelError(code, `${what} is malformed${place}: ${issue?.message}`);
 }
 
-/** Refuses a later version of a format, such as "tickreel-segment/2", before its contents can look malformed. */
+/** Refuses a later version of a format, such as "tickreel-segment/9", before its contents can look malformed. */
 export function refuseNewerFormat(found: unknown, known: string): void {
   const [family, version] = known.split("/");
   if (typeof found !== "string" || !found.startsWith(`${family}/`)) return;

@@ -1,5 +1,6 @@
 import { UploadQueue } from "../recorder/upload-queue.ts";
 import { RollingWindow } from "../recorder/window.ts";
+import type { Seed } from "../room/abi/seed.ts";
 import type { Played, Simulation } from "../room/abi/simulation.ts";
 import { TickreelError } from "../room/errors.ts";
 import { stringifyExact } from "../room/exact-json.ts";
@@ -26,7 +27,7 @@ export class FlightRecorder {
   #saves = 0;
   #loss: string | undefined;
 
-  constructor(simulation: Simulation, build: Build, seed: number, sink: Sink, keepSeconds: number) {
+  constructor(simulation: Simulation, build: Build, seed: Seed, sink: Sink, keepSeconds: number) {
     const { description } = build.info;
     this.#simulation = simulation;
     this.#build = build;

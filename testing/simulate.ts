@@ -3,6 +3,7 @@ import type { Cue } from "../room/abi/cue.ts";
 import type { Description, TunableValue } from "../room/abi/description.ts";
 import type { AnyGame } from "../room/engine/game.ts";
 import { readInput } from "../room/engine/input.ts";
+import { seededOrigin } from "../room/engine/origin.ts";
 import { showValue } from "../room/engine/values.ts";
 import { TickreelError } from "../room/errors.ts";
 import { FlightRecorder } from "./flight-recorder.ts";
@@ -16,7 +17,6 @@ function refuse(message: string): never {
 
 class LocalSimulator<G extends AnyGame> extends Standing<G> implements Simulator<G> {
   readonly #description: Description;
-  readonly #seed: number;
   readonly #recorder: FlightRecorder | undefined;
   /** Who will be present in the next tick, and whether each is a bot. */
   readonly #players = new Map<string, boolean>();
@@ -24,10 +24,10 @@ class LocalSimulator<G extends AnyGame> extends Standing<G> implements Simulator
 
   constructor({ build, game }: OwnGame, { seed = 1, sink, keepSeconds = Infinity }: SimulateOptions) {
     if (!Number.isSafeInteger(seed)) refuse(`seed must be a whole number, but got ${showValue(seed)}`);
-    super(game.create(seed));
+    const origin = seededOrigin(seed);
+    super(game.create(origin));
     this.#description = build.info.description;
-    this.#seed = seed;
-    this.#recorder = sink && new FlightRecorder(this.simulation, build, seed, sink, keepSeconds);
+    this.#recorder = sink && new FlightRecorder(this.simulation, build, origin, sink, keepSeconds);
     this.#play(0, []);
   }
 
@@ -94,8 +94,7 @@ class LocalSimulator<G extends AnyGame> extends Standing<G> implements Simulator
 
   #play(toTick: number, cues: Cue[]): void {
     const players = [...this.#players].flatMap(([player, bot]) => (bot ? [player] : []));
-    const bots = { players, seed: this.#seed };
-    const played = this.simulation.play({ toTick, cues, bots, tryVisible: true });
+    const played = this.simulation.play({ toTick, cues, bots: { players }, tryVisible: true });
     this.take(played);
     this.#recorder?.add(played);
   }

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { type Cue, countInputs } from "../../room/abi/cue.ts";
 import type { Description } from "../../room/abi/description.ts";
 import type { Failure } from "../../room/abi/entry.ts";
+import { seededOrigin } from "../../room/engine/origin.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { randomName } from "../../room/names.ts";
 import { recordHeadless } from "../../room/recording/headless.ts";
@@ -90,9 +91,10 @@ async function recordSeed(
   let storedFaults = 0;
 
   async function* segments(): AsyncGenerator<Segment> {
-    const options = { session, startedAt: Date.now(), build: build.info, seed };
-    const turn = { toTick: ticks, cues, bots: { players, seed }, tryVisible: true };
-    for await (const segment of recordHeadless(await sandbox.create(seed), options, turn)) {
+    const origin = seededOrigin(seed);
+    const options = { session, startedAt: Date.now(), build: build.info, seed: origin };
+    const turn = { toTick: ticks, cues, bots: { players }, tryVisible: true };
+    for await (const segment of recordHeadless(await sandbox.create(origin), options, turn)) {
       recorded.ticks = segment.header.endTick;
       recorded.inputs += countInputs(segment.cues);
       storedFaults += segment.cues.filter(({ type }) => type === "fault").length;

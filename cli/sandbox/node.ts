@@ -3,6 +3,7 @@ import { url as inspectorUrl } from "node:inspector";
 import { createContext, runInThisContext, Script } from "node:vm";
 import type { LoadedGame, LoadGame, Simulation } from "../../room/abi/simulation.ts";
 import { unpinMethods } from "../../room/engine/pinned/methods.ts";
+import { withLatestAbi } from "../../room/sandbox/abi-1.ts";
 import type { Build } from "../../room/sandbox/build.ts";
 import { errorFromBuild } from "../../room/sandbox/build-error.ts";
 import { CALL_DEADLINE_MS, pastDeadline } from "./deadline.ts";
@@ -64,9 +65,10 @@ export function loadInNode(
   // What a game prints must not mix with a command's `--json`.
   const load: LoadGame = withConsole(new Console(process.stderr));
   const call = caller(deadlineMs);
-  const game = call(() => load(Object.fromEntries(modules)));
+  const game = withLatestAbi(call(() => load(Object.fromEntries(modules))));
   const open = (start: () => Simulation): Simulation => withDeadline(call(start), call);
   return {
+    abi: game.abi,
     describe: () => call(() => game.describe()),
     create: (seed) => open(() => game.create(seed)),
     restore: (snapshot) => open(() => game.restore(snapshot)),

@@ -1,4 +1,4 @@
-/** Row `i` holds `texts[codes[i]]`. Only `owner` has nulls. A `json` field's text is spelled as answers are. */
+/** Row `i` holds `texts[codes[i]]`. Only `owner` has nulls. A `json` field's text is plain JSON. */
 export interface TextColumn {
   texts: (string | null)[];
   codes: Int32Array;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { tunableValueSchema } from "./description.ts";
 import { failureSchema, tickSchema } from "./entry.ts";
+import { valuesSchema } from "./seed.ts";
 import { phaseStateSchema } from "./snapshot.ts";
 
 const inputSchema = z.looseObject({ type: z.string() });
@@ -17,17 +18,48 @@ const entityPatchSchema = z.looseObject({
 /** With `def`, an entity that replaces any other of that id. Without, only the fields that changed. */
 export type EntityPatch = z.infer<typeof entityPatchSchema>;
 
+export const seenSchema = z.object({ from: tickSchema, to: tickSchema, blend: z.number().min(0).max(1) });
+
+/** The picture that a player was looking at: the ticks of two frames, and how far it was from one to the other. */
+export type Seen = z.infer<typeof seenSchema>;
+
 const tick = tickSchema;
 const player = z.string();
 const bot = z.literal(true).optional();
 
 export const cueSchema = z.discriminatedUnion("type", [
-  z.object({ tick, type: z.literal("join"), player, name: z.string(), bot }),
+  z.object({
+    tick,
+    type: z.literal("join"),
+    player,
+    name: z.string(),
+    bot,
+    /** The player's saved data, as it was stored when they joined. Fields left out take their defaults. */
+    saved: valuesSchema.optional(),
+  }),
   z.object({ tick, type: z.literal("leave"), player }),
-  z.object({ tick, type: z.literal("input"), player, input: inputSchema, bot }),
+  z.object({
+    tick,
+    type: z.literal("input"),
+    player,
+    input: inputSchema,
+    bot,
+    /** The sender's own number for the input, which a frame's `ack` repeats. */
+    seq: z.int().min(0).optional(),
+    /** What the sender claims to have seen. The engine clamps it, and drops it unless the game has `rewind`. */
+    seen: seenSchema.optional(),
+  }),
+  // The room's clock had stopped for this long. The time passes on the game's clock, so `onWake` may be due.
+  z.object({ tick, type: z.literal("wake"), seconds: z.number().nonnegative() }),
   z.object({ tick, type: z.literal("tune"), name: z.string(), value: tunableValueSchema }),
   // Bots, visibility rules and `save` do not run in a replay, so their faults are recorded as cues.
-  z.object({ tick, type: z.literal("fault"), failure: failureSchema }),
+  z.object({
+    tick,
+    type: z.literal("fault"),
+    failure: failureSchema,
+    /** Whom the room is to drop, while the others play on: the player whose bot threw, or `SPECTATOR`. */
+    player: player.optional(),
+  }),
   // An observed game reports its state instead of its inputs. `gone` applies before `set`.
   z.object({
     tick,
@@ -43,6 +75,7 @@ export const cueSchema = z.discriminatedUnion("type", [
 /** Anything that enters a simulation from outside. Cues and a keyframe decide all that follows. */
 export type Cue = z.infer<typeof cueSchema>;
 export type InputCue = Extract<Cue, { type: "input" }>;
+export type FaultCue = Extract<Cue, { type: "fault" }>;
 
 export function countInputs(cues: Cue[]): number {
   return cues.filter(({ type }) => type === "input").length;

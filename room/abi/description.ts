@@ -2,6 +2,9 @@ import { z } from "zod";
 
 export const MAX_TICK_RATE = 240;
 
+/** How long a room's clock runs with no input from a human, unless the game declares `idleSeconds`. */
+export const DEFAULT_IDLE_SECONDS = 600;
+
 const fieldSchema = z.object({
   type: z.enum(["number", "int", "bigint", "boolean", "string", "vec2", "vec3", "json"]),
   default: z.unknown(),
@@ -13,7 +16,9 @@ const fieldSchema = z.object({
     .optional(),
   maxLength: z.int().optional(),
   visible: z.enum(["all", "owner", "none"]).optional(),
-  smooth: z.boolean().optional(),
+  smooth: z.union([z.boolean(), z.literal("angle")]).optional(),
+  /** The name that the field had in earlier builds. */
+  was: z.string().optional(),
 });
 
 const fieldsSchema = z.record(z.string(), fieldSchema);
@@ -37,6 +42,18 @@ export const descriptionSchema = z.object({
   systems: z.array(z.string()),
   invariants: z.array(z.string()),
   hasBot: z.boolean(),
+  // Each part below is present only if the game declares it.
+  options: fieldsSchema.optional(),
+  saved: fieldsSchema.optional(),
+  /** How many may watch a room without a seat. */
+  spectators: z.int().nonnegative().optional(),
+  sleep: z.object({ afterSeconds: z.number().nonnegative(), keepDays: z.number().positive() }).optional(),
+  /** In place of `DEFAULT_IDLE_SECONDS`. With false, the clock never stops for want of input. */
+  idleSeconds: z.union([z.number().positive(), z.literal(false)]).optional(),
+  /** By kind, the fields whose recent past `world.seenBy` shows. */
+  rewind: z.record(z.string(), z.array(z.string())).optional(),
+  /** The systems that clients run ahead of the room, in declared order. */
+  predict: z.array(z.string()).optional(),
 });
 
 /** Everything that a game declares, without its code. */

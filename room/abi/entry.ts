@@ -24,9 +24,12 @@ export const entrySchema = z.object({
   /** The system or hook that was running, or "room". */
   source: z.string(),
   entity: z.int().nullable(),
-  /** JSON text, spelled as answers are. Always valid JSON, even when cut. */
+  /** Plain JSON text, with "NaN" and bigints as strings. Always valid JSON, even when cut. */
   facts: z.string(),
+  /** Every client is sent it. */
   broadcast: z.literal(true).optional(),
+  /** Only these players' clients are sent it. Such an entry never has `broadcast`. */
+  to: z.array(z.string()).optional(),
 });
 
 /** One line of a session's log. */

@@ -3,26 +3,29 @@ import type { Cue } from "./cue.ts";
 import type { Description } from "./description.ts";
 import type { Entry, Failure } from "./entry.ts";
 import type { Viewer } from "./frame.ts";
+import type { FieldValues, Seed } from "./seed.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 /*
  * The interface between a build and its host. A build keeps the engine it was made with, so hosts support
- * every version ever released: add to this file, never change it. All of it is plain data, except `world`.
+ * every version ever released: this folder declares the latest, and room/sandbox/abi-1.ts adapts the one before.
+ * All of it is plain data, except `world`.
  */
 
-export const ABI_VERSION = 1;
+export const ABI_VERSION = 2;
 
 /** A build's `code` is a JavaScript expression whose value is this function. */
 export type LoadGame = (wasm: Record<string, WebAssembly.Module>) => LoadedGame;
 
 export interface LoadedGame {
+  readonly abi: typeof ABI_VERSION;
   describe(): Description;
   /** A new world, after `setup`. Its first outcome carries what happened at tick 0, a fault included. */
-  create(seed: number): Simulation;
+  create(seed: Seed): Simulation;
   /** Fields that the snapshot lacks take their defaults. Kinds and fields that no longer fit are dropped. */
   restore(snapshot: Snapshot): Simulation;
   /** Runs `setup` on a world of its own, and says who changed what at tick 0. */
-  traceSetup(seed: number): Stage[];
+  traceSetup(seed: Seed): Stage[];
 }
 
 /** One world, with its own copy of the game's module scope. */
@@ -45,19 +48,30 @@ export interface Simulation {
   readonly world: object;
 }
 
+/** What the game's bot is to do in a turn. */
+export interface BotOrders {
+  /** The players that it drives. */
+  players: string[];
+  /** Its random numbers follow from the world's key, however the ticks are divided. A seed varies them. */
+  seed?: number;
+  /** For a live room: a bot that throws is switched off, with a fault that does not end the session. */
+  disableOnFault?: boolean;
+}
+
+/** New ticks to play. */
 export interface Turn {
   /** Play stops earlier when the game ends, at a failure, or once it has logged a great deal. */
   toTick: number;
   /** In tick order. Those after the tick where play stops are not applied. */
   cues: Cue[];
-  /** The players that the game's bot drives. Equal seeds give equal play, however the ticks are divided. */
-  bots?: { players: string[]; seed: number };
+  bots?: BotOrders;
   /** Asks for `visibleTo` after the last tick, which spares a room a second call into its sandbox. */
   viewers?: Viewer[];
   /** Where nobody watches: tries `visible` for every player once a second, to meet the faults that a room would. */
   tryVisible?: boolean;
 }
 
+/** Recorded ticks to replay. */
 export interface Script {
   /** The run stops earlier when the game ends, when collected rows meet their bounds, or after a great deal of log. */
   toTick: number;
@@ -78,11 +92,14 @@ export interface Checksum {
   checksum: string;
 }
 
+/** What happened during a call, and the state that it left. */
 export interface Outcome {
   /** Where the world stands now. */
   tick: number;
   ended: Snapshot["ended"];
   locked: boolean;
+  /** The seconds until `onWake` is due, for a room that stops its clock to set an alarm by. */
+  wakeIn: number | null;
   /** The collected rows have met their bounds; take them with `columns`. */
   full: boolean;
   checksums: Checksum[];
@@ -95,9 +112,22 @@ export interface Outcome {
   unsupported: { cue: Cue; reason: string }[];
 }
 
+/** One call of `world.save`. Its parts apply in this order: `set`, `add`, `max`, `min`. */
+export interface SaveOperation {
+  tick: number;
+  player: string;
+  set?: FieldValues;
+  add?: FieldValues;
+  max?: FieldValues;
+  min?: FieldValues;
+}
+
+/** The outcome of new ticks. */
 export interface Played extends Outcome {
   /** What to record: the cues that were applied, the bots' among them. */
   cues: Cue[];
+  /** For the room to apply to stored data, in order and exactly once. A bot's are left out, and a replay has none. */
+  saves: SaveOperation[];
   /** For the turn's `viewers`. */
   frames?: string[];
 }

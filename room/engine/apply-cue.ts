@@ -38,6 +38,8 @@ export function applyCue(instance: Instance, cue: Cue): Cue | string {
       instance.write("tune", undefined, cue, () => state.tune(name, value));
       return cue;
     }
+    case "wake":
+      return cue;
     case "fault":
       instance.fail({ ...cue.failure, tick: cue.tick });
       return cue;

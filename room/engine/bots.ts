@@ -16,7 +16,7 @@ export class Bots {
   }
 
   /** The cues for the next tick: the bots' inputs, then a fault if the bot threw. */
-  cues({ players, seed }: NonNullable<Turn["bots"]>): Cue[] {
+  cues({ players, seed = 0 }: NonNullable<Turn["bots"]>): Cue[] {
     const instance = this.#instance;
     const { state, game, world } = instance;
     const tick = state.tick + 1;

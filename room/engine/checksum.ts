@@ -59,7 +59,7 @@ class Hasher {
  */
 export function checksumOf(state: State): string {
   const hasher = new Hasher();
-  hasher.numbers([state.tick, state.nextId, Number(state.locked), ...state.random.state]);
+  hasher.numbers([state.tick, state.nextId, Number(state.locked), ...state.random.digest]);
   hasher.text(state.ended);
   for (const { id } of state.players) hasher.text(id);
   for (const [name, value] of state.tuned) {

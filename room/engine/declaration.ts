@@ -32,7 +32,7 @@ const OPTION_RULES: Record<string, (value: unknown) => boolean> = {
   min: (value) => typeof value === "bigint" || (typeof value === "number" && !Number.isNaN(value)),
   max: (value) => typeof value === "bigint" || (typeof value === "number" && !Number.isNaN(value)),
   maxLength: (value) => Number.isSafeInteger(value) && Number(value) >= 0,
-  smooth: (value) => typeof value === "boolean",
+  smooth: (value) => typeof value === "boolean" || value === "angle",
   visible: (value) => value === "all" || value === "owner" || value === "none",
 };
 

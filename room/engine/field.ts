@@ -24,8 +24,8 @@ interface Bounds<T> extends Visibility {
 }
 
 interface Motion extends Bounds<number> {
-  /** Views see it interpolated between ticks. */
-  smooth?: boolean;
+  /** Views see it interpolated between ticks. With "angle", in radians, it turns the short way round. */
+  smooth?: boolean | "angle";
 }
 
 interface Length extends Visibility {
@@ -37,7 +37,7 @@ interface Length extends Visibility {
 export interface Field<T = unknown> extends Bounds<number | bigint>, Length {
   type: FieldType;
   default: T;
-  smooth?: boolean;
+  smooth?: boolean | "angle";
 }
 
 /** Fields by name. */

@@ -4,9 +4,9 @@ import type { Change, Stage } from "../abi/simulation.ts";
 import { checksumOf } from "./checksum.ts";
 import type { Game, World } from "./game.ts";
 import { OutcomeBuffer } from "./outcome-buffer.ts";
-import { Random } from "./random.ts";
+import { loadRandom, type Random } from "./random.ts";
 import type { GameRuntime } from "./runtime.ts";
-import { type Blueprint, State } from "./state.ts";
+import { type Blueprint, type Genesis, State } from "./state.ts";
 import { showValue } from "./values.ts";
 import { GameWorld, type WorldHost } from "./world.ts";
 import { type Observer, withWriteGuard } from "./write-guard.ts";
@@ -33,21 +33,22 @@ export class Instance implements WorldHost {
   stages: Stage[] | null = null;
   readonly #runtime: GameRuntime;
   #writing = false;
-  /** Code that only reads draws from a generator outside the world, made when first needed. */
-  #outside: Random | null = null;
+  /** The generator of code that may not write: the modules as they load, then each call of `read`. */
+  #outside: Random | null;
   #outsideSeeds: readonly number[] = [];
 
-  constructor(runtime: GameRuntime, blueprint: Blueprint, seed: number) {
+  constructor(runtime: GameRuntime, blueprint: Blueprint, genesis: Genesis) {
     this.#runtime = runtime;
-    this.state = new State(blueprint, Random.seeded(seed));
+    this.state = new State(blueprint, genesis);
     this.world = new GameWorld(this);
-    const now = (): number => (this.state.tick * 1000) / blueprint.description.tickRate;
-    this.game = runtime.instantiate({ random: this.world.random, now });
+    this.#outside = loadRandom(genesis.loadSeed);
+    const now = (): number => this.state.nowMs;
+    this.game = runtime.instantiate({ random: this.world.random, now, startTime: genesis.startTime ?? 0 });
   }
 
   random(): number {
     if (this.#writing) return this.state.random.next();
-    this.#outside ??= Random.seeded(this.state.tick, ...this.#outsideSeeds);
+    this.#outside ??= this.state.random.fork(this.state.tick, this.#outsideSeeds);
     return this.#outside.next();
   }
 

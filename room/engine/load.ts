@@ -1,19 +1,46 @@
-import type { LoadedGame, Stage } from "../abi/simulation.ts";
+import type { Description } from "../abi/description.ts";
+import type { Seed } from "../abi/seed.ts";
+import { ABI_VERSION, type LoadedGame, type Stage } from "../abi/simulation.ts";
 import { messageOf, TickreelError } from "../errors.ts";
 import { describeGame } from "./declaration.ts";
 import { Instance } from "./instance.ts";
-import { Random } from "./random.ts";
+import { loadRandom } from "./random.ts";
 import { createResources, loadResources } from "./resources.ts";
-import type { GameRuntime } from "./runtime.ts";
+import type { Ambient, GameRuntime } from "./runtime.ts";
 import { GameSimulation } from "./simulation.ts";
 import { restoreSnapshot } from "./snapshot.ts";
-import { type Blueprint, blueprintOf } from "./state.ts";
+import { type Blueprint, blueprintOf, type Genesis, genesisOf } from "./state.ts";
+import { sameValue } from "./values.ts";
 
-function readBlueprint(runtime: GameRuntime): Blueprint {
-  const random = Random.seeded(0);
+/** How often `describe` loads the game anew, to see whether its declaration varies. */
+const TRIAL_LOADS = 4;
+/** The trials' start times are this far apart: over 18 years, and no whole number of days or seconds. */
+const TRIAL_STEP_MS = 587_654_321_987;
+
+interface Trial {
+  description: Description;
+  /** Whether the modules drew a random number or read the date. */
+  mayVary: boolean;
+}
+
+/** Loads the game to read its declaration. An odd trial mirrors the draws of the one before, so a coin falls both ways. */
+function loadTrial(runtime: GameRuntime, trial: number): Trial {
+  const generator = loadRandom(String(trial >> 1).repeat(64));
+  let mayVary = false;
+  const ambient: Ambient = {
+    random() {
+      mayVary = true;
+      return trial % 2 === 0 ? generator.next() : 1 - 2 ** -53 - generator.next();
+    },
+    now: () => 0,
+    get startTime() {
+      mayVary = true;
+      return (trial + 1) * TRIAL_STEP_MS;
+    },
+  };
   try {
-    const ambient = { random: (): number => random.next(), now: (): number => 0 };
-    return blueprintOf(describeGame(runtime.pinned(() => runtime.instantiate(ambient))));
+    const description = describeGame(runtime.pinned(() => runtime.instantiate(ambient)));
+    return { description, mayVary };
   } catch (cause) {
     if (cause instanceof TickreelError && cause.code === "game-stuck") throw cause;
     const place = cause instanceof Error ? runtime.locate(cause) : null;
@@ -22,17 +49,53 @@ function readBlueprint(runtime: GameRuntime): Blueprint {
   }
 }
 
+/** The names that lead to where two unequal parts of a description differ. */
+function pathToDifference(a: unknown, b: unknown): string[] {
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b || Array.isArray(a)) return [];
+  const key = Object.keys({ ...a, ...b }).find((key) => !sameValue(Reflect.get(a, key), Reflect.get(b, key)));
+  return key === undefined ? [] : [key, ...pathToDifference(Reflect.get(a, key), Reflect.get(b, key))];
+}
+
+/** A build has one description, so a default that each load draws anew would be the same in every room. */
+function requireSameDeclaration(expected: Description, found: Description): void {
+  if (sameValue(expected, found)) return;
+  const part = pathToDifference(expected, found).join(".") || "the declaration";
+  throw new TickreelError(
+    "invalid-game",
+    `${part} differs each time the game loads, but a declaration may not depend on random numbers or the time; declare a constant, and draw the value in setup or when you spawn`,
+  );
+}
+
 /** The engine's side of the build interface, for the game that `runtime` holds. */
 export function loadGame(runtime: GameRuntime): LoadedGame {
-  let blueprint: Blueprint | undefined;
-  const plan = (): Blueprint => {
-    blueprint ??= readBlueprint(runtime);
-    return blueprint;
-  };
+  let cached: (Trial & { blueprint: Blueprint }) | undefined;
 
-  const setUp = (seed: number, stages: Stage[] | null): Instance =>
+  function declared(): Trial & { blueprint: Blueprint } {
+    if (cached) return cached;
+    const trial = loadTrial(runtime, 0);
+    cached = { ...trial, blueprint: blueprintOf(trial.description) };
+    return cached;
+  }
+
+  function describe(): Description {
+    const { description, mayVary } = declared();
+    for (let trial = 1; mayVary && trial < TRIAL_LOADS; trial++) {
+      requireSameDeclaration(description, loadTrial(runtime, trial).description);
+    }
+    return description;
+  }
+
+  function instantiate(genesis: Genesis): Instance {
+    const { blueprint, description, mayVary } = declared();
+    const instance = new Instance(runtime, blueprint, genesis);
+    // The trials can miss a rare draw.
+    if (mayVary) requireSameDeclaration(description, describeGame(instance.game));
+    return instance;
+  }
+
+  const setUp = (seed: Seed, stages: Stage[] | null): Instance =>
     runtime.pinned(() => {
-      const instance = new Instance(runtime, plan(), seed);
+      const instance = instantiate(genesisOf(seed));
       const { game, world, state } = instance;
       instance.stages = stages;
       createResources(instance);
@@ -41,11 +104,12 @@ export function loadGame(runtime: GameRuntime): LoadedGame {
     });
 
   return {
-    describe: () => plan().description,
+    abi: ABI_VERSION,
+    describe,
     create: (seed) => new GameSimulation(setUp(seed, null), runtime),
     restore: (snapshot) =>
       runtime.pinned(() => {
-        const instance = new Instance(runtime, plan(), 0);
+        const instance = instantiate(snapshot);
         restoreSnapshot(instance.state, snapshot);
         loadResources(instance, snapshot);
         return new GameSimulation(instance, runtime);

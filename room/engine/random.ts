@@ -1,7 +1,81 @@
+import { chacha20 } from "@noble/ciphers/chacha.js";
+import { hexToBytes } from "@noble/ciphers/utils.js";
+import type { Seed } from "../abi/seed.ts";
+import type { RandomState } from "../abi/snapshot.ts";
+
+/** A seeded random generator. Recordings hold its state, so each algorithm is part of their format. */
+export interface Random {
+  /** In [0, 1). */
+  next(): number;
+  readonly state: RandomState;
+  /** The state as checksums cover it. A key cannot be worked back from these numbers. */
+  readonly digest: number[];
+  /** A generator for code that only reads the world. Drawing from it tells nothing of this one, and leaves it as it is. */
+  fork(tick: number, seeds: readonly number[]): Random;
+}
+
+const WORD = 2 ** 32;
+const DRAW_BYTES = 8;
+const DRAWS_PER_BLOCK = 8;
+const DRAWS_PER_BATCH = 4 * DRAWS_PER_BLOCK;
+const ZEROS = new Uint8Array(DRAWS_PER_BATCH * DRAW_BYTES);
+
+/** Two words of the nonce, which tell apart the streams of one key. The world's own is 0, 0. */
+type StreamId = [number, number];
+
+/** ChaCha20's key stream, 53 bits a draw. Its outputs reveal neither the key nor the draws to come. */
+class ChaCha implements Random {
+  readonly #hexKey: string;
+  readonly #key: Uint8Array<ArrayBuffer>;
+  readonly #stream: StreamId;
+  #draws: number;
+  #batch: DataView | undefined;
+  #fingerprint: number | undefined;
+
+  constructor(hexKey: string, draws: number, stream: StreamId = [0, 0], key = hexToBytes(hexKey)) {
+    this.#hexKey = hexKey;
+    this.#key = key;
+    this.#draws = draws;
+    this.#stream = stream;
+  }
+
+  get state(): RandomState {
+    return { generator: "chacha20", key: this.#hexKey, draws: this.#draws };
+  }
+
+  get digest(): number[] {
+    this.#fingerprint ??= new ChaCha(this.#hexKey, 0, [0, 1], this.#key).next();
+    return [this.#fingerprint, this.#draws];
+  }
+
+  next(): number {
+    const index = this.#draws % DRAWS_PER_BATCH;
+    if (index === 0 || !this.#batch) this.#batch = this.#batchFrom(this.#draws - index);
+    this.#draws += 1;
+    const high = this.#batch.getUint32(index * DRAW_BYTES, true) >>> 11;
+    return (high * WORD + this.#batch.getUint32(index * DRAW_BYTES + 4, true)) / 2 ** 53;
+  }
+
+  fork(tick: number, seeds: readonly number[]): Random {
+    return new ChaCha(this.#hexKey, 0, [tick + 1, Sfc32.seeded(...seeds).next() * WORD], this.#key);
+  }
+
+  #batchFrom(draw: number): DataView {
+    const block = draw / DRAWS_PER_BLOCK;
+    const nonce = new DataView(new ArrayBuffer(12));
+    // The cipher's counter may not wrap, so the nonce carries its high bits.
+    const words = [Math.floor(block / 2 ** 31), ...this.#stream];
+    for (const [index, word] of words.entries()) nonce.setUint32(4 * index, word, true);
+    return new DataView(
+      chacha20(this.#key, new Uint8Array(nonce.buffer), ZEROS, undefined, block % 2 ** 31).buffer,
+    );
+  }
+}
+
 const bits = new DataView(new ArrayBuffer(8));
 
-/** The generator sfc32. Recordings hold its state, so the algorithm is part of their format. */
-export class Random {
+/** sfc32, 32 bits a draw: the generator of worlds whose seed is a bare number. Its outputs give its state away. */
+class Sfc32 implements Random {
   readonly #state: Int32Array;
 
   constructor(state: readonly number[]) {
@@ -9,8 +83,8 @@ export class Random {
   }
 
   /** A generator for any list of numbers, whole or not. */
-  static seeded(...seeds: number[]): Random {
-    const random = new Random([0x243f6a88, 0x13198a2e, 0x299f31d0, 1]);
+  static seeded(...seeds: number[]): Sfc32 {
+    const random = new Sfc32([0x243f6a88, 0x13198a2e, 0x299f31d0, 1]);
     for (const seed of seeds) {
       bits.setFloat64(0, seed);
       random.#state[0] = (random.#state[0] as number) ^ bits.getInt32(0);
@@ -25,7 +99,10 @@ export class Random {
     return [...this.#state];
   }
 
-  /** In [0, 1). */
+  get digest(): number[] {
+    return this.state;
+  }
+
   next(): number {
     const state = this.#state;
     // The state always has four words.
@@ -37,6 +114,25 @@ export class Random {
     state[1] = c + (c << 3);
     state[2] = ((c << 21) | (c >>> 11)) + result;
     state[3] = counter + 1;
-    return (result >>> 0) / 2 ** 32;
+    return (result >>> 0) / WORD;
   }
+
+  fork(tick: number, seeds: readonly number[]): Random {
+    return Sfc32.seeded(tick, ...seeds);
+  }
+}
+
+/** The generator that a keyframe holds. */
+export function restoreRandom(state: RandomState): Random {
+  return Array.isArray(state) ? new Sfc32(state) : new ChaCha(state.key, state.draws);
+}
+
+/** A new world's generator. */
+export function seededRandom(seed: Seed): Random {
+  return typeof seed === "number" ? Sfc32.seeded(seed) : new ChaCha(seed.key, 0);
+}
+
+/** The generator that a game's modules draw from while they load. */
+export function loadRandom(loadSeed: string | undefined): Random {
+  return loadSeed === undefined ? Sfc32.seeded(0) : new ChaCha(loadSeed, 0);
 }

@@ -6,6 +6,8 @@ export interface Ambient {
   random: () => number;
   /** Simulated milliseconds since tick 0. */
   now: () => number;
+  /** The time of tick 0, in milliseconds since 1970. */
+  startTime: number;
 }
 
 /** How the engine reaches a game's code. The bundler supplies it. */

@@ -78,6 +78,7 @@ export class GameSimulation implements Simulation {
     return {
       ...this.#outcome(),
       cues: applied,
+      saves: [],
       ...(viewers && { frames: this.#framesFor(viewers, firstTick) }),
     };
   }
@@ -188,6 +189,6 @@ export class GameSimulation implements Simulation {
   #outcome(): Outcome {
     const { state, outcome } = this.#instance;
     const { tick, ended, locked } = state;
-    return { tick, ended, locked, full: this.#collector?.full ?? false, ...outcome.take() };
+    return { tick, ended, locked, wakeIn: null, full: this.#collector?.full ?? false, ...outcome.take() };
   }
 }

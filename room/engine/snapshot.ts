@@ -1,7 +1,6 @@
 import type { EntityPatch } from "../abi/cue.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import { checksumOf } from "./checksum.ts";
-import { Random } from "./random.ts";
 import { Row } from "./row.ts";
 import { GLOBALS_ID } from "./schema.ts";
 import type { State } from "./state.ts";
@@ -14,6 +13,7 @@ export function takeSnapshot(state: State, resources: Snapshot["resources"]): Sn
     checksum: checksumOf(state),
     nextId: state.nextId,
     random: state.random.state,
+    ...(state.loadSeed !== undefined && { loadSeed: state.loadSeed, startTime: state.startTime }),
     players: state.players.map((player) => ({ ...player })),
     globals: state.globals.row.fields(),
     tuned: Object.fromEntries(state.tuned),
@@ -52,11 +52,10 @@ export function applyPatch(state: State, patch: EntityPatch): void {
   fillRow(row, patch);
 }
 
-/** Fills a new state from a snapshot, but for its resources. */
+/** Fills a state that has the snapshot as its genesis. Resources are loaded separately. */
 export function restoreSnapshot(state: State, snapshot: Snapshot): void {
   state.tick = snapshot.tick;
   state.nextId = snapshot.nextId;
-  state.random = new Random(snapshot.random);
   state.players = snapshot.players.map((player) => ({ ...player }));
   state.locked = snapshot.locked;
   state.ended = snapshot.ended;

@@ -1,7 +1,8 @@
 import type { Description, TunableValue } from "../abi/description.ts";
+import type { Seed } from "../abi/seed.ts";
 import type { PhaseState, Player, Snapshot } from "../abi/snapshot.ts";
 import { defineKind, type Kind, type Member, Population } from "./kind.ts";
-import type { Random } from "./random.ts";
+import { type Random, restoreRandom, seededRandom } from "./random.ts";
 import { Row } from "./row.ts";
 import { GLOBALS, GLOBALS_ID } from "./schema.ts";
 
@@ -17,6 +18,13 @@ export function blueprintOf(description: Description): Blueprint {
   return { description, globals: defineKind(GLOBALS, description.globals), kinds };
 }
 
+/** The parts of a world that must be known before its game's modules load. */
+export type Genesis = Pick<Snapshot, "random" | "loadSeed" | "startTime" | "options">;
+
+export function genesisOf(seed: Seed): Genesis {
+  return { ...(typeof seed === "object" && seed), random: seededRandom(seed).state };
+}
+
 /** All that a snapshot holds, in the form that a tick works on. */
 export class State {
   readonly description: Description;
@@ -25,6 +33,9 @@ export class State {
   readonly populations: Map<string, Population>;
   /** The living entities by id. */
   readonly members = new Map<number, Member>();
+  readonly random: Random;
+  readonly loadSeed: string | undefined;
+  readonly startTime: number | undefined;
   readonly tuned = new Map<string, TunableValue>();
   readonly phases = new Map<string, PhaseState>();
   readonly broken = new Set<string>();
@@ -32,19 +43,25 @@ export class State {
   players: readonly Player[] = [];
   tunables: Readonly<Record<string, TunableValue>>;
   resources: Readonly<Record<string, unknown>> = {};
-  random: Random;
   tick = 0;
   nextId = 1;
   locked = false;
   ended: Snapshot["ended"] = null;
 
-  constructor({ description, globals, kinds }: Blueprint, random: Random) {
+  constructor({ description, globals, kinds }: Blueprint, genesis: Genesis) {
     const row = new Row(globals.layout, GLOBALS_ID);
     this.description = description;
     this.globals = { row, entity: globals.makeEntity(row) };
     this.populations = new Map(kinds.map((kind) => [kind.layout.def, new Population(kind)]));
     this.tunables = Object.freeze({ ...description.tunables });
-    this.random = random;
+    this.random = restoreRandom(genesis.random);
+    this.loadSeed = genesis.loadSeed;
+    this.startTime = genesis.startTime;
+  }
+
+  /** The game's clock: milliseconds since tick 0. */
+  get nowMs(): number {
+    return (this.tick * 1000) / this.description.tickRate;
   }
 
   add(population: Population, row: Row): Member {

@@ -146,7 +146,7 @@ export async function openRecording(file: Uint8Array | ByteSource): Promise<Reco
     const { format, header: rawHeader } = Object(json);
     if (address.start === 0 && address.line === 0) {
       refuseNewerFormat(format, RECORDING_FORMAT);
-      if (format !== RECORDING_FORMAT)
+      if (!manifestSchema.shape.format.safeParse(format).success)
         refuse(`this is not a recording: its first line is not a ${RECORDING_FORMAT} manifest`);
       manifest = parseAs(manifestSchema, json, "invalid-recording", "the recording's manifest");
     } else if (isTrack(json)) {

@@ -10,10 +10,10 @@ import type { TrackCut } from "./track.ts";
  * the manifest, the build if there is one, the segments, then any track segments and track cuts.
  */
 
-export const RECORDING_FORMAT = "tickreel-recording/1";
+export const RECORDING_FORMAT = "tickreel-recording/2";
 
 export const manifestSchema = z.object({
-  format: z.literal(RECORDING_FORMAT),
+  format: z.literal(["tickreel-recording/1", RECORDING_FORMAT]),
   game: nameSchema,
   session: z.string(),
   room: z.string().optional(),

@@ -1,9 +1,11 @@
 import type { Entry, Severity } from "../abi/entry.ts";
+import type { Seed } from "../abi/seed.ts";
 import type { Played } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import { factsText } from "../engine/log.ts";
 import { schemaHash } from "../engine/schema.ts";
 import { MB } from "../limits.ts";
+import { seedAsUsed } from "../sandbox/abi-1.ts";
 import type { BuildInfo } from "../sandbox/build.ts";
 import type { RemoteSimulation } from "../sandbox/sandbox.ts";
 import { OBSERVED_BUILD, SEGMENT_FORMAT, SEGMENT_SECONDS, type Segment } from "./segment.ts";
@@ -22,7 +24,7 @@ export interface Beginning {
   /** The state where recording begins. */
   keyframe: Snapshot;
   /** Give it only when the keyframe is the world just after `create(seed)`. */
-  seed?: number;
+  seed?: Seed;
   continues?: string;
   /** In place of the game's own setting. */
   keyframeSeconds?: number;
@@ -81,7 +83,10 @@ export class Recorder {
       ...(keyframe.tick > 0 && { firstTick: keyframe.tick }),
       ...(continues !== undefined && { continues }),
     };
-    this.#open = { ...this.#begin(0, keyframe.tick, keyframe), ...(seed !== undefined && { seed }) };
+    this.#open = {
+      ...this.#begin(0, keyframe.tick, keyframe),
+      ...(seed !== undefined && { seed: seedAsUsed(seed, keyframe) }),
+    };
   }
 
   /** The last tick that was recorded. */

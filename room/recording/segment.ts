@@ -2,6 +2,7 @@ import { z } from "zod";
 import { cueSchema } from "../abi/cue.ts";
 import { descriptionSchema, MAX_TICK_RATE } from "../abi/description.ts";
 import { entrySchema, failureSchema, tickSchema } from "../abi/entry.ts";
+import { seedSchema, timeSchema } from "../abi/seed.ts";
 import { snapshotSchema } from "../abi/snapshot.ts";
 import { messageOf, TickreelError } from "../errors.ts";
 import { unpack } from "../exact-json.ts";
@@ -9,7 +10,7 @@ import { MAX_SEGMENTS } from "../limits.ts";
 import { NAME_PATTERN, RESERVED_SESSION_IDS } from "../names.ts";
 import { parseAs, refuseNewerFormat } from "../parse.ts";
 
-export const SEGMENT_FORMAT = "tickreel-segment/1";
+export const SEGMENT_FORMAT = "tickreel-segment/2";
 
 /** In place of a build's hash, for a game that runs somewhere else and reports its state. */
 export const OBSERVED_BUILD = "observed";
@@ -19,9 +20,6 @@ export const SEGMENT_SECONDS = 5;
 
 /** Well above what any writer puts in a segment, so that a small one cannot ask for hours of replay. */
 const MAX_SEGMENT_SECONDS = 60;
-
-/** The latest time that `Date` can hold. */
-const MAX_TIME = 8.64e15;
 
 export const nameSchema = z
   .string()
@@ -33,7 +31,7 @@ export const sessionIdSchema = nameSchema.refine(
 export const seqSchema = z.int().min(0).lt(MAX_SEGMENTS);
 
 export const headerSchema = z.object({
-  format: z.literal(SEGMENT_FORMAT),
+  format: z.literal(["tickreel-segment/1", SEGMENT_FORMAT]),
   session: sessionIdSchema,
   seq: seqSchema,
   /** The segment holds the ticks after `startTick`, up to and including `endTick`. */
@@ -41,7 +39,7 @@ export const headerSchema = z.object({
   endTick: tickSchema,
   tickRate: z.number().positive().max(MAX_TICK_RATE),
   /** When the session began, in milliseconds since 1970. */
-  startedAt: z.int().min(0).max(MAX_TIME),
+  startedAt: timeSchema,
   build: nameSchema,
   engine: z.string().max(64),
   schema: z.string().max(64),
@@ -58,7 +56,7 @@ const segmentShape = z.object({
   /** The state at `startTick`. */
   keyframe: snapshotSchema.optional(),
   /** Where the keyframe is the world just after `setup`: the seed that makes it again. */
-  seed: z.number().optional(),
+  seed: seedSchema.optional(),
   /** Beside each keyframe of an observed session, which has no build to ask. */
   description: descriptionSchema.optional(),
   cues: z.array(cueSchema),

@@ -62,7 +62,7 @@ export function editsOf(
       [value, place] = [after, { file: change.file, line: change.line }];
     }
     if (!place || (type === "write" && sameValue(before, value))) continue;
-    const player = cue && "player" in cue ? cue.player : null;
+    const player = (cue && "player" in cue ? cue.player : null) ?? null;
     edits.push({
       type,
       system,

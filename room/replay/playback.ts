@@ -1,5 +1,6 @@
 import type { Batch, Collection } from "../abi/batch.ts";
 import type { Cue } from "../abi/cue.ts";
+import type { Seed } from "../abi/seed.ts";
 import type { Outcome, Script } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import { TickreelError } from "../errors.ts";
@@ -170,7 +171,7 @@ export class Playback {
   }
 
   /** `setup` is run again where it can be, so that even state which keyframes miss starts as it did live. */
-  async *#begin(keyframe: Snapshot, seed: number | undefined): AsyncGenerator<Step> {
+  async *#begin(keyframe: Snapshot, seed: Seed | undefined): AsyncGenerator<Step> {
     if (this.#straight) this.#retryFaults = retryFaultsOn(this.#sandbox.info.hash, this.#stream, seed);
     if (seed === undefined) return await this.#restore(keyframe);
     await this.close();

@@ -1,3 +1,4 @@
+import type { Seed } from "../abi/seed.ts";
 import type { Outcome, Script } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import { TickreelError } from "../errors.ts";
@@ -7,7 +8,7 @@ import type { RemoteSimulation, Sandbox } from "../sandbox/sandbox.ts";
 /** Where a run begins. With a seed it runs `setup` again, which a keyframe would skip. */
 export interface Start {
   keyframe: Snapshot;
-  seed?: number;
+  seed?: Seed;
 }
 
 /** The earliest place from which a session can be played. */
@@ -17,8 +18,8 @@ export async function firstStart(stream: Stream): Promise<Start> {
 }
 
 /** How the build `hash` treats a session's `fault` cues. They belong to the recorded code; any other is tried anew. */
-export function retryFaultsOn(hash: string, { header }: Stream, seed = 0): Script["retryFaults"] {
-  return hash === header.build ? undefined : { seed };
+export function retryFaultsOn(hash: string, { header }: Stream, seed?: Seed): Script["retryFaults"] {
+  return hash === header.build ? undefined : { seed: typeof seed === "number" ? seed : 0 };
 }
 
 export function openAt(sandbox: Sandbox, { keyframe, seed }: Start): Promise<RemoteSimulation> {

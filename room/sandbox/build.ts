@@ -7,7 +7,7 @@ import { hashBytes } from "../hash.ts";
 import { MAX_BUILD_BYTES, MB } from "../limits.ts";
 import { parseAs, refuseNewerFormat } from "../parse.ts";
 
-const BUILD_FORMAT = "tickreel-build/1";
+const BUILD_FORMAT = "tickreel-build/2";
 
 export const buildManifestSchema = z.object({
   abi: z.int().positive(),
@@ -18,7 +18,7 @@ export const buildManifestSchema = z.object({
 });
 
 const contentsSchema = z.object({
-  format: z.literal(BUILD_FORMAT),
+  format: z.literal(["tickreel-build/1", BUILD_FORMAT]),
   /** Exact JSON, since defaults may be NaN or bigints. The rest is plain JSON. */
   manifest: z.preprocess(unpack, buildManifestSchema),
   /** The game and the engine: a JavaScript expression whose value is a `LoadGame`. */

@@ -1,19 +1,21 @@
+import type { Seed } from "../abi/seed.ts";
 import type { LoadedGame, Simulation } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import { type ErrorCode, TickreelError } from "../errors.ts";
 import { randomName } from "../names.ts";
+import { withLatestAbi } from "./abi-1.ts";
 import type { BuildInfo } from "./build.ts";
 import { errorFromBuild } from "./build-error.ts";
 import type { RemoteSimulation, Sandbox, SimulationMethod } from "./sandbox.ts";
 
-type Opening = { method: "create"; seed: number } | { method: "restore"; snapshot: Snapshot };
+type Opening = { method: "create"; seed: Seed } | { method: "restore"; snapshot: Snapshot };
 
 /** One call into a sandbox. The caller names the simulation, so that a guest that restarts cannot reuse a name. */
 export type PortRequest = { simulation: string } & (
   | Opening
   | { method: SimulationMethod; args: unknown[] }
   | { method: "close" }
-  | { method: "traceSetup"; seed: number }
+  | { method: "traceSetup"; seed: Seed }
 );
 
 /** Errors travel as data, since no transport keeps their class or `code`. */
@@ -36,7 +38,7 @@ export function serveGame(load: () => LoadedGame, idleMs = Infinity): (request: 
   let loaded: LoadedGame | undefined;
 
   function game(): LoadedGame {
-    loaded ??= load();
+    loaded ??= withLatestAbi(load());
     return loaded;
   }
 

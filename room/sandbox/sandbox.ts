@@ -1,3 +1,4 @@
+import type { Seed } from "../abi/seed.ts";
 import type { Simulation, Stage } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import type { BuildInfo } from "./build.ts";
@@ -17,7 +18,7 @@ export type RemoteSimulation = {
 /** A build, loaded where it can do no harm. Replay, tables, queries and rooms are written against this. */
 export interface Sandbox {
   info: BuildInfo;
-  create(seed: number): Promise<RemoteSimulation>;
+  create(seed: Seed): Promise<RemoteSimulation>;
   restore(snapshot: Snapshot): Promise<RemoteSimulation>;
-  traceSetup(seed: number): Promise<Stage[]>;
+  traceSetup(seed: Seed): Promise<Stage[]>;
 }

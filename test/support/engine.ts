@@ -21,7 +21,7 @@ export function plainSandbox(game, hash = "plain") {
   const description = loaded.describe();
   const info = {
     hash,
-    abi: 1,
+    abi: loaded.abi,
     engine: ENGINE_VERSION,
     compatibilityDate: "2026-04-26",
     git: null,

@@ -72,6 +72,6 @@ test("plays on after a gap, and refuses ticks inside it", async () => {
 
 test("refuses what is no recording, or a newer one", async () => {
   await expect(openReplay(Buffer.from("hello"), game)).rejects.toMatchObject({ code: "invalid-recording" });
-  const newer = manifestLine({ format: "tickreel-recording/2", game: "hopper", session: "s" });
+  const newer = manifestLine({ format: "tickreel-recording/3", game: "hopper", session: "s" });
   await expect(openReplay(newer, game)).rejects.toMatchObject({ code: "unsupported-format" });
 });

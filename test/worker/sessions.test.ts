@@ -97,7 +97,7 @@ test("a recording holds its manifest, its build and its segments, a gzip member 
   const bytes = await api.bytes("/sessions/whole/recording");
   const [manifest, buildLine, ...rest] = linesOf(bytes);
   expect(manifest).toEqual({
-    format: "tickreel-recording/1",
+    format: "tickreel-recording/2",
     game: "hopper",
     session: "whole",
     room: "attic",

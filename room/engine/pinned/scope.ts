@@ -71,9 +71,14 @@ export function pinnedScope(ambient: Ambient): Record<ScopeName, unknown> {
   );
   const scope: Record<ScopeName, unknown> = {
     Math: pinnedMath(random),
-    Date: pinnedDate(now),
+    Date: pinnedDate(() => ambient.startTime + Math.floor(now())),
     Intl: pinnedIntl(),
-    performance: { now, timeOrigin: 0 },
+    performance: {
+      now,
+      get timeOrigin() {
+        return ambient.startTime;
+      },
+    },
     crypto: pinnedCrypto(random),
     structuredClone: (value: unknown): unknown => clone(value),
     WebAssembly: pinnedWebAssembly(),

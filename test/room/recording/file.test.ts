@@ -32,7 +32,7 @@ const ends = lines.map((_, index) => Buffer.concat(lines.slice(0, index + 1)).le
 describe("a recording", () => {
   test("is JSON Lines to any gunzip, and opens as it was written", async () => {
     const text = gunzipSync(file).toString().trimEnd().split("\n").map(JSON.parse);
-    expect(text[0]).toEqual({ format: "tickreel-recording/1", game: "hopper", session: "test" });
+    expect(text[0]).toEqual({ format: "tickreel-recording/2", game: "hopper", session: "test" });
     expect(
       text
         .filter((line) => line.header)
@@ -84,13 +84,13 @@ describe("a recording", () => {
     ["is other gzip", gzipSync('{"a":1}\n'), "invalid-recording", "manifest"],
     [
       "is of a newer format",
-      textLine('{"format":"tickreel-recording/2"}'),
+      textLine('{"format":"tickreel-recording/3"}'),
       "unsupported-format",
       "upgrade Tickreel",
     ],
     [
       "has a newer segment",
-      Buffer.concat([file, textLine('{"header":{"format":"tickreel-segment/2"}}')]),
+      Buffer.concat([file, textLine('{"header":{"format":"tickreel-segment/3"}}')]),
       "unsupported-format",
       "upgrade Tickreel",
     ],

@@ -15,7 +15,7 @@ const postBody = (body, headers = {}) =>
 const bodyOf = (segment) => JSON.stringify({ game: "hopper", room: "r", segment });
 const storedSegments = async (id) =>
   linesOf(await api.bytes(`/sessions/${id}/recording`)).filter(
-    (line) => line.header?.format === "tickreel-segment/1",
+    (line) => line.header?.format === "tickreel-segment/2",
   );
 const untilStitched = (id) =>
   expect
@@ -86,7 +86,7 @@ describe("a segment", () => {
   });
 
   test("of a newer format asks for an upgrade", async () => {
-    expect(await api.post(moved(segments[0], "bad", { format: "tickreel-segment/2" }))).toEqual(
+    expect(await api.post(moved(segments[0], "bad", { format: "tickreel-segment/3" }))).toEqual(
       refused(400, "unsupported-format", "upgrade Tickreel"),
     );
   });

@@ -3,7 +3,7 @@ import { modelTally } from "../../support/cloud/tally.ts";
 import { linesOf } from "../../support/ingest.ts";
 import { readWithArrow, storedReport } from "../../support/parquet.ts";
 
-const isSegment = (line) => line.header?.format === "tickreel-segment/1";
+const isSegment = (line) => line.header?.format === "tickreel-segment/2";
 const addressOf = ({ header: { kind = "", producer = "", seq } }) => `${kind}/${producer}/${seq}`;
 
 /** What the platform has told its callers, and the promises that follow from it. */

@@ -1,0 +1,82 @@
+import type { Cue } from "../abi/cue.ts";
+import type { Viewer } from "../abi/frame.ts";
+import type { Seed } from "../abi/seed.ts";
+import { ABI_VERSION, type LoadedGame, type Simulation } from "../abi/simulation.ts";
+import type { RandomState, Snapshot } from "../abi/snapshot.ts";
+import { seededRandom } from "../engine/random.ts";
+import { hashText } from "../hash.ts";
+
+/*
+ * The adapter for builds of abi 1, which are stored data. It is the only code that knows how that version differs:
+ * it has no `abi`, takes a number for a seed, keeps sfc32 alone, and lacks `wake` cues, `wakeIn`, `saves` and `ack`.
+ */
+
+/** As many bits of a key as a number holds. */
+function numberOf(key: string): number {
+  return Number.parseInt(key.slice(0, 13), 16);
+}
+
+function shortSeed(seed: Seed): number {
+  return typeof seed === "number" ? seed : numberOf(seed.key);
+}
+
+/** Hashed first, since sfc32 gives its state away, and the key stays in the recording that came before. */
+function sfc32State(state: RandomState): RandomState {
+  return Array.isArray(state) ? state : seededRandom(numberOf(hashText(`${state.key} ${state.draws}`))).state;
+}
+
+function knownCues(cues: Cue[]): Cue[] {
+  return cues.filter(({ type }) => type !== "wake");
+}
+
+function withAcks(frames: string[], viewers: Viewer[]): string[] {
+  return frames.map((frame, index) => {
+    const ack = viewers[index]?.ack;
+    return ack === undefined ? frame : `${frame.slice(0, -1)},"ack":${ack}}`;
+  });
+}
+
+function adaptSimulation(old: Simulation): Simulation {
+  // Its bots have no key to draw from, and would play alike in every room.
+  const [botSeed] = crypto.getRandomValues(new Uint32Array(1));
+  return {
+    play(turn) {
+      const bots = turn.bots && { ...turn.bots, seed: turn.bots.seed ?? botSeed };
+      const { frames, ...played } = old.play({ ...turn, bots, cues: knownCues(turn.cues) });
+      return {
+        ...played,
+        wakeIn: null,
+        saves: [],
+        ...(frames && { frames: withAcks(frames, turn.viewers ?? []) }),
+      };
+    },
+    run: (script) => ({ ...old.run({ ...script, cues: knownCues(script.cues) }), wakeIn: null }),
+    trace: (cues) => ({ ...old.trace(knownCues(cues)), wakeIn: null }),
+    snapshot: () => old.snapshot(),
+    checksum: () => old.checksum(),
+    collect: (collection) => old.collect(collection),
+    columns: (last) => old.columns(last),
+    visibleTo: (viewers) => withAcks(old.visibleTo(viewers), viewers),
+    get world() {
+      return old.world;
+    },
+  };
+}
+
+/** What a build's code gave, with the latest interface whichever version it has. */
+export function withLatestAbi(game: LoadedGame): LoadedGame {
+  if (game.abi === ABI_VERSION) return game;
+  return {
+    abi: ABI_VERSION,
+    describe: () => game.describe(),
+    create: (seed) => adaptSimulation(game.create(shortSeed(seed))),
+    restore: (snapshot) =>
+      adaptSimulation(game.restore({ ...snapshot, random: sfc32State(snapshot.random) })),
+    traceSetup: (seed) => game.traceSetup(shortSeed(seed)),
+  };
+}
+
+/** The seed to record beside the keyframe that it made: the one that makes the same world on any build. */
+export function seedAsUsed(seed: Seed, keyframe: Snapshot): Seed {
+  return Array.isArray(keyframe.random) ? shortSeed(seed) : seed;
+}
