@@ -14,6 +14,8 @@ export const MAX_ENTRIES_PER_TICK = 1000;
 /** A segment as JSON text, before gzip. */
 export const MAX_SEGMENT_BYTES = 16 * MB;
 export const MAX_SEGMENTS = 1_000_000;
+/** Segments and track segments in one request to ingest. Together they may be as large as one segment. */
+export const MAX_BATCH_PIECES = 500;
 /** A build as JSON text, with its wasm and assets in base64. */
 export const MAX_BUILD_BYTES = 24 * MB;
 export const MAX_TRACK_SEGMENT_BYTES = 2 * MB;

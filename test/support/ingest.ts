@@ -39,6 +39,8 @@ export function apiOf(platform: Reachable, usualGame = "hopper") {
   return {
     call,
     post,
+    postBatch: (segments, { game = usualGame, room = "r", query = "" } = {}) =>
+      call("POST", `/sessions/ingest${query}`, { game, room, segments }),
     get: (path: string) => call("GET", path),
     async store(segments, session: string, { header = {}, ...where } = {}) {
       for (const segment of segments) {

@@ -96,10 +96,10 @@ test("a session of more pieces than an invocation has subrequests is stitched, s
   await api.store([first], "s");
   // Copies of one stored track segment stand for hours of them.
   await api.post(trackOf("s"));
-  const [{ key }] = cloud.database.rows("select key from pieces where track != ''");
+  const [{ key }] = cloud.database.rows("select key from batches order by arrival desc");
   cloud.database.rows(`with recursive n(i) as (select 1 union all select i + 1 from n where i < 10499)
-    insert into pieces (session, track, seq, startTick, endTick, hash, key, bytes)
-    select session, track, i, 0, 0, i, key || i, bytes from pieces, n where track != ''`);
+    insert into batches (session, key, pieces)
+    select session, key || i, json_set(pieces, '$[0].seq', i) from batches, n where key = '${key}'`);
   for (let copy = 1; copy < 10_500; copy++)
     cloud.bucket.objects.set(key + copy, cloud.bucket.objects.get(key));
   cloud.bucket.pageSize = 700;

@@ -50,7 +50,7 @@ test("a reader follows the segments that a stitch moves under it", async () => {
 test("a segment sent again in another spelling, after a write that half failed, is stored whole", async () => {
   const { cloud, api } = await startCloud();
   const segment = moved(segments[0], "s");
-  cloud.database.rewrite = (sql) => sql.replace('insert into "pieces"', 'insert into "nowhere"');
+  cloud.database.rewrite = (sql) => sql.replace('insert into "batches"', 'insert into "nowhere"');
   expect(await api.post(Object.fromEntries(Object.entries(segment).reverse()))).toEqual(
     refused(500, "internal"),
   );

@@ -1,22 +1,29 @@
+import { concatBytes } from "@noble/hashes/utils.js";
 import { TickreelError } from "../../room/errors.ts";
+import { hashText } from "../../room/hash.ts";
 import { MAX_TRACK_BYTES_PER_SESSION, MAX_TRACK_SEGMENT_BYTES } from "../../room/limits.ts";
-import type { IngestAnswer, IngestRequest } from "../../room/protocol/ingest.ts";
-import type { SegmentHeader } from "../../room/recording/segment.ts";
+import { randomName } from "../../room/names.ts";
+import type { IngestAnswer, IngestBatch } from "../../room/protocol/ingest.ts";
+import type { TrackCut } from "../../room/recording/track.ts";
 import type { Env } from "../env.ts";
 import { enqueue } from "../jobs/queue.ts";
 import {
-  admitSegment,
-  admitTrack,
-  noteCut,
-  readStanding,
-  type Standing,
+  admitBatch,
+  type Batch,
+  noteCuts,
+  type ParsedSegment,
+  readStoredState,
+  type StoredState,
   type Target,
 } from "../store/admit.ts";
 import type { JobRequest } from "../store/jobs.ts";
 import { pieceKey } from "../store/keys.ts";
-import { putOnce } from "../store/objects.ts";
-import type { SessionRow } from "../store/sessions.ts";
-import { type Offer, readOffer } from "./parse-segment.ts";
+import { deleteObjects, putOnce } from "../store/objects.ts";
+import { addressOf } from "../store/piece.ts";
+import { PieceReader } from "../store/piece-reader.ts";
+import type { Sender } from "../store/schema.ts";
+import { checkConflicts, type Delivery } from "./conflicts.ts";
+import { parsePiece, sessionIdOf } from "./parse-segment.ts";
 
 /** A write fails when another got in between, and may have committed though it failed. Reading again tells which. */
 const ATTEMPTS = 3;
@@ -25,118 +32,156 @@ const STITCH_UNENDED_MS = 15 * 60_000;
 /** Gives the stragglers of an ended session time to arrive, so that each does not cause a stitch of its own. */
 const STITCH_STRAGGLERS_MS = 2000;
 
-function refuseMismatch(session: SessionRow, game: string, header: SegmentHeader | undefined): void {
-  const pairs = {
-    game: [session.game, game],
-    build: [session.header?.build, header?.build],
-    "tick rate": [session.header?.tickRate, header?.tickRate],
-  };
-  for (const [what, [stored, offered]] of Object.entries(pairs)) {
-    if (stored === undefined || offered === undefined || stored === offered) continue;
-    // An ingest token must not learn of other games.
-    const found = what === "game" ? "another game" : `${what} ${stored}`;
-    throw new TickreelError(
-      "conflict",
-      `session ${session.id} is of ${found}, not ${offered}; use a new session id`,
-    );
+/** What is left to do for a delivery, given what the store holds. */
+interface Plan {
+  target: Target;
+  batch: Batch;
+  /** The track segments that are over a limit, by address. */
+  cuts: Map<string, TrackCut>;
+}
+
+async function parseDelivery({ game, room, segments }: IngestBatch, sender: Sender): Promise<Delivery> {
+  const pieces = await Promise.all(segments.map(parsePiece));
+  const [id = "", other] = new Set(pieces.map(sessionIdOf));
+  if (other !== undefined) {
+    throw new TickreelError("invalid-request", `a batch is of one session, but this has ${id} and ${other}`);
   }
-}
-
-/** Throws if the offer contradicts the store. Otherwise gives the session to add it to, or nothing for a repeat. */
-function judge(
-  { game, room }: IngestRequest,
-  { address, segment, hash }: Offer,
-  { session, piece, deletions }: Standing,
-  mayRevive: boolean,
-): Target | undefined {
-  const { session: id, track, seq } = address;
-  if (!session && deletions > 0 && !mayRevive) {
-    throw new TickreelError(
-      "deleted",
-      `session ${id} was deleted; use a new id, or \`tickreel import\` to bring it back`,
-    );
-  }
-  if (!session) return { id, life: deletions, epoch: 0, game, room };
-  refuseMismatch(session, game, segment?.header);
-  if (piece && piece.hash !== hash) {
-    const name = segment ? `segment ${seq}` : `segment ${seq} of track ${track}`;
-    throw new TickreelError(
-      "conflict",
-      `${name} of ${id} is already stored with other content; use a new session id`,
-    );
-  }
-  return piece ? undefined : session;
-}
-
-function jobsAfter({ address, segment }: Offer, game: string, session: SessionRow | undefined): JobRequest[] {
-  const task = { kind: "stitch", session: address.session } as const;
-  if (!segment?.header.final && !session?.ended) return [{ task, delayMs: STITCH_UNENDED_MS }];
-  const isLastMissing = segment && (session?.segments ?? 0) >= Math.max(address.seq, session?.lastSeq ?? 0);
-  return [{ task: { kind: "sweep", game } }, { task, delayMs: isLastMissing ? 0 : STITCH_STRAGGLERS_MS }];
-}
-
-function trackRefusal(size: number, session: SessionRow | undefined): "too-large" | "budget" | undefined {
-  if (size > MAX_TRACK_SEGMENT_BYTES) return "too-large";
-  return (session?.trackBytes ?? 0) + size > MAX_TRACK_BYTES_PER_SESSION ? "budget" : undefined;
-}
-
-/** Whether a key can never be listed. While it still can, a repeat of this request may be about to list it. */
-function isWaste(
-  key: string,
-  { memberHash }: Offer,
-  { session, piece, deletions }: Standing,
-  isRefused: boolean,
-): boolean {
-  if (piece) return piece.key !== key;
-  if (!session) return deletions > 0;
-  return isRefused || pieceKey(session, memberHash) !== key;
+  return { id, game, room, sender, pieces };
 }
 
 /**
- * Stores a segment or a track segment: in R2, then in D1. Once this resolves it is safe, and until then it may be
- * sent again. Rejects with `conflict` or `deleted` when the session can never take it.
+ * A room's players learn a session's id before its first batch is stored. If an ingest token has made a session
+ * of that id in between, the room sees the id as free, and its batch deletes that session.
+ */
+function withoutSquatter({ sender }: Delivery, stored: StoredState): StoredState & { replaces?: number } {
+  if (sender !== "room" || stored.session?.creator !== "token") return stored;
+  const { arrival, generation } = stored.session;
+  return {
+    session: undefined,
+    pieces: new Map(),
+    lastBatch: 0,
+    deletions: generation + 1,
+    replaces: arrival,
+  };
+}
+
+/** The pieces of an import whose stored copies cannot be read. */
+async function findDamaged(env: Env, delivery: Delivery, stored: StoredState): Promise<Set<string>> {
+  const damaged = new Set<string>();
+  if (delivery.sender !== "import" || !stored.session) return damaged;
+  const copies = delivery.pieces.flatMap(({ entry }) => stored.pieces.get(addressOf(entry)) ?? []);
+  const reader = new PieceReader(env, stored.session, copies);
+  for (const copy of copies) if (!(await reader.line(copy))) damaged.add(addressOf(copy));
+  return damaged;
+}
+
+async function planBatch(
+  env: Env,
+  delivery: Delivery,
+  found: StoredState,
+  { nonce, mayRevive }: { nonce: string; mayRevive: boolean },
+): Promise<Plan | TickreelError> {
+  const { id, game, room, sender: creator } = delivery;
+  const stored = withoutSquatter(delivery, found);
+  const { session, deletions, replaces } = stored;
+  if (!found.session && deletions > 0 && !mayRevive) {
+    const advice = "use a new id, or `tickreel import` to bring it back";
+    return new TickreelError("deleted", `session ${id} was deleted; ${advice}`);
+  }
+  const refusal = checkConflicts(delivery, stored);
+  if (refusal) return refusal;
+
+  const damaged = await findDamaged(env, delivery, stored);
+  const taken = new Map<string, ParsedSegment>();
+  const cuts = new Map<string, TrackCut>();
+  let budget = MAX_TRACK_BYTES_PER_SESSION - (session?.trackBytes ?? 0);
+  for (const piece of delivery.pieces) {
+    const { track, size } = piece;
+    const address = addressOf(piece.entry);
+    if (damaged.has(address)) taken.set(address, piece);
+    if (stored.pieces.has(address) || taken.has(address)) continue;
+    if (track && size > Math.min(budget, MAX_TRACK_SEGMENT_BYTES)) {
+      const reason = size > MAX_TRACK_SEGMENT_BYTES ? "too-large" : "budget";
+      cuts.set(address, { ...track.header, tick: track.header.startTick, reason });
+      continue;
+    }
+    budget -= track ? size : 0;
+    taken.set(address, piece);
+  }
+
+  const target = session ?? { id, generation: deletions, epoch: 0, game, room, creator, replaces };
+  const pieces = [...taken.values()];
+  const mended = new Set(pieces.filter(({ entry }) => damaged.has(addressOf(entry))));
+  // The same pieces keep their key through this request's attempts, and no other request has it.
+  const key = pieceKey(target, hashText([nonce, ...taken.keys()].join()).slice(0, 24));
+  return { target, batch: { key, pieces, mended }, cuts };
+}
+
+function jobsAfter(
+  { id, game, pieces }: Delivery,
+  { session, pieces: stored }: StoredState,
+  sweep: boolean,
+): JobRequest[] {
+  const task = { kind: "stitch", session: id } as const;
+  const headers = pieces.flatMap(({ segment }) => segment?.header ?? []);
+  if (!session?.ended && !headers.some(({ final }) => final)) return [{ task, delayMs: STITCH_UNENDED_MS }];
+  const added = pieces.filter(({ segment, entry }) => segment && !stored.has(addressOf(entry))).length;
+  const lastSeq = Math.max(session?.lastSeq ?? 0, ...headers.map(({ seq }) => seq));
+  const isWhole = headers.length > 0 && (session?.segments ?? 0) + added > lastSeq;
+  const stitch = { task, delayMs: isWhole ? 0 : STITCH_STRAGGLERS_MS };
+  return sweep ? [{ task: { kind: "sweep", game } }, stitch] : [stitch];
+}
+
+function answersOf({ id, pieces }: Delivery, { cuts }: Plan, mended: Set<ParsedSegment>): IngestAnswer[] {
+  return pieces.map((piece) => {
+    const cut = cuts.get(addressOf(piece.entry));
+    if (cut) return { stored: false, reason: cut.reason };
+    return { stored: true, session: id, seq: piece.entry.seq, ...(mended.has(piece) && { mended: true }) };
+  });
+}
+
+/**
+ * Stores segments and track segments of one session: as one object in R2, then one transaction in D1. Once this
+ * resolves they are safe, and until then they may be sent again, in any grouping. Rejects with `conflict`,
+ * `forbidden` or `deleted`, and stores none of them, when the session can never take one of them.
  */
 export async function ingest(
   env: Env,
-  request: IngestRequest,
-  { imported = false }: { imported?: boolean } = {},
-): Promise<IngestAnswer> {
-  const offer = await readOffer(request.segment);
-  const { address, size, hash, member, memberHash, segment, track } = offer;
-  /** In R2, but not known to be listed. */
-  let unlisted: string | undefined;
+  request: IngestBatch,
+  { sender, sweep = true }: { sender: Sender; sweep?: boolean },
+): Promise<IngestAnswer[]> {
+  const delivery = await parseDelivery(request, sender);
+  const nonce = randomName();
+  /** The batch of the last attempt, which may be in R2 and may be listed. */
+  let tried: Batch | undefined;
   let failure: unknown;
+  let deletionsAtFirst: number | undefined;
 
   for (let attempt = 0; ; attempt++) {
-    const standing = await readStanding(env, address);
-    const { session } = standing;
-    const reason = track && trackRefusal(size, session);
-    if (unlisted && isWaste(unlisted, offer, standing, reason !== undefined))
-      await env.BUCKET.delete(unlisted);
+    const stored = await readStoredState(env, delivery.id, delivery.pieces);
+    deletionsAtFirst ??= stored.deletions;
+    // An import brings back a session that was deleted before it, but yields to a deletion that races it.
+    const mayRevive = sender === "import" && stored.deletions === deletionsAtFirst;
+    const plan = await planBatch(env, delivery, stored, { nonce, mayRevive });
+    const isPlanned = !(plan instanceof TickreelError) && plan.batch.key === tried?.key;
+    const isListed = [...stored.pieces.values()].some(({ key }) => key === tried?.key);
+    // What changed the plan would also stop a late commit of the old one, so nothing will ever list it.
+    if (tried && !isPlanned && !isListed) await deleteObjects(env, [tried.key]);
+    if (plan instanceof TickreelError) throw plan;
 
-    const target = judge(request, offer, standing, imported && attempt === 0);
-    const requests = jobsAfter(offer, request.game, session);
-    if (target && attempt === ATTEMPTS) throw failure;
+    const { target, batch, cuts } = plan;
+    const requests = jobsAfter(delivery, stored, sweep);
+    if (attempt === ATTEMPTS && batch.pieces.length + cuts.size > 0) throw failure;
     try {
-      if (target && reason) {
-        await noteCut(env, target, { ...track.header, tick: track.header.startTick, reason });
-        return { stored: false, reason };
+      if (batch.pieces.length > 0) {
+        tried = batch;
+        await putOnce(env, batch.key, concatBytes(...batch.pieces.map(({ member }) => member)));
+        const heardAt = sender === "import" ? 0 : Date.now();
+        await admitBatch(env, target, batch, { lastBatch: stored.lastBatch, heardAt, requests });
       }
-      if (target) {
-        const stored = {
-          track: address.track,
-          hash,
-          key: pieceKey(target, memberHash),
-          bytes: member.length,
-        };
-        unlisted = stored.key;
-        await putOnce(env, stored.key, member);
-        if (track) await admitTrack(env, target, { track, stored, size }, requests);
-        else
-          await admitSegment(env, target, { segment, stored, heardAt: imported ? 0 : Date.now() }, requests);
-      }
+      await noteCuts(env, target, [...cuts.values()]);
       await enqueue(env, requests);
-      return { stored: true, session: address.session, seq: address.seq };
+      return answersOf(delivery, plan, tried?.mended ?? batch.mended);
     } catch (error) {
       failure = error;
     }

@@ -6,7 +6,7 @@ import { sleep } from "../sleep.ts";
 import { findJob, isRunning, type Job, jobId, saveRequests } from "../store/jobs.ts";
 import type { TableAddress, Task } from "../store/schema.ts";
 import { findByArrival, type Session, sessionDeleted } from "../store/sessions.ts";
-import { findTableFile, revisionOf, type TableFile } from "../store/table-files.ts";
+import { findTableFile, type TableFile, tableRevision } from "../store/table-files.ts";
 import { enqueue, runningHere } from "./queue.ts";
 
 /** Under the 30 s after which DuckDB gives up on a request. */
@@ -23,7 +23,7 @@ export interface Wanted {
   address: TableAddress;
 }
 
-interface Standing {
+interface TableState {
   /** The newest, which may be stale. */
   file: TableFile | undefined;
   isFresh: boolean;
@@ -34,14 +34,18 @@ function taskOf({ session, address }: Wanted): Task {
   return { kind: "export", session: session.id, ...address };
 }
 
-async function readStanding(env: Env, wanted: Wanted): Promise<Standing> {
+async function readTableState(env: Env, wanted: Wanted): Promise<TableState> {
   // In this order, since a job lists its file before it goes.
   const job = await findJob(env, jobId(taskOf(wanted)));
   const file = await findTableFile(env, wanted.session, wanted.address);
-  return { job, file, isFresh: file !== undefined && file.rev >= revisionOf(wanted.session, wanted.address) };
+  return {
+    job,
+    file,
+    isFresh: file !== undefined && file.rev >= tableRevision(wanted.session, wanted.address),
+  };
 }
 
-function stateOf({ file, isFresh, job }: Standing): ExportStatus["state"] {
+function stateOf({ file, isFresh, job }: TableState): ExportStatus["state"] {
   if (isFresh) return "ready";
   if (job?.error) return "failed";
   if (job) return isRunning(job) ? "building" : "queued";
@@ -49,11 +53,11 @@ function stateOf({ file, isFresh, job }: Standing): ExportStatus["state"] {
 }
 
 export async function tableStatus(env: Env, wanted: Wanted): Promise<ExportStatus> {
-  const standing = await readStanding(env, wanted);
-  const { file, job, isFresh } = standing;
+  const state = await readTableState(env, wanted);
+  const { file, job, isFresh } = state;
   const error = isFresh ? undefined : job?.error;
   return {
-    state: stateOf(standing),
+    state: stateOf(state),
     progress: isFresh ? 1 : (job?.progress ?? 0),
     rev: file?.rev ?? null,
     bytes: file?.bytes ?? null,
@@ -87,7 +91,7 @@ export async function awaitTable(env: Env, wanted: Wanted, waitMs: number): Prom
   const startedAt = Date.now();
   let sentAt = 0;
   for (;;) {
-    const { file, isFresh, job } = await readStanding(env, wanted);
+    const { file, isFresh, job } = await readTableState(env, wanted);
     if (isFresh) return file;
     if (job?.error && job.error.at > startedAt - FAILURE_STANDS_MS) {
       throw new TickreelError(job.error.code, `the table could not be built: ${job.error.message}`);

@@ -5,7 +5,7 @@ import { verify } from "../../room/replay/verify.ts";
 import { runsLocally } from "../env.ts";
 import { openSession } from "../sandbox/open-session.ts";
 import { findDueExport } from "../store/jobs.ts";
-import { recordCheck, type Session } from "../store/sessions.ts";
+import { recordCheck, revisionOf, type Session } from "../store/sessions.ts";
 import { enqueue } from "./queue.ts";
 import type { Result, Work } from "./work.ts";
 
@@ -17,7 +17,7 @@ const STEP_ASIDE_MS = 2000;
 
 /** Replays a session that has ended, and flags it if it does not play as it was recorded. */
 export async function checkJob({ env, onProgress }: Work, session: Session): Promise<Result> {
-  if (session.checked === session.segments) return undefined;
+  if (session.checked === revisionOf(session)) return undefined;
   let flag: Flag | undefined;
   let lookedAt = 0;
   let isInTheWay = false;

@@ -4,7 +4,7 @@ import { MAX_TICK } from "../../room/abi/entry.ts";
 import { openSession } from "../sandbox/open-session.ts";
 import type { TableAddress } from "../store/schema.ts";
 import type { Session } from "../store/sessions.ts";
-import { findKnownReport, findTableFile, revisionOf, storeTableFile } from "../store/table-files.ts";
+import { findKnownReport, findTableFile, storeTableFile, tableRevision } from "../store/table-files.ts";
 import type { Result, Work } from "./work.ts";
 
 /** Builds one table of a session as it now stands, unless that is built already. */
@@ -13,7 +13,7 @@ export async function exportJob(
   session: Session,
   address: TableAddress,
 ): Promise<Result> {
-  if (await findTableFile(env, session, address, revisionOf(session, address))) return undefined;
+  if (await findTableFile(env, session, address, tableRevision(session, address))) return undefined;
   const { stream, sandbox } = await openSession(env, session);
   const { name, fromTick, toTick } = address;
   const table = exportTable({

@@ -1,5 +1,5 @@
 import { type JobRequest, saveRequests } from "../store/jobs.ts";
-import { isComplete, type SessionRow } from "../store/sessions.ts";
+import { isComplete, revisionOf, type SessionRow } from "../store/sessions.ts";
 import { stitch } from "../store/stitch.ts";
 import { enqueue } from "./queue.ts";
 import type { Result, Work } from "./work.ts";
@@ -8,7 +8,7 @@ import type { Result, Work } from "./work.ts";
 export async function stitchJob({ env, onProgress }: Work, found: SessionRow): Promise<Result> {
   const { session, hasMore } = await stitch(env, found, onProgress);
   if (hasMore) return { againInMs: 0 };
-  if (isComplete(session) && session.checked !== session.segments) {
+  if (isComplete(session) && session.checked !== revisionOf(session)) {
     const check: JobRequest[] = [{ task: { kind: "check", session: session.id } }];
     await saveRequests(env, check);
     await enqueue(env, check);

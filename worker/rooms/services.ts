@@ -1,6 +1,6 @@
 import type { RoomServices } from "../../durable-objects/host.ts";
 import type { Env } from "../env.ts";
-import { INGEST_PATH, roomIngestRoutes } from "../routes/ingest.ts";
+import { ingestFromRoom } from "../routes/ingest.ts";
 import { openSandbox } from "../sandbox/open.ts";
 import { buildMissing, findBuildInfo, loadBuild } from "../store/builds.ts";
 import { currentBuild } from "../store/games.ts";
@@ -15,11 +15,7 @@ export function roomServices(env: Env): RoomServices {
       if (!info) throw buildMissing(hash);
       return openSandbox(env.LOADER, { info, purpose: "room", fetchBuild: () => loadBuild(env, hash) });
     },
-    async ingest({ game, room }, segment) {
-      // The segment is JSON already.
-      const body = `{"game":${JSON.stringify(game)},"room":${JSON.stringify(room)},"segment":${segment}}`;
-      await roomIngestRoutes.request(INGEST_PATH, { method: "POST", body }, env);
-    },
+    ingest: (address, segment) => ingestFromRoom(env, address, [segment]),
     heartbeat: (session) => heartbeat(env, session),
   };
 }

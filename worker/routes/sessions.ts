@@ -11,7 +11,7 @@ import { signLink } from "../auth/tokens.ts";
 import type { Env } from "../env.ts";
 import { enqueue } from "../jobs/queue.ts";
 import { liveLog } from "../rooms/live-rooms.ts";
-import { MAX_TRACK_CUTS, noteCut } from "../store/admit.ts";
+import { MAX_TRACK_CUTS, noteCuts } from "../store/admit.ts";
 import { deleteSession } from "../store/deletion.ts";
 import { describeSession } from "../store/listing.ts";
 import { recordingOf } from "../store/recording.ts";
@@ -69,7 +69,7 @@ export const sessionsRoutes = new Hono<{ Bindings: Env }>()
   .put("/sessions/:id/cuts", allow("change"), async (c) => {
     const { cuts } = await readJson(c, z.object({ cuts: z.array(trackCutSchema).max(MAX_TRACK_CUTS) }));
     const session = await readableSession(c);
-    for (const cut of cuts) await noteCut(c.env, session, cut);
+    await noteCuts(c.env, session, cuts);
     return c.json(await describeSession(c.env, session));
   })
   .get("/sessions/:id/recording", async (c) => {

@@ -11,9 +11,9 @@ import { awaitTable, TABLE_WAIT_MS, tableStatus, type Wanted } from "../jobs/awa
 import {
   findTableFile,
   openTableFile,
-  revisionOf,
   SUPERSEDED_MS,
   type TableFile,
+  tableRevision,
   touchTableFile,
 } from "../store/table-files.ts";
 import { parseByteRange } from "./byte-range.ts";
@@ -53,7 +53,7 @@ async function chooseFile(
     const beingRead = c.req.header("Range") ? await findBeingRead(c, wanted) : undefined;
     return beingRead ?? awaitTable(c.env, wanted, waitMs);
   }
-  const isCurrent = rev === revisionOf(session, address);
+  const isCurrent = rev === tableRevision(session, address);
   if (isCurrent && !(await awaitTable(c.env, wanted, waitMs))) return undefined;
   const file = await findTableFile(c.env, session, address, rev);
   if (file) return file;

@@ -3,181 +3,228 @@ import { MAX_TRACK_BYTES_PER_SESSION } from "../../room/limits.ts";
 import { factsOf } from "../../room/protocol/segment-facts.ts";
 import type { Segment } from "../../room/recording/segment.ts";
 import { sessionHeaderOf } from "../../room/recording/stream.ts";
-import type { TrackCut, TrackSegment } from "../../room/recording/track.ts";
+import type { TrackCut } from "../../room/recording/track.ts";
 import type { Env } from "../env.ts";
-import { type Database, database, type Statement } from "./database.ts";
+import { readAllContents } from "./contents.ts";
+import { anyOf, type Database, database, jsonRows, runBatch, type Statement } from "./database.ts";
+import { deletionOf } from "./deletion.ts";
 import { type JobRequest, requestJob } from "./jobs.ts";
 import { labelSession } from "./labels.ts";
-import { NO_TRACK, type Piece, readStitched } from "./pieces.ts";
-import { games, pieces, sessions, tombstones, tracks } from "./schema.ts";
-import { arrivalOf, type SessionRow } from "./sessions.ts";
+import { addressOf, type IndexEntry, NO_TRACK, type Piece, type PieceContent, sumsOf } from "./piece.ts";
+import { batches, games, sessions, tombstones, tracks } from "./schema.ts";
+import { addToSums, arrivalOf, type SessionChange, type SessionRow } from "./sessions.ts";
 
 /** The producers whose cut a session remembers. */
 export const MAX_TRACK_CUTS = 16;
 
 const TRACK_KEY = [tracks.session, tracks.kind, tracks.producer];
 
-export interface Address {
-  session: string;
-  track: string;
-  seq: number;
-}
+/** A segment or a track segment that has been checked, and is ready to be stored. */
+export type ParsedSegment = PieceContent & {
+  entry: Omit<IndexEntry, "offset">;
+  /** Of its JSON text. */
+  size: number;
+  /** The line that a recording will hold. */
+  member: Uint8Array;
+};
 
-/** What the store holds at an address. */
-export interface Standing {
+/** What the store holds under a session's id. */
+export interface StoredState {
   session: SessionRow | undefined;
-  piece: Pick<Piece, "hash" | "key"> | undefined;
-  /** How many times the session's id was deleted. */
+  /** By address: at least those of the pieces that were asked about. */
+  pieces: Map<string, Piece>;
+  /** The `arrival` of the session's latest batch, or 0. */
+  lastBatch: number;
+  /** How many times the id was deleted. */
   deletions: number;
 }
 
-/** The session that a piece was judged against. The piece is refused if that has changed since. */
-export type Target = Pick<SessionRow, "id" | "life" | "epoch" | "game" | "room">;
+/** The session that a batch was checked against. The batch is refused if that has changed since. */
+export type Target = Pick<SessionRow, "id" | "generation" | "epoch" | "game" | "room" | "creator"> & {
+  /** Missing while the row has yet to be made. */
+  header?: SessionRow["header"];
+  /** The `arrival` of a session that holds the id, and is deleted to make way. */
+  replaces?: number;
+};
 
-export async function readStanding(env: Env, address: Address): Promise<Standing> {
-  const db = database(env);
-  const arrival = arrivalOf(address.session);
-  const [[session], [loose], [tombstone], [track]] = await db.batch([
-    db.select().from(sessions).where(eq(sessions.id, address.session)),
-    db
-      .select({ hash: pieces.hash, key: pieces.key })
-      .from(pieces)
-      .where(and(eq(pieces.session, arrival), eq(pieces.track, address.track), eq(pieces.seq, address.seq))),
-    db.select().from(tombstones).where(eq(tombstones.id, address.session)),
-    db
-      .select({ lastSeq: tracks.lastSeq })
-      .from(tracks)
-      .where(and(eq(tracks.session, arrival), sql`kind || '/' || producer = ${address.track}`)),
-  ]);
-  // Pieces mostly come in order, and then a long session's index need not be read.
-  const lastSeq = (address.track === NO_TRACK ? session?.lastSeq : track?.lastSeq) ?? -1;
-  const stitched = session && !loose && address.seq <= lastSeq ? await readStitched(env, session) : [];
-  if (!stitched) return readStanding(env, address);
-  const piece = loose ?? stitched.find(({ track, seq }) => track === address.track && seq === address.seq);
-  return { session, piece, deletions: tombstone ? tombstone.life + 1 : 0 };
+/** Pieces that are end to end in one object. */
+export interface Batch {
+  key: string;
+  pieces: ParsedSegment[];
+  /** Those of them that take the place of a damaged copy, and so are counted already. */
+  mended: Set<ParsedSegment>;
+}
+
+/** One query, as long as each of the pieces comes after the last of its track, as a room's do. */
+export async function readStoredState(env: Env, id: string, asked: ParsedSegment[]): Promise<StoredState> {
+  const row = await database(env)
+    .select({
+      session: sessions,
+      deletions: sql<number>`coalesce(${tombstones.generation} + 1, 0)`,
+      lastBatch: sql<number>`coalesce((select max(arrival) from batches where session = sessions.arrival), 0)`,
+      lastSeqs: sql`(select json_group_object(kind || '/' || producer, tracks.lastSeq) from tracks
+        where session = sessions.arrival and kind || '/' || producer in ${anyOf(asked.map(({ entry }) => entry.track))})`.mapWith(
+        (json: string): Record<string, number | null> => JSON.parse(json),
+      ),
+    })
+    .from(sql`(select 1)`)
+    .leftJoin(sessions, eq(sessions.id, id))
+    .leftJoin(tombstones, eq(tombstones.id, id))
+    .get();
+  const { session, deletions = 0, lastBatch = 0, lastSeqs = {} } = row ?? {};
+  const state = { session: session ?? undefined, pieces: new Map(), lastBatch, deletions };
+  const lastSeqOf = (track: string): number =>
+    (track === NO_TRACK ? session?.lastSeq : lastSeqs[track]) ?? -1;
+  if (!session || asked.every(({ entry }) => entry.seq > lastSeqOf(entry.track))) return state;
+  for await (const { pieces } of readAllContents(env, [session.arrival])) {
+    return { ...state, pieces: new Map(pieces.map((piece) => [addressOf(piece), piece])) };
+  }
+  return readStoredState(env, id, asked);
 }
 
 /** The target's `arrival`, or null if it is not as it was. A null breaks a constraint, which undoes the whole batch. */
-function arrivalIfUnchanged({ id, life, game }: Target, condition: SQL): SQL<number> {
-  return sql`(select arrival from sessions where id = ${id} and life = ${life} and game = ${game}
-    and ${condition} and not exists (select 1 from tombstones where id = ${id} and life >= ${life}))`;
+function arrivalIfUnchanged({ id, generation, game, creator }: Target, condition?: SQL): SQL<number> {
+  const isTarget = and(
+    sql`id = ${id} and life = ${generation} and game = ${game} and creator = ${creator}`,
+    sql`not exists (select 1 from tombstones where id = ${id} and life >= ${generation})`,
+    condition,
+  );
+  return sql`(select arrival from sessions where ${isTarget})`;
 }
 
-function createSession(db: Database, { id, life, game, room }: Target): [Statement, Statement] {
+function createSession(db: Database, target: Target): Statement[] {
+  const { id, generation, game, room, creator, header, replaces } = target;
+  if (header !== undefined) return [];
   return [
+    ...(replaces === undefined ? [] : deletionOf(db, eq(sessions.arrival, replaces))),
     db.insert(games).values({ slug: game }).onConflictDoNothing(),
-    db.insert(sessions).values({ id, life, game, room, startedAt: Date.now() }).onConflictDoNothing(),
+    db
+      .insert(sessions)
+      .values({ id, generation, game, room, creator, startedAt: Date.now() })
+      .onConflictDoNothing(),
   ];
 }
 
-type Stored = Pick<Piece, "track" | "hash" | "key" | "bytes">;
+/** Gives a session what all its segments say alike. */
+function setHeader(db: Database, { id }: Target, segment: Segment): Statement {
+  const header = sessionHeaderOf(segment.header);
+  return db
+    .update(sessions)
+    .set({ header, build: header.build, startedAt: header.startedAt, startTick: header.firstTick ?? 0 })
+    .where(and(eq(sessions.id, id), sql`header is null`));
+}
 
-/** Lists a segment whose bytes are in R2. The whole batch fails if the address is taken, so its sums are exact. */
-export async function admitSegment(
+function insertBatch(db: Database, target: Target, { key, pieces }: Batch, unchanged: SQL): Statement {
+  let end = 0;
+  const entries = pieces.map(({ entry }): IndexEntry => {
+    end += entry.bytes;
+    return { ...entry, offset: end - entry.bytes };
+  });
+  return db.insert(batches).values({ session: arrivalIfUnchanged(target, unchanged), key, pieces: entries });
+}
+
+/** Whether no batch after `lastBatch` holds any of these addresses. */
+function whereAddressesFree(pieces: ParsedSegment[], lastBatch: number): SQL {
+  return sql`not exists (select 1 from batches, json_each(batches.pieces) as piece
+    where batches.session = sessions.arrival and batches.arrival > ${lastBatch}
+    and (piece.value ->> 'track') || '/' || (piece.value ->> 'seq') in ${anyOf(pieces.map(({ entry }) => addressOf(entry)))})`;
+}
+
+/** What segments change in their session's row, beside its sums. */
+function progressOf(segments: Segment[], heardAt: number): SessionChange {
+  if (segments.length === 0) return {};
+  const headers = segments.map(({ header }) => header);
+  const first = headers.find(({ seq }) => seq === 0);
+  return {
+    ...(first && { startTick: first.startTick }),
+    ...(headers.some(({ keyframe }) => keyframe) && { hasKeyframe: true }),
+    ...(headers.some(({ final }) => final) && { ended: true }),
+    ...(segments.some(({ cues }) => cues.some((cue) => cue.type === "input" && !cue.bot)) && {
+      played: true,
+    }),
+    heardAt: sql`max(heardAt, ${heardAt})`,
+    endTick: sql`max(endTick, ${Math.max(...headers.map(({ endTick }) => endTick))})`,
+    lastSeq: sql`max(lastSeq, ${Math.max(...headers.map(({ seq }) => seq))})`,
+  };
+}
+
+function advanceTracks(db: Database, { id }: Target, pieces: ParsedSegment[]): Statement[] {
+  const rows = pieces.flatMap(({ track }) => (track ? track.header : []));
+  if (rows.length === 0) return [];
+  return [
+    db
+      .insert(tracks)
+      .select(
+        sql`select ${arrivalOf(id)}, value ->> 'kind', value ->> 'producer', null, null, max(value ->> 'seq')
+          from ${jsonRows(rows)} where true group by 2, 3`,
+      )
+      .onConflictDoUpdate({
+        target: TRACK_KEY,
+        set: { lastSeq: sql`max(coalesce(lastSeq, 0), excluded.lastSeq)` },
+      }),
+  ];
+}
+
+/**
+ * Lists a batch whose bytes are in R2, in one transaction. All of it fails if another request has taken one of
+ * its addresses since `lastBatch`, so the session's sums are exact.
+ */
+export async function admitBatch(
   env: Env,
   target: Target,
-  { segment, stored, heardAt }: { segment: Segment; stored: Stored; heardAt: number },
-  requests: JobRequest[],
+  batch: Batch,
+  { lastBatch, heardAt, requests }: { lastBatch: number; heardAt: number; requests: JobRequest[] },
 ): Promise<void> {
   const db = database(env);
-  const { seq, startTick, endTick, keyframe, final = false } = segment.header;
-  const facts = factsOf(segment);
-  const header = sessionHeaderOf(segment.header);
-  const first = {
-    header,
-    build: header.build,
-    startedAt: header.startedAt,
-    startTick: header.firstTick ?? 0,
-  };
-  const agrees = sql`epoch = ${target.epoch} and build = ${header.build} and header ->> 'tickRate' = ${header.tickRate}`;
-  await db.batch([
+  const added = batch.pieces.filter((piece) => !batch.mended.has(piece));
+  const segments = added.flatMap(({ segment }) => segment ?? []);
+  const facts = segments.map(factsOf);
+  const trackBytes = added.reduce((sum, { track, size }) => sum + (track ? size : 0), 0);
+  const [first] = segments;
+  const agrees = first
+    ? sql`build = ${first.header.build} and header ->> 'tickRate' = ${first.header.tickRate}`
+    : sql`true`;
+  const unchanged = sql`epoch = ${target.epoch} and ${agrees} and ${whereAddressesFree(batch.pieces, lastBatch)}
+    and trackBytes + ${trackBytes} <= ${MAX_TRACK_BYTES_PER_SESSION}`;
+  await runBatch(env, [
     ...createSession(db, target),
-    db
-      .update(sessions)
-      .set(first)
-      .where(and(eq(sessions.id, target.id), sql`header is null`)),
-    db.insert(pieces).values({
-      ...stored,
-      session: arrivalIfUnchanged(target, agrees),
-      seq,
-      startTick,
-      endTick,
-      keyframe,
-      final,
-    }),
+    ...(first && !target.header ? [setHeader(db, target, first)] : []),
+    insertBatch(db, target, batch, unchanged),
     db
       .update(sessions)
       .set({
-        ...(seq === 0 && { startTick }),
-        ...(keyframe && { hasKeyframe: true }),
-        ...(final && { ended: true }),
-        ...(facts.flags.length > 0 && { flagged: true }),
-        inputs: sql`inputs + ${facts.inputs}`,
-        heardAt: sql`max(heardAt, ${heardAt})`,
-        endTick: sql`max(endTick, ${endTick})`,
-        lastSeq: sql`max(lastSeq, ${seq})`,
-        ticks: sql`ticks + ${endTick - startTick}`,
-        segments: sql`segments + 1`,
-        bytes: sql`bytes + ${stored.bytes}`,
+        ...addToSums({ ...sumsOf(added.map(({ entry }) => entry)), trackBytes, mends: batch.mended.size }),
+        ...progressOf(segments, heardAt),
+        ...(facts.some(({ flags }) => flags.length > 0) && { flagged: true }),
       })
       .where(eq(sessions.id, target.id)),
+    ...advanceTracks(db, target, added),
     ...labelSession(db, target.id, facts),
     ...requests.map((request) => requestJob(db, request)),
   ]);
 }
 
-/** As `admitSegment`. `size` is what the track segment takes of the session's budget. */
-export async function admitTrack(
-  env: Env,
-  target: Target,
-  { track, stored, size }: { track: TrackSegment; stored: Stored; size: number },
-  requests: JobRequest[],
-): Promise<void> {
+/** Remembers, for each producer, the earliest tick at which its track was refused. */
+export async function noteCuts(env: Env, target: Target, cuts: TrackCut[]): Promise<void> {
+  if (cuts.length === 0) return;
   const db = database(env);
-  const { kind, producer, seq, startTick } = track.header;
-  const session = arrivalIfUnchanged(
-    target,
-    sql`epoch = ${target.epoch} and trackBytes + ${size} <= ${MAX_TRACK_BYTES_PER_SESSION}`,
-  );
-  await db.batch([
-    ...createSession(db, target),
-    db.insert(pieces).values({ ...stored, session, seq, startTick, endTick: startTick }),
-    db
-      .update(sessions)
-      .set({
-        trackSegments: sql`trackSegments + 1`,
-        trackBytes: sql`trackBytes + ${size}`,
-        bytes: sql`bytes + ${stored.bytes}`,
-      })
-      .where(eq(sessions.id, target.id)),
-    db
-      .insert(tracks)
-      .values({ session: arrivalOf(target.id), kind, producer, lastSeq: seq })
-      .onConflictDoUpdate({ target: TRACK_KEY, set: { lastSeq: sql`max(coalesce(lastSeq, 0), ${seq})` } }),
-    ...requests.map((request) => requestJob(db, request)),
-  ]);
-}
-
-/** Remembers the earliest tick at which a producer's track was refused. */
-export async function noteCut(
-  env: Env,
-  target: Target,
-  { kind, producer, tick, reason }: TrackCut,
-): Promise<void> {
-  const db = database(env);
-  const session = arrivalIfUnchanged(target, sql`true`);
-  await db.batch([
-    ...createSession(db, target),
+  const latestFirst = cuts.toSorted((a, b) => b.tick - a.tick);
+  const earliest = new Map(latestFirst.map((cut) => [`${cut.kind}/${cut.producer}`, cut]));
+  const note = ({ kind, producer, tick, reason }: TrackCut): Statement =>
     db
       .insert(tracks)
       .select(
-        sql`select ${session}, ${kind}, ${producer}, ${tick}, ${reason}, null where ${MAX_TRACK_CUTS} > (select count(*) from tracks
-          where session = ${arrivalOf(target.id)} and cutTick is not null and (kind, producer) != (${kind}, ${producer}))`,
+        sql`select ${arrivalIfUnchanged(target)}, ${kind}, ${producer}, ${tick}, ${reason}, null
+          where ${MAX_TRACK_CUTS} > (select count(*) from tracks where session = ${arrivalOf(target.id)}
+            and cutTick is not null and (kind, producer) != (${kind}, ${producer}))`,
       )
       .onConflictDoUpdate({
         target: TRACK_KEY,
         set: { cutTick: tick, cutReason: reason },
         setWhere: sql`cutTick is null or cutTick > ${tick}`,
-      }),
+      });
+  await runBatch(env, [
+    ...createSession(db, target),
+    ...[...earliest.values()].slice(0, MAX_TRACK_CUTS).map(note),
   ]);
 }

@@ -17,6 +17,11 @@ export function database({ DB }: Env): Database {
   return db;
 }
 
+/** Runs any number of statements as one transaction. */
+export async function runBatch(env: Env, [first, ...others]: Statement[]): Promise<void> {
+  if (first) await database(env).batch([first, ...others]);
+}
+
 /** Any number of values as a table with a `value` column. It takes one of the 100 parameters that D1 allows. */
 export function jsonRows(values: unknown[]): SQL {
   return sql`json_each(${JSON.stringify(values)})`;

@@ -1,7 +1,7 @@
 import { and, eq, inArray, isNotNull, lt, lte, min, ne, not, or, type SQL, sql } from "drizzle-orm";
 import type { Retention } from "../../room/protocol/retention.ts";
 import type { Env } from "../env.ts";
-import { database } from "./database.ts";
+import { type Database, database } from "./database.ts";
 import { requestJob } from "./jobs.ts";
 import { sessionPrefix } from "./keys.ts";
 import { deleteUnder } from "./objects.ts";
@@ -17,29 +17,36 @@ const DAY_MS = 86_400_000;
 /** How long tracks that came first wait for their session. To sweep them is to refuse its segments. */
 const TRACKS_WAIT_MS = 3_600_000;
 
-type Deleted = Pick<SessionRow, "id" | "life" | "arrival">;
+type Deleted = Pick<SessionRow, "id" | "generation" | "arrival">;
 
-/** One conditional UPDATE picks the sessions, so a keep or a segment that races it is either seen or too late. */
-async function deleteWhere(env: Env, condition: SQL | undefined): Promise<Deleted[]> {
-  const db = database(env);
+/**
+ * The statements that delete sessions. One conditional UPDATE picks them, so a keep or a segment that races it
+ * is either seen or too late.
+ */
+export function deletionOf(db: Database, condition: SQL | undefined) {
   const now = Date.now();
   const doomed = sql`from sessions where doomed`;
   const purgeAt = (time: number): SQL =>
     sql`select 'sessions/' || id || '/' || life || '/', ${time} ${doomed}`;
-  const [deleted] = await db.batch([
+  return [
     db
       .update(sessions)
       .set({ doomed: true })
       .where(condition)
-      .returning({ id: sessions.id, life: sessions.life, arrival: sessions.arrival }),
+      .returning({ id: sessions.id, generation: sessions.generation, arrival: sessions.arrival }),
     db
       .insert(tombstones)
       .select(sql`select id, life ${doomed}`)
-      .onConflictDoUpdate({ target: tombstones.id, set: { life: sql`excluded.life` } }),
+      .onConflictDoUpdate({ target: tombstones.id, set: { generation: sql`excluded.life` } }),
     db.insert(purges).select(sql`${purgeAt(now)} union all ${purgeAt(now + SECOND_PURGE_MS)}`),
     db.delete(sessions).where(sql`doomed`),
     requestJob(db, { task: { kind: "purge" } }),
-  ]);
+  ] as const;
+}
+
+async function deleteWhere(env: Env, condition: SQL | undefined): Promise<Deleted[]> {
+  const db = database(env);
+  const [deleted] = await db.batch(deletionOf(db, condition));
   return deleted.sort((a, b) => a.arrival - b.arrival);
 }
 

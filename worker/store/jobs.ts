@@ -1,8 +1,8 @@
-import { and, eq, gt, inArray, isNull, like, lt, lte, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, isNotNull, isNull, like, lt, lte, or, type SQL, sql } from "drizzle-orm";
 import type { TickreelError } from "../../room/errors.ts";
 import { randomName } from "../../room/names.ts";
 import type { Env } from "../env.ts";
-import { type Database, database, type Statement } from "./database.ts";
+import { type Database, database, runBatch, type Statement } from "./database.ts";
 import { jobs, sessions, type Task } from "./schema.ts";
 import { arrivalOf } from "./sessions.ts";
 
@@ -36,12 +36,19 @@ export function requestJob(db: Database, { task, delayMs = 0 }: JobRequest): Sta
   return db
     .insert(jobs)
     .values({ id: jobId(task), task, session: "session" in task ? arrivalOf(task.session) : null, dueAt })
-    .onConflictDoUpdate({ target: jobs.id, set: { dueAt: noLaterThan(dueAt), error: null } });
+    .onConflictDoUpdate({
+      target: jobs.id,
+      set: { dueAt: noLaterThan(dueAt), error: null },
+      // A room asks with every batch, and D1 bills a row that is written though nothing in it changes.
+      setWhere: or(isNull(jobs.dueAt), gt(jobs.dueAt, dueAt), isNotNull(jobs.error)),
+    });
 }
 
-export async function saveRequests(env: Env, [first, ...others]: JobRequest[]): Promise<void> {
-  const db = database(env);
-  if (first) await db.batch([requestJob(db, first), ...others.map((request) => requestJob(db, request))]);
+export function saveRequests(env: Env, requests: JobRequest[]): Promise<void> {
+  return runBatch(
+    env,
+    requests.map((request) => requestJob(database(env), request)),
+  );
 }
 
 /** As `requestJob` for the sweep of every game, or of one, in a single query however many there are. */

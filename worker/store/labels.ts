@@ -1,4 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
+import { KB } from "../../room/limits.ts";
 import type { SegmentFacts } from "../../room/protocol/segment-facts.ts";
 import { type Database, jsonRows, type Statement } from "./database.ts";
 import { MAX_LISTED } from "./listing.ts";
@@ -7,38 +8,68 @@ import { flags, labels, players } from "./schema.ts";
 /** Of each segment, the most players and the most kinds of entry that the list can be searched by. */
 const MAX_LABELS = 1000;
 const MAX_LABEL_LENGTH = 128;
+/** Characters of JSON in one parameter. D1 takes values of 2 MB, and a character may be three bytes. */
+const MAX_CHUNK_LENGTH = 600 * KB;
+
+type Row = (string | number)[];
 
 function cut(text: string): string {
   return text.slice(0, MAX_LABEL_LENGTH);
 }
 
-/** Adds a segment's players, kinds and flags to its session. */
-export function labelSession(db: Database, id: string, facts: SegmentFacts): Statement[] {
-  const seen = facts.players.slice(0, MAX_LABELS).map(({ id, name, tick }) => [cut(id), cut(name), tick]);
+/** The distinct rows, in groups that each fit in one parameter. */
+function inChunks(rows: Row[]): Row[][] {
+  const chunks: Row[][] = [];
+  let length = Number.POSITIVE_INFINITY;
+  for (const [json, row] of new Map(rows.map((each) => [JSON.stringify(each), each]))) {
+    length += json.length;
+    if (length > MAX_CHUNK_LENGTH) {
+      chunks.push([]);
+      length = json.length;
+    }
+    chunks.at(-1)?.push(row);
+  }
+  return chunks;
+}
+
+/** Adds segments' players, kinds and flags to their session. */
+export function labelSession(db: Database, id: string, facts: SegmentFacts[]): Statement[] {
+  const seen = facts.flatMap(({ players }) => players.slice(0, MAX_LABELS));
   const found = [
-    ...seen.flatMap(([id, name]) => [id, name].map((value) => ["player", value])),
-    ...facts.kinds.slice(0, MAX_LABELS).map((kind) => ["event", cut(kind)]),
+    ...seen.flatMap(({ id, name }) => [id, name].map((value) => ["player", cut(value)])),
+    ...facts.flatMap(({ kinds }) => kinds.slice(0, MAX_LABELS).map((kind) => ["event", cut(kind)])),
   ];
-  const raised = facts.flags.slice(0, MAX_LISTED).map(({ tick, kind, message }) => [tick, kind, message]);
-  const select = (rows: unknown[], third = sql`value ->> 2`): SQL =>
+  const raised = facts
+    .flatMap(({ flags }) => flags)
+    .sort((a, b) => a.tick - b.tick)
+    .slice(0, MAX_LISTED)
+    .map(({ tick, kind, message }) => [tick, kind, message]);
+  const select = (rows: Row[], third = sql`value ->> 2`): SQL =>
     sql`select arrival, value ->> 0, value ->> 1, ${third} from sessions, ${jsonRows(rows)} where sessions.id = ${id}`;
 
-  const statements: Statement[] = [];
-  if (found.length > 0)
-    statements.push(db.insert(labels).select(select(found, sql`startedAt`)).onConflictDoNothing());
-  if (seen.length > 0) {
-    const earlier = { set: { tick: sql`excluded.tick` }, setWhere: sql`excluded.tick < tick` };
-    const target = [players.session, players.id];
-    statements.push(
+  const statements: Statement[] = [
+    ...inChunks(found).map((rows) =>
+      db.insert(labels).select(select(rows, sql`startedAt`)).onConflictDoNothing(),
+    ),
+    ...inChunks(seen.map(({ id, name, tick }) => [cut(id), cut(name), tick])).map((rows) =>
       db
         .insert(players)
-        .select(select(seen))
-        .onConflictDoUpdate({ target, ...earlier }),
-    );
-  }
+        .select(select(rows))
+        .onConflictDoUpdate({
+          target: [players.session, players.id],
+          set: { tick: sql`excluded.tick` },
+          setWhere: sql`excluded.tick < tick`,
+        }),
+    ),
+  ];
   if (raised.length > 0) {
     const earlier = sql`(select count(*) from flags where session = arrival and tick <= value ->> 0)`;
-    statements.push(db.insert(flags).select(sql`${select(raised)} and ${earlier} < ${MAX_LISTED}`));
+    // A segment that was lost with a damaged index, and is imported again, has its flags here already.
+    const isNew = sql`not exists (select 1 from flags where session = arrival
+      and (tick, kind, message) = (value ->> 0, value ->> 1, value ->> 2))`;
+    statements.push(
+      db.insert(flags).select(sql`${select(raised)} and ${earlier} < ${MAX_LISTED} and ${isNew}`),
+    );
   }
   return statements;
 }

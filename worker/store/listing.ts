@@ -10,8 +10,8 @@ import {
 } from "../../room/protocol/session.ts";
 import { coverageOf, type TickRange } from "../../room/recording/stream.ts";
 import type { Env } from "../env.ts";
+import { readAllContents } from "./contents.ts";
 import { anyOf, type Database, database } from "./database.ts";
-import { NO_TRACK, readAllContents } from "./pieces.ts";
 import { labels, sessions } from "./schema.ts";
 import {
   hasSegments,
@@ -22,7 +22,7 @@ import {
   sessionDeleted,
   whereWatchable,
 } from "./sessions.ts";
-import { segmentRefOf } from "./stream.ts";
+import { segmentRefsOf } from "./stream.ts";
 
 /** The most players, flags and tracks that one item lists. The log has all of them. */
 export const MAX_LISTED = 100;
@@ -61,10 +61,10 @@ async function describeAll(env: Env, arrivals: number[]): Promise<SessionItem[]>
 
   const gaps = new Map<number, TickRange[]>();
   const broken = rows.filter(({ session }) => !isUnbroken(session)).map(({ session }) => session.arrival);
-  for await (const { session, pieces } of readAllContents(env, broken, NO_TRACK)) {
+  for await (const { session, pieces } of readAllContents(env, broken)) {
     gaps.set(
       session.arrival,
-      coverageOf({ index: pieces.map(segmentRefOf), header: session.header ?? {} }).gaps,
+      coverageOf({ index: segmentRefsOf(pieces), header: session.header ?? {} }).gaps,
     );
   }
 

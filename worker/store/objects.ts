@@ -1,21 +1,48 @@
+import { messageOf } from "../../room/errors.ts";
 import { MB } from "../../room/limits.ts";
+import type { ByteSource } from "../../room/recording/gzip.ts";
 import type { Env } from "../env.ts";
 
 /** R2's smallest. Every part but the last must have the same size. */
 const PART_BYTES = 5 * MB;
+const WINDOW_BYTES = MB;
+/** R2's code for a range that starts past the end of its object. */
+const INVALID_RANGE = "(10039)";
 
-/** For a key that names its contents. R2 allows one write a second to a key, so a repeat writes nothing. */
+/** For a key that always gets the same bytes. R2 allows one write a second to a key, so a repeat writes nothing. */
 export async function putOnce(env: Env, key: string, bytes: Uint8Array): Promise<void> {
   await env.BUCKET.put(key, bytes, { onlyIf: { etagDoesNotMatch: "*" } });
 }
 
+/** Resolves to nothing when there is no such object. A range that passes its end is short, or empty. */
 export async function getBytes(
   env: Env,
   key: string,
   range?: R2Range,
 ): Promise<Uint8Array<ArrayBuffer> | undefined> {
-  const object = await env.BUCKET.get(key, { range });
-  return object ? new Uint8Array(await object.arrayBuffer()) : undefined;
+  try {
+    const object = await env.BUCKET.get(key, { range });
+    return object ? new Uint8Array(await object.arrayBuffer()) : undefined;
+  } catch (error) {
+    if (messageOf(error).includes(INVALID_RANGE)) return new Uint8Array();
+    throw error;
+  }
+}
+
+/** An object of a known size, for a reader that goes through it in small steps. */
+export function sourceOfObject(env: Env, key: string, size: number): ByteSource {
+  let window = { offset: 0, bytes: new Uint8Array() };
+  return {
+    size,
+    async read(offset, length) {
+      const end = Math.min(offset + length, size);
+      if (offset < window.offset || end > window.offset + window.bytes.length) {
+        const bytes = await getBytes(env, key, { offset, length: Math.max(length, WINDOW_BYTES) });
+        window = { offset, bytes: bytes ?? new Uint8Array() };
+      }
+      return window.bytes.subarray(offset - window.offset, end - window.offset);
+    },
+  };
 }
 
 /** Writes bytes of unknown length, holding one part at a time, and gives that length. */
@@ -49,17 +76,27 @@ export async function putChunks(env: Env, key: string, chunks: AsyncIterable<Uin
   }
 }
 
+/** The objects under a prefix, a page at a time. */
+export async function* listUnder(env: Env, prefix: string): AsyncGenerator<R2Object[]> {
+  let cursor: string | undefined;
+  do {
+    const page = await env.BUCKET.list({ prefix, cursor });
+    yield page.objects;
+    cursor = page.truncated ? page.cursor : undefined;
+  } while (cursor);
+}
+
+/** Deletes up to 1,000 objects. */
+export async function deleteObjects(env: Env, keys: string[]): Promise<void> {
+  if (keys.length > 0) await env.BUCKET.delete(keys);
+}
+
 /** Deletes the objects under a prefix, or only those that `isUnused` picks. */
 export async function deleteUnder(
   env: Env,
   prefix: string,
   isUnused: (key: string) => boolean = () => true,
 ): Promise<void> {
-  let cursor: string | undefined;
-  do {
-    const page = await env.BUCKET.list({ prefix, cursor });
-    const keys = page.objects.map(({ key }) => key).filter(isUnused);
-    if (keys.length > 0) await env.BUCKET.delete(keys);
-    cursor = page.truncated ? page.cursor : undefined;
-  } while (cursor);
+  for await (const page of listUnder(env, prefix))
+    await deleteObjects(env, page.map(({ key }) => key).filter(isUnused));
 }

@@ -6,6 +6,7 @@ import type { Flag } from "../../room/protocol/session.ts";
 import type { Report } from "../../room/protocol/table-report.ts";
 import type { SessionHeader } from "../../room/recording/stream.ts";
 import type { TrackCut } from "../../room/recording/track.ts";
+import type { IndexEntry } from "./piece.ts";
 
 /*
  * R2 holds the bytes; these tables decide what exists. Times are milliseconds since 1970.
@@ -33,6 +34,9 @@ export const builds = sqliteTable("builds", {
   manifest: text().notNull(),
 });
 
+/** Who sends segments: one of the platform's rooms, an ingest token, the owner, or the owner from a file. */
+export type Sender = "room" | "token" | "owner" | "import";
+
 export const sessions = sqliteTable(
   "sessions",
   {
@@ -40,9 +44,11 @@ export const sessions = sqliteTable(
     arrival: integer().primaryKey({ autoIncrement: true }),
     id: text().notNull(),
     /** How many times this id was deleted before. */
-    life: count(),
+    generation: integer("life").notNull().default(0),
     game: text().notNull(),
     room: text().notNull(),
+    /** Who sent its first piece. */
+    creator: text().$type<Sender>().notNull().default("owner"),
     /** Null, as `build` is, while only tracks have arrived. */
     header: text({ mode: "json" }).$type<SessionHeader>(),
     build: text(),
@@ -61,12 +67,18 @@ export const sessions = sqliteTable(
     trackBytes: count(),
     hasKeyframe: flag(),
     ended: flag(),
+    /** A human, and not only a bot, sent an input. */
+    played: flag(),
     kept: flag(),
     flagged: flag(),
     /** How many times it was stitched, and the key of the latest file. */
     epoch: count(),
     stitched: text(),
-    /** The number of segments it had when it was last verified. */
+    /** Of that file's index. Null where it was written without one. */
+    indexHash: text(),
+    /** Rises when pieces are mended or found lost, which changes the session without adding a segment. */
+    mends: count(),
+    /** Its revision when it was last verified. */
     checked: count(),
     /** True only inside the batch that deletes it. */
     doomed: flag(),
@@ -84,24 +96,17 @@ export const sessions = sqliteTable(
   ],
 );
 
-/** Segments and track segments that are still objects of their own. Stitching folds these rows into its index. */
-export const pieces = sqliteTable(
-  "pieces",
+/** Objects of one or more pieces, each from one request to ingest. Stitching folds these rows into its index. */
+export const batches = sqliteTable(
+  "batches",
   {
     arrival: integer().primaryKey({ autoIncrement: true }),
     session: ofSession().notNull(),
-    /** "<kind>/<producer>", or empty for a segment. */
-    track: text().notNull(),
-    seq: integer().notNull(),
-    startTick: integer().notNull(),
-    endTick: integer().notNull(),
-    keyframe: flag(),
-    final: flag(),
-    hash: text().notNull(),
     key: text().notNull(),
-    bytes: integer().notNull(),
+    /** One row for all of them, since D1 bills by the row. */
+    pieces: text({ mode: "json" }).$type<IndexEntry[]>().notNull(),
   },
-  (table) => [uniqueIndex("pieces_by_address").on(table.session, table.track, table.seq)],
+  (table) => [index("batches_by_session").on(table.session)],
 );
 
 /** What the list can be searched by. */
@@ -161,8 +166,8 @@ export const tracks = sqliteTable(
 /** The ids that were deleted. */
 export const tombstones = sqliteTable("tombstones", {
   id: text().primaryKey(),
-  /** The latest life that was deleted. */
-  life: integer().notNull(),
+  /** The latest generation that was deleted. */
+  generation: integer("life").notNull(),
 });
 
 /** Bytes in R2 that nothing refers to, or that nothing will unless a job commits in time. */

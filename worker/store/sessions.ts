@@ -1,4 +1,5 @@
 import { and, desc, eq, gt, isNotNull, type SQL, sql } from "drizzle-orm";
+import type { SQLiteUpdateSetSource } from "drizzle-orm/sqlite-core";
 import { TickreelError } from "../../room/errors.ts";
 import { parseAs } from "../../room/parse.ts";
 import type { Flag } from "../../room/protocol/session.ts";
@@ -15,6 +16,23 @@ export type SessionRow = typeof sessions.$inferSelect;
 
 /** A session of which at least one segment has arrived. */
 export type Session = SessionRow & { header: SessionHeader };
+
+/** The `set` of an update. */
+export type SessionChange = SQLiteUpdateSetSource<typeof sessions>;
+
+type Sum = "segments" | "trackSegments" | "ticks" | "inputs" | "bytes" | "trackBytes" | "mends";
+
+/** Adds to a session's sums, whatever they are by the time the statement runs. */
+export function addToSums(amounts: Partial<Record<Sum, number>>): SessionChange {
+  return Object.fromEntries(
+    Object.entries(amounts).map(([name, amount]) => [name, sql`${sql.identifier(name)} + ${amount}`]),
+  );
+}
+
+/** Names the state of a session's segments. It rises with each one that is added or mended. */
+export function revisionOf({ segments, mends }: SessionRow): number {
+  return segments + mends;
+}
 
 export function hasSegments(row: SessionRow | undefined): row is Session {
   return Boolean(row?.header);
@@ -120,7 +138,7 @@ export async function recordCheck(env: Env, session: Session, flag: Flag | undef
     db
       .update(sessions)
       .set({
-        checked: session.segments,
+        checked: revisionOf(session),
         flagged: sql`exists (select 1 from flags where session = ${arrival})`,
       })
       .where(eq(sessions.arrival, arrival)),

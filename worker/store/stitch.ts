@@ -1,17 +1,22 @@
 import { and, eq, exists, lte, sql } from "drizzle-orm";
 import type { Env } from "../env.ts";
+import { type Contents, readContents } from "./contents.ts";
 import { database } from "./database.ts";
 import { epochOf, indexKey, newStitchedKey, piecesPrefix } from "./keys.ts";
-import { deleteUnder, putChunks } from "./objects.ts";
-import { type Contents, type Piece, PieceReader, readContents, type StitchedPiece } from "./pieces.ts";
-import { pieces, sessions } from "./schema.ts";
-import type { SessionRow } from "./sessions.ts";
+import { deleteObjects, deleteUnder, putChunks } from "./objects.ts";
+import { type IndexEntry, type Piece, sumsOf } from "./piece.ts";
+import { PieceReader } from "./piece-reader.ts";
+import { batches, sessions } from "./schema.ts";
+import { addToSums, type SessionChange, type SessionRow } from "./sessions.ts";
+import { writeIndex } from "./stitched-index.ts";
 
-/** Each is a subrequest, of an invocation's 10,000. */
+/** Each may take a subrequest, of an invocation's 10,000. */
 const MAX_LOOSE_PER_STITCH = 4000;
 
-function looseArrivals({ pieces }: Contents): number[] {
-  return pieces.flatMap(({ arrival }) => arrival ?? []).sort((a, b) => a - b);
+/** A stitched file, as a session's row names it. */
+interface Stitched {
+  stitched: string;
+  indexHash: string;
 }
 
 async function writeStitched(
@@ -19,72 +24,83 @@ async function writeStitched(
   session: SessionRow,
   included: Piece[],
   onStep: () => Promise<void>,
-): Promise<string> {
-  const key = newStitchedKey(session);
-  const reader = new PieceReader(env, session);
-  const index: StitchedPiece[] = [];
+): Promise<Stitched> {
+  const stitched = newStitchedKey(session);
+  const reader = new PieceReader(env, session, included);
+  const index: IndexEntry[] = [];
   async function* members(): AsyncGenerator<Uint8Array> {
     let offset = 0;
     for (const piece of included) {
       // One that is gone keeps its place in the index, where it reads as damaged.
-      const member = (await reader.read(piece)) ?? new Uint8Array();
-      const { key: _key, arrival: _arrival, ...listed } = piece;
-      index.push({ ...listed, offset, bytes: member.length });
+      const member = (await reader.member(piece)) ?? new Uint8Array();
+      const { key: _key, batch: _batch, ...entry } = piece;
+      index.push({ ...entry, offset, bytes: member.length });
       offset += member.length;
       yield member;
       await onStep();
     }
   }
-  await putChunks(env, key, members());
-  await env.BUCKET.put(indexKey(key), JSON.stringify(index));
-  return key;
+  await putChunks(env, stitched, members());
+  return { stitched, indexHash: await writeIndex(env, stitched, index) };
 }
 
-/** Changes nothing if the session was deleted or stitched meanwhile. A piece that arrived meanwhile stays loose. */
-async function commit(
-  env: Env,
-  { arrival, epoch }: SessionRow,
-  key: string,
-  lastLoose: number,
-): Promise<boolean> {
+/** Takes off a session's sums the pieces that were lost with its index, so that it shows their gaps. */
+function recount({ session, pieces }: Contents): SessionChange {
+  const found = sumsOf(pieces);
+  const lost = session.segments + session.trackSegments - pieces.length;
+  if (lost === 0) return {};
+  return addToSums({
+    segments: found.segments - session.segments,
+    trackSegments: found.trackSegments - session.trackSegments,
+    ticks: found.ticks - session.ticks,
+    inputs: found.inputs - session.inputs,
+    bytes: found.bytes - session.bytes,
+    mends: Math.abs(lost) + 1,
+  });
+}
+
+/** Changes nothing if the session was deleted or stitched meanwhile. A batch that arrived meanwhile stays loose. */
+async function commit(env: Env, contents: Contents, file: Stitched, lastBatch: number): Promise<boolean> {
   const db = database(env);
+  const { arrival, epoch } = contents.session;
   const committed = db
     .select()
     .from(sessions)
-    .where(and(eq(sessions.arrival, arrival), eq(sessions.stitched, key)));
+    .where(and(eq(sessions.arrival, arrival), eq(sessions.stitched, file.stitched)));
   const [changed] = await db.batch([
     db
       .update(sessions)
-      .set({ stitched: key, epoch: sql`epoch + 1` })
+      .set({ ...file, epoch: sql`epoch + 1`, ...(contents.isRebuilt && recount(contents)) })
       .where(and(eq(sessions.arrival, arrival), eq(sessions.epoch, epoch)))
       .returning({ id: sessions.id }),
     db
-      .delete(pieces)
-      .where(and(eq(pieces.session, arrival), lte(pieces.arrival, lastLoose), exists(committed))),
+      .delete(batches)
+      .where(and(eq(batches.session, arrival), lte(batches.arrival, lastBatch), exists(committed))),
   ]);
   return changed.length > 0;
 }
 
-/** What was written in an earlier epoch can no longer be listed, so whatever is not listed now is waste. */
+/** Deletes what earlier epochs left unlisted, since ingest can no longer list it. */
 async function prune(env: Env, { session, pieces }: Contents): Promise<void> {
   const listed = new Set(pieces.map(({ key }) => key));
   if (session.stitched) listed.add(session.stitched).add(indexKey(session.stitched));
   await deleteUnder(env, piecesPrefix(session), (key) => epochOf(key) < session.epoch && !listed.has(key));
 }
 
-/** Folds a session's loose pieces into one file, or as many as one invocation can. */
+/** Folds a session's batches into one file, or as many of them as one invocation can. */
 export async function stitch(
   env: Env,
   found: SessionRow,
   onStep: () => Promise<void>,
 ): Promise<{ session: SessionRow; hasMore: boolean }> {
   let contents = await readContents(env, found);
-  const loose = looseArrivals(contents);
-  const lastLoose = loose.slice(0, MAX_LOOSE_PER_STITCH).at(-1);
-  if (lastLoose !== undefined) {
-    const included = contents.pieces.filter(({ arrival = 0 }) => arrival <= lastLoose);
-    const key = await writeStitched(env, contents.session, included, onStep);
-    if (!(await commit(env, contents.session, key, lastLoose))) await env.BUCKET.delete([key, indexKey(key)]);
+  const loose = contents.pieces.flatMap(({ batch }) => batch ?? []).sort((a, b) => a - b);
+  if (loose.length > 0 || contents.isRebuilt) {
+    const lastBatch = loose.slice(0, MAX_LOOSE_PER_STITCH).at(-1) ?? 0;
+    const included = contents.pieces.filter(({ batch = 0 }) => batch <= lastBatch);
+    const file = await writeStitched(env, contents.session, included, onStep);
+    const isCommitted = await commit(env, contents, file, lastBatch);
+    if (!isCommitted) await deleteObjects(env, [file.stitched, indexKey(file.stitched)]);
     contents = await readContents(env, found);
   }
   await prune(env, contents);

@@ -1,13 +1,13 @@
 import { and, eq, isNotNull } from "drizzle-orm";
 import { TickreelError } from "../../room/errors.ts";
-import { MAX_SEGMENT_BYTES } from "../../room/limits.ts";
-import { readMember, sourceOfBytes } from "../../room/recording/gzip.ts";
 import { parseSegment } from "../../room/recording/segment.ts";
 import type { SegmentRef, Stream } from "../../room/recording/stream.ts";
 import { parseTrack, type TrackCut } from "../../room/recording/track.ts";
 import type { Env } from "../env.ts";
+import { readContents } from "./contents.ts";
 import { database } from "./database.ts";
-import { NO_TRACK, type Piece, PieceReader, readContents } from "./pieces.ts";
+import { NO_TRACK, type Piece } from "./piece.ts";
+import { PieceReader } from "./piece-reader.ts";
 import { tracks } from "./schema.ts";
 import type { Session } from "./sessions.ts";
 
@@ -20,8 +20,17 @@ export interface StoredStream extends Stream {
   size: number;
 }
 
-export function segmentRefOf({ seq, startTick, endTick, keyframe, final }: Piece): SegmentRef {
-  return { seq, startTick, endTick, keyframe, ...(final && { final }) };
+/** The segments among a session's pieces, as a stream's index has them. */
+export function segmentRefsOf(pieces: Piece[]): SegmentRef[] {
+  return pieces
+    .filter(({ track }) => track === NO_TRACK)
+    .map(({ seq, startTick, endTick, keyframe, final }) => ({
+      seq,
+      startTick,
+      endTick,
+      keyframe,
+      ...(final && { final }),
+    }));
 }
 
 async function readTrackCuts(env: Env, session: Session): Promise<TrackCut[]> {
@@ -37,16 +46,15 @@ async function readTrackCuts(env: Env, session: Session): Promise<TrackCut[]> {
 export async function openStream(env: Env, found: Session): Promise<StoredStream> {
   const [contents, trackCuts] = await Promise.all([readContents(env, found), readTrackCuts(env, found)]);
   const session = { ...contents.session, header: found.header };
-  const reader = new PieceReader(env, session);
+  const reader = new PieceReader(env, session, contents.pieces);
   const segments = contents.pieces.filter(({ track }) => track === NO_TRACK);
   const bySeq = new Map(segments.map((piece) => [piece.seq, piece]));
 
   async function decode<T>(piece: Piece | undefined, parse: (json: unknown) => T): Promise<T | undefined> {
-    const bytes = piece && (await reader.read(piece));
-    const member = bytes && (await readMember(sourceOfBytes(bytes), 0, MAX_SEGMENT_BYTES + 1));
-    if (typeof member !== "object") return undefined;
+    const line = piece && (await reader.line(piece));
+    if (!line) return undefined;
     try {
-      return parse(JSON.parse(new TextDecoder().decode(member.data)));
+      return parse(JSON.parse(new TextDecoder().decode(line)));
     } catch (error) {
       if (error instanceof TickreelError && error.code === "unsupported-format") throw error;
       return undefined;
@@ -57,7 +65,7 @@ export async function openStream(env: Env, found: Session): Promise<StoredStream
     session,
     game: session.game,
     header: session.header,
-    index: segments.map(segmentRefOf),
+    index: segmentRefsOf(segments),
     trackCuts,
     size: contents.pieces.reduce((sum, { bytes }) => sum + bytes, 0),
     segment: (seq) => decode(bySeq.get(seq), parseSegment),
@@ -69,7 +77,7 @@ export async function openStream(env: Env, found: Session): Promise<StoredStream
     },
     async *members() {
       for (const piece of contents.pieces) {
-        const member = await reader.read(piece);
+        const member = await reader.member(piece);
         // Bytes that the bucket has lost read as a damaged place, and leave the size as it was said.
         yield member?.length === piece.bytes ? member : new Uint8Array(piece.bytes);
       }

@@ -4,9 +4,9 @@ import type { Env } from "../env.ts";
 import { database } from "./database.ts";
 import { requestJob } from "./jobs.ts";
 import { newTableKey } from "./keys.ts";
-import { putChunks } from "./objects.ts";
+import { deleteObjects, putChunks } from "./objects.ts";
 import { purges, type TableAddress, tableFiles } from "./schema.ts";
-import type { Session } from "./sessions.ts";
+import { revisionOf, type Session } from "./sessions.ts";
 
 const HOUR_MS = 3_600_000;
 export const SUPERSEDED_MS = HOUR_MS;
@@ -16,9 +16,9 @@ const TOUCH_INTERVAL_MS = 60_000;
 
 export type TableFile = typeof tableFiles.$inferSelect;
 
-/** A session only grows, so its count of pieces names the revision. Tracks matter to one table alone. */
-export function revisionOf({ segments, trackSegments }: Session, { name }: TableAddress): number {
-  return name === "perf" ? segments + trackSegments : segments;
+/** Names the state of the session that a table is built from. Tracks matter to one table alone. */
+export function tableRevision(session: Session, { name }: TableAddress): number {
+  return revisionOf(session) + (name === "perf" ? session.trackSegments : 0);
 }
 
 function whereRange(session: number, { fromTick, toTick }: TableAddress): SQL | undefined {
@@ -63,7 +63,7 @@ export async function findKnownReport(
     .where(
       and(
         whereRange(session.arrival, address),
-        eq(tableFiles.rev, session.segments),
+        eq(tableFiles.rev, revisionOf(session)),
         ne(tableFiles.name, "perf"),
       ),
     )
@@ -108,7 +108,7 @@ export async function storeTableFile(
 
   const now = Date.now();
   const { name, fromTick, toTick } = address;
-  const rev = revisionOf(session, address);
+  const rev = tableRevision(session, address);
   const here = whereAddress(session.arrival, address);
   const [listed] = await db.batch([
     db
@@ -136,5 +136,5 @@ export async function storeTableFile(
         and(eq(purges.prefix, key), sql`exists (select 1 from table_files where ${here} and key = ${key})`),
       ),
   ]);
-  if (listed.length === 0) await env.BUCKET.delete(key);
+  if (listed.length === 0) await deleteObjects(env, [key]);
 }

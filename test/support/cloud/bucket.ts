@@ -49,6 +49,8 @@ export class StrictBucket {
   get(key, { range: { offset = 0, length = Infinity } = {} } = {}) {
     return this.#call(() => {
       const bytes = this.objects.get(key);
+      if (offset > 0 && offset >= bytes?.length)
+        throw new Error("get: The requested range is not satisfiable (10039)");
       return bytes
         ? Object.assign(new Response(bytes.slice(offset, offset + length)), { size: bytes.length })
         : null;
@@ -67,7 +69,7 @@ export class StrictBucket {
       const rest = this.keys(prefix).filter((key) => key > cursor);
       const page = rest.slice(0, this.pageSize);
       return {
-        objects: page.map((key) => ({ key })),
+        objects: page.map((key) => ({ key, size: this.objects.get(key).length })),
         truncated: rest.length > page.length,
         cursor: page.at(-1),
       };

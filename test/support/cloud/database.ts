@@ -19,12 +19,16 @@ export class StrictDatabase {
 
   /** For a test's own look at the tables. */
   rows(sql: string, params = []) {
+    return this.#query(sql, params, (statement) => statement.getAsObject());
+  }
+
+  #query(sql: string, params, readRow) {
     const statement = this.#prepared.get(sql) ?? this.sqlite.prepare(sql);
     this.#prepared.set(sql, statement);
     const rows = [];
     try {
       statement.bind(params);
-      while (statement.step()) rows.push(statement.getAsObject());
+      while (statement.step()) rows.push(readRow(statement));
     } finally {
       statement.reset();
     }
@@ -33,11 +37,12 @@ export class StrictDatabase {
 
   prepare(sql: string, params = []) {
     const all = async () => (await this.batch([{ sql, params }]))[0];
-    const raw = async () => (await all()).results.map(Object.values);
+    // As arrays, which keep two columns of one name apart.
+    const raw = async () => (await this.batch([{ sql, params }], (statement) => statement.get()))[0].results;
     return { sql, params, bind: (...values) => this.prepare(sql, values), all, run: all, raw };
   }
 
-  batch(statements) {
+  batch(statements, readRow = (statement) => statement.getAsObject()) {
     const cloud = this.#cloud;
     cloud.spend("queries", statements.length);
     for (const { sql, params } of statements) {
@@ -53,7 +58,7 @@ export class StrictDatabase {
       this.sqlite.run("begin");
       try {
         const results = statements.map(({ sql, params }) => ({
-          results: this.rows(this.rewrite(sql), params),
+          results: this.#query(this.rewrite(sql), params, readRow),
         }));
         this.sqlite.run("commit");
         return results;

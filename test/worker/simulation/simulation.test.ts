@@ -39,7 +39,7 @@ test.each([
   ],
   [
     "a stitch drops the rows that arrived while it ran",
-    rewriting('"pieces"."arrival" <= ?', "?"),
+    rewriting('"batches"."arrival" <= ?', "?"),
     "a segment was lost",
   ],
 ])("it catches a planted bug: %s", async (_, plant, finding) => {
