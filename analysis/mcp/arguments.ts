@@ -36,7 +36,6 @@ export const paging = {
     .describe(`Items in a page; at most ${MAX_PAGE_ITEMS}, and fewer if long`),
   cursor: z
     .string()
-    .nullish()
-    .transform((cursor) => cursor ?? undefined)
+    .optional()
     .describe("For the next page: the previous answer's cursor, with the same other arguments"),
 };

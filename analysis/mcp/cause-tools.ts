@@ -60,7 +60,7 @@ async function explain(reader: SessionReader, question: WhyQuestion): Promise<ob
   return { key: keyOf(explanation), t: secondsAt(stream, explanation.tick), ...shorten(explanation) };
 }
 
-/** The tools that name a cause. */
+/** The tools that trace a value, or a divergence, to the code that caused it. */
 export const CAUSE_TOOLS: Tool[] = [
   sessionTool({
     name: "why",
@@ -92,7 +92,7 @@ export const CAUSE_TOOLS: Tool[] = [
         .string()
         .optional()
         .describe(
-          "A game's folder, to find where its present code parts from the recording. Only over stdio",
+          "A game's folder, to find where its present code diverges from the recording. Only over stdio",
         ),
     },
     async ask({ stream, session: { sandbox, live } }, question, archive) {

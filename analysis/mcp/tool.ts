@@ -21,7 +21,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   run(args: z.output<Input>, archive: Archive): Promise<object>;
 }
 
-/** A tool that asks about one session. Its answer names the session, and carries whatever makes it doubtful. */
+/** A tool that asks about one session. Its answer names the session, and warns of gaps and divergences. */
 export function sessionTool<Shape extends z.ZodRawShape>({
   input,
   ask,

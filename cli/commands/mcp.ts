@@ -1,14 +1,15 @@
 import { Console } from "node:console";
 import { once } from "node:events";
+import { PassThrough } from "node:stream";
 import { setImmediate } from "node:timers/promises";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Command } from "commander";
 import { createMcpServer } from "../../analysis/mcp/server.ts";
 import type { Archive } from "../../analysis/mcp/tool.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { fileArchive } from "../mcp/file-archive.ts";
 import { platformArchive } from "../mcp/platform-archive.ts";
-import { Shelf } from "../mcp/source-cache.ts";
+import { SourceCache } from "../mcp/source-cache.ts";
 import { usePlatform } from "../platform/connect.ts";
 import { type PlatformOptions, withExamples, withPlatform } from "../terminal/options.ts";
 import { warn } from "../terminal/output.ts";
@@ -25,15 +26,17 @@ async function serveArchive(archive: Archive): Promise<void> {
     asked = Promise.allSettled([asked, answer]).then(() => {});
     return answer;
   };
-  const server = createMcpServer({
+  const tracked: Archive = {
     list: (filters) => track(archive.list(filters)),
     read: (id, work) => track(archive.read(id, work)),
     loadFolder,
-  });
+  };
   // Stdout belongs to the protocol, and a game from `loadFolder` may print.
   globalThis.console = new Console(process.stderr);
   const ended = once(process.stdin, "end");
-  await server.connect(new StdioServerTransport());
+  // The SDK drops the requests in flight when its input ends, so it gets one that never does.
+  const input = process.stdin.pipe(new PassThrough(), { end: false });
+  serveStdio(() => createMcpServer(tracked), { transport: new StdioServerTransport(input) });
   if (process.stdin.isTTY) warn("Serving MCP on stdin and stdout, for a coding agent. Ctrl-D ends it.");
   await ended;
   await setImmediate();
@@ -41,12 +44,12 @@ async function serveArchive(archive: Archive): Promise<void> {
 }
 
 async function serve(files: string[], options: PlatformOptions): Promise<void> {
-  const shelf = new Shelf();
+  const cache = new SourceCache();
   try {
-    if (files.length > 0) await serveArchive(await fileArchive(files, shelf));
-    else await usePlatform(options, (platform) => serveArchive(platformArchive(platform, shelf)));
+    if (files.length > 0) await serveArchive(await fileArchive(files, cache));
+    else await usePlatform(options, (platform) => serveArchive(platformArchive(platform, cache)));
   } finally {
-    await shelf.close();
+    await cache.close();
   }
 }
 

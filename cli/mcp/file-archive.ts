@@ -11,7 +11,7 @@ import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import { coverageOf } from "../../room/recording/stream.ts";
 import { openRecordingFile } from "../sources/recording-file.ts";
 import { openSource } from "../sources/source.ts";
-import type { Shelf } from "./source-cache.ts";
+import type { SourceCache } from "./source-cache.ts";
 
 interface Listed {
   /** Changes whenever the file does. */
@@ -49,7 +49,10 @@ function matches({ item, kinds }: Listed, filters: SessionFilters): boolean {
       (name) => item[name] === (filters[name] ?? item[name]),
     ) &&
     item.build.startsWith(filters.build ?? "") &&
-    (player === undefined || Object.entries(item.names).flat().includes(player)) &&
+    (player === undefined ||
+      Object.entries(item.names).some(
+        ([id, name]) => id === player || name.toLowerCase().includes(player.toLowerCase()),
+      )) &&
     (event === undefined || kinds.has(event)) &&
     item.startedAt >= since &&
     item.startedAt <= until
@@ -57,7 +60,7 @@ function matches({ item, kinds }: Listed, filters: SessionFilters): boolean {
 }
 
 /** The sessions in these files, and no others. A file that is recorded again is read again. */
-export async function fileArchive(paths: string[], shelf: Shelf): Promise<Archive> {
+export async function fileArchive(paths: string[], cache: SourceCache): Promise<Archive> {
   const known = new Map<string, Listed>();
 
   /** Newest first; of two that began together, the one that was named later. */
@@ -87,7 +90,7 @@ export async function fileArchive(paths: string[], shelf: Shelf): Promise<Archiv
           : all.find(
               ({ item: { id, file } }) => [id, basename(file)].includes(session) || file === resolve(session),
             );
-      if (found) return shelf.use(found.version, () => openSource(found.item.file), work);
+      if (found) return cache.use(found.version, () => openSource(found.item.file), work);
       const ids = suggest(
         session,
         all.map(({ item }) => item.id),

@@ -5,7 +5,7 @@ import type { Source } from "../sources/source.ts";
 const MAX_OPEN_SOURCES = 2;
 
 /** Keeps the latest sources open, so that only the first question about a session pays for reading all of it. */
-export class Shelf {
+export class SourceCache {
   readonly #sources = new Map<string, Source>();
   #turn: Promise<unknown> = Promise.resolve();
 

@@ -1,14 +1,10 @@
 import { Hono } from "hono";
 import type { Archive } from "../../analysis/mcp/tool.ts";
-import { KB } from "../../room/limits.ts";
 import { allow, authoriseSession, type RequestContext, readableSessions } from "../auth/access.ts";
 import type { Env } from "../env.ts";
 import { openSession } from "../sandbox/open-session.ts";
 import { describeSession } from "../store/listing.ts";
 import { findSession } from "../store/sessions.ts";
-
-/** A request holds only a tool's arguments. */
-const MAX_MCP_REQUEST_BYTES = 64 * KB;
 
 function archiveOf(c: RequestContext): Archive {
   return {
@@ -28,17 +24,8 @@ function archiveOf(c: RequestContext): Archive {
 export const mcpRoutes = new Hono<{ Bindings: Env }>()
   .post("/mcp", allow("read"), async (c) => {
     // The SDK is large, and a Worker has a second to start.
-    const [{ createMcpServer }, { WebStandardStreamableHTTPServerTransport }] = await Promise.all([
-      import("../../analysis/mcp/server.ts"),
-      import("@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js"),
-    ]);
-    // With no session ids, each request stands alone, and may reach any isolate.
-    const transport = new WebStandardStreamableHTTPServerTransport({
-      enableJsonResponse: true,
-      maxRequestBodySize: MAX_MCP_REQUEST_BYTES,
-    });
-    await createMcpServer(archiveOf(c)).connect(transport);
-    return transport.handleRequest(c.req.raw);
+    const { answerMcp } = await import("../../analysis/mcp/http.ts");
+    return answerMcp(c.req.raw, archiveOf(c));
   })
   // This is how a client learns that the server sends nothing unasked.
   .on(["GET", "DELETE"], "/mcp", (c) =>

@@ -57,3 +57,37 @@ test("list_sessions gives a session's first flags, and counts the rest", async (
   const { sessions } = await ask("list_sessions", {});
   expect(sessions).toEqual([{ id: "test", flags: flags.slice(0, 3), moreFlags: 97 }]);
 });
+
+test("every optional argument of every tool may be null or empty", async () => {
+  const required = { key: "page_1", tag: "strokes", def: "page", op: ">", value: 0 };
+  for (const { name, inputSchema } of (await client.listTools()).tools) {
+    const needed = name === "why" ? ["key", "tag"] : (inputSchema.required ?? []);
+    const plain = Object.fromEntries(needed.map((argument) => [argument, required[argument]]));
+    const expected = await ask(name, plain);
+    expect(expected, name).not.toHaveProperty("error");
+    for (const blank of [null, ""]) {
+      const blanks = Object.fromEntries(
+        Object.keys(inputSchema.properties).map((argument) => [argument, blank]),
+      );
+      expect(await ask(name, { ...blanks, ...plain }), name).toEqual(expected);
+    }
+  }
+});
+
+test.each([
+  [{ tick: "1", tags: '["strokes"]' }, 0],
+  [{ t: "0.2", tick: "null", tags: "strokes" }, 50],
+])("the arguments %j are read as their JSON", async (args, strokes) => {
+  expect((await ask("get_state", { key: "page_1", ...args })).values).toEqual({ strokes });
+});
+
+test.each([{ tick: "soon" }, { tick: "1.5" }, { tick: true }, { key: null }])(
+  "the argument %j fits in no reading, and is refused by name",
+  async (args) => {
+    const result = await client.callTool({ name: "get_state", arguments: { key: "page_1", ...args } });
+    expect(result).toMatchObject({
+      isError: true,
+      content: [{ text: expect.stringContaining(Object.keys(args)[0]) }],
+    });
+  },
+);

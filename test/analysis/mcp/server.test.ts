@@ -1,5 +1,6 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import * as modern from "@modelcontextprotocol/client";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
@@ -218,6 +219,35 @@ describe.each([
     expect(await refusal("get_state", { key: "car_1", time: 1 })).toMatch(/time/);
     expect(await refusal("describe_session", { session: "nosuch" })).toMatch(/not-found.*nosuch/);
   });
+});
+
+test.each([
+  [
+    "HTTP",
+    () =>
+      new modern.StreamableHTTPClientTransport(new URL("/mcp", platform.url), {
+        authProvider: { token: async () => platform.token },
+      }),
+  ],
+  ["stdio", () => stdio([file])],
+])("a client of the 2026-07-28 protocol alone is served over %s", async (_name, transport) => {
+  const versionNegotiation = { mode: { pin: "2026-07-28" } };
+  const client = new modern.Client({ name: "test", version: "1" }, { versionNegotiation });
+  await client.connect(transport());
+  onTestFinished(() => client.close());
+  expect(client.getNegotiatedProtocolVersion()).toBe("2026-07-28");
+  expect((await client.listTools()).tools.map(({ name }) => name)).toContain("get_world");
+  const { structuredContent } = await client.callTool({ name: "get_world", arguments: { tick: "12" } });
+  expect(structuredContent).toMatchObject({ session, tick: 12 });
+});
+
+test("an older client over HTTP is answered in plain JSON", async () => {
+  const response = await platform.fetch("/mcp", {
+    method: "POST",
+    headers: { "Content-Type": "application/json", Accept: "application/json, text/event-stream" },
+    body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" }),
+  });
+  expect(await response.json()).toEqual({ jsonrpc: "2.0", id: 1, result: {} });
 });
 
 test("a deployed platform serves no tool without the owner's token", async () => {

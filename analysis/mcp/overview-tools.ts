@@ -40,8 +40,8 @@ const listSessions: Tool<typeof filters> = {
   },
 };
 
-/** The tools that say what there is, and what was logged and pressed. */
-export const SURVEY_TOOLS: Tool[] = [
+/** The tools that list sessions, and a session's names, log, phases and inputs. */
+export const OVERVIEW_TOOLS: Tool[] = [
   listSessions,
   sessionTool({
     name: "describe_session",
