@@ -15,11 +15,11 @@ const MIN_RUN_ROWS = 16;
 
 /*
  * Doubles that move on every tick are nearly noise: ZSTD takes most of an export's time to save a few
- * percent of them. So in a large file, a column that did not shrink is left alone for a while.
+ * percent of them. So in a large file, a column that did not shrink is stored uncompressed for a while.
  */
 const ALWAYS_COMPRESSED_BYTES = 8 * MB;
 const LEAST_SAVING = 0.1;
-const GROUPS_LEFT_ALONE = 15;
+const UNCOMPRESSED_GROUPS = 15;
 
 function spansOf(name: string, blocks: Block[]): Span[] {
   const spans: Span[] = [];
@@ -37,7 +37,7 @@ export class BlockEncoder {
   readonly #module: WebAssembly.Module;
   readonly #headings: Heading[];
   /** By column: how many of its next chunks skip ZSTD. */
-  readonly #leftAlone = new Map<string, number>();
+  readonly #uncompressedGroups = new Map<string, number>();
   #compressedBytes = 0;
 
   constructor(module: WebAssembly.Module, headings: Heading[]) {
@@ -61,16 +61,16 @@ export class BlockEncoder {
   }
 
   #varied(name: string, spans: Span<NumericColumn>[]): Chunk {
-    const left = this.#leftAlone.get(name) ?? 0;
+    const left = this.#uncompressedGroups.get(name) ?? 0;
     if (left > 0 && this.#compressedBytes > ALWAYS_COMPRESSED_BYTES) {
-      this.#leftAlone.set(name, left - 1);
+      this.#uncompressedGroups.set(name, left - 1);
       return plainChunk(spans);
     }
     const layout = name === "tick" ? "delta" : "plain";
     const chunk = compressedChunk(this.#module, spans, layout);
     const size = sizeOf(chunk.parts);
     const noise = layout === "plain" && size > chunk.uncompressedSize * (1 - LEAST_SAVING);
-    this.#leftAlone.set(name, noise ? GROUPS_LEFT_ALONE : 0);
+    this.#uncompressedGroups.set(name, noise ? UNCOMPRESSED_GROUPS : 0);
     this.#compressedBytes += size;
     return chunk;
   }

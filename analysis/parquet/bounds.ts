@@ -1,6 +1,6 @@
 import { bytesOf, type Chunk, type NumericColumn } from "./chunk.ts";
 
-/** A loop for each kind of array keeps each one fast. A NaN makes both ends NaN. */
+/** The least and greatest double, or NaN for both if there is one. Each type has its own loop, to keep it fast. */
 function doubleBounds(values: Float64Array): [number, number] {
   let min = Number.POSITIVE_INFINITY;
   let max = Number.NEGATIVE_INFINITY;
@@ -36,8 +36,8 @@ function bigintBounds(values: BigInt64Array): [bigint, bigint] {
 }
 
 /**
- * The statistics of a chunk made of these arrays, which are of one type and not empty.
- * A chunk with a NaN has none: Parquet's leave NaN out, and readers that trust them would skip its row.
+ * The min and max of a chunk made of these arrays, which are of one type and not empty.
+ * A chunk with a NaN has none: they would leave NaN out, and a reader that ignores `nan_count` would skip its row.
  */
 export function boundsOf(columns: NumericColumn[]): Chunk["bounds"] {
   const ints = columns.filter((column) => column instanceof Int32Array);

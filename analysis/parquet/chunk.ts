@@ -10,7 +10,7 @@ export const PHYSICAL_TYPES = {
 
 export type ColumnType = keyof typeof PHYSICAL_TYPES;
 
-/** One column of a file. Every column may hold nulls. */
+/** The name and type of one column of a file. Every column may hold nulls. */
 export interface Heading {
   name: string;
   type: ColumnType;
@@ -30,7 +30,9 @@ export interface Chunk extends Pages {
   encodings: Encoding[];
   /** The bytes of the dictionary page that it starts with, or 0. */
   dictionarySize: number;
-  nulls?: number;
+  nulls: number;
+  /** Cells that are NaN. */
+  nans: number;
   /** The least and the greatest value, in the column's own binary form. */
   bounds?: [min: Uint8Array, max: Uint8Array];
 }

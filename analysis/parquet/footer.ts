@@ -8,7 +8,7 @@ import { bytesOf, type Chunk, type Heading, PHYSICAL_TYPES, sizeOf } from "./chu
 
 type Struct = Record<`field_${number}`, unknown>;
 
-/** What the footer needs of a chunk, once its bytes have gone. */
+/** A chunk that has been written: its metadata, and its place in the file. */
 export interface PlacedChunk extends Omit<Chunk, "parts">, Heading {
   offset: number;
   size: number;
@@ -35,7 +35,7 @@ function schemaElement({ name, type }: Heading): Struct {
 }
 
 function columnChunk(chunk: PlacedChunk, rows: number): Struct {
-  const { offset, dictionarySize, nulls, bounds } = chunk;
+  const { offset, dictionarySize, nulls, nans, bounds } = chunk;
   const metadata = {
     field_1: ParquetTypes.indexOf(PHYSICAL_TYPES[chunk.type]),
     field_2: chunk.encodings.map((encoding) => Encodings.indexOf(encoding)),
@@ -46,10 +46,12 @@ function columnChunk(chunk: PlacedChunk, rows: number): Struct {
     field_7: BigInt(chunk.size),
     field_9: BigInt(offset + dictionarySize),
     field_11: dictionarySize > 0 ? BigInt(offset) : undefined,
-    field_12:
-      nulls === undefined
-        ? undefined
-        : { field_3: BigInt(nulls), field_5: bounds?.[1], field_6: bounds?.[0] },
+    field_12: {
+      field_3: BigInt(nulls),
+      field_5: bounds?.[1],
+      field_6: bounds?.[0],
+      field_9: chunk.type === "number" ? BigInt(nans) : undefined,
+    },
   };
   return { field_2: 0n, field_3: metadata };
 }

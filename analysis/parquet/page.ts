@@ -8,7 +8,7 @@ type Encoding = "PLAIN" | "RLE" | "RLE_DICTIONARY";
 /** Turns the parts of a page's body into the parts that are stored. */
 export type Compress = (body: Uint8Array[]) => Uint8Array[];
 
-/** Rows in a row that hold the same small integer: a dictionary's index, a boolean, or whether a cell is filled. */
+/** Consecutive rows that hold the same small integer: a dictionary's index, a boolean, or whether a cell is filled. */
 export interface Run {
   rows: number;
   value: number;

@@ -8,18 +8,19 @@ export type Row = unknown[];
 
 const ARROW_TYPES = { number: float64, int: int32, bigint: int64, boolean: bool, string: utf8 };
 
-/** Of rows waiting in memory, roughly. */
+/** Roughly how many bytes of rows wait in memory before they become a row group. */
 const GROUP_BYTES = 4 * MB;
 const CELL_BYTES = 16;
 
 function toGroup(module: WebAssembly.Module, headings: Heading[], rows: Row[]): RowGroup {
   function* chunks(): Generator<Chunk> {
     for (const [index, { type }] of headings.entries()) {
-      const values = columnFromArray(
-        rows.map((row) => row[index] ?? null),
-        ARROW_TYPES[type](),
-      );
-      yield* encodeChunks(module, tableFromColumns({ values }), type === "string" ? "dictionary" : "plain");
+      const cells = rows.map((row) => row[index] ?? null);
+      const nulls = cells.filter((cell) => cell === null).length;
+      const nans = cells.filter(Number.isNaN).length;
+      const table = tableFromColumns({ values: columnFromArray(cells, ARROW_TYPES[type]()) });
+      for (const chunk of encodeChunks(module, table, type === "string" ? "dictionary" : "plain"))
+        yield { ...chunk, nulls, nans };
     }
   }
   return { rows: rows.length, chunks: chunks() };

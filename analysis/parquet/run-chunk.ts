@@ -48,6 +48,7 @@ export function runChunk(type: ColumnType, spans: Span[], maxRuns: number): Chun
   const dictionary: Cell[] = [];
   const indexes = new Map<Cell, number>();
   let nulls = 0;
+  let nans = 0;
 
   const indexOf = (cell: Cell): number => {
     // A Map takes -0 for 0.
@@ -63,12 +64,13 @@ export function runChunk(type: ColumnType, spans: Span[], maxRuns: number): Chun
     if (values) found += cells.length;
     for (const { rows, cell } of cells) {
       extend(filled, rows, cell === null ? 0 : 1);
+      if (Number.isNaN(cell)) nans += rows;
       if (cell === null) nulls += rows;
       else extend(runs, rows, type === "boolean" ? Number(cell) : indexOf(cell));
     }
   }
 
-  const common = { codec: "SNAPPY", dictionarySize: 0, nulls } as const;
+  const common = { codec: "SNAPPY", dictionarySize: 0, nulls, nans } as const;
   if (runs.length === 0) {
     return { ...common, ...dataPage(filled, "PLAIN", [], snappy), encodings: ["RLE", "PLAIN"] };
   }

@@ -12,11 +12,14 @@ const storedFrame: Compress = (body) => {
   return [Uint8Array.of(0x28, 0xb5, 0x2f, 0xfd, 0x20, size, block & 0xff, block >> 8, 0), ...body];
 };
 
-function statisticsOf(spans: Span<NumericColumn>[]): Pick<Chunk, "nulls" | "bounds"> {
-  return {
-    nulls: spans.reduce((sum, { rows, values }) => (values ? sum : sum + rows), 0),
-    bounds: boundsOf(spans.flatMap(({ values }) => (values ? [values] : []))),
-  };
+function statisticsOf(spans: Span<NumericColumn>[]): Pick<Chunk, "nulls" | "nans" | "bounds"> {
+  const nulls = spans.reduce((sum, { rows, values }) => (values ? sum : sum + rows), 0);
+  const columns = spans.flatMap(({ values }) => (values ? [values] : []));
+  const bounds = boundsOf(columns);
+  let nans = 0;
+  // Only a chunk with a NaN lacks bounds, so the others need no second pass.
+  for (const values of bounds ? [] : columns) for (const value of values) if (Number.isNaN(value)) nans += 1;
+  return { nulls, nans, bounds };
 }
 
 function toArrow(values: NumericColumn): Column<unknown> {
@@ -28,7 +31,7 @@ function toArrow(values: NumericColumn): Column<unknown> {
 }
 
 /**
- * Numbers that change too often for runs. parquet-wasm sees only the cells that exist, one span at a time,
+ * A ZSTD chunk of numbers that change too often for runs. parquet-wasm sees only the cells that exist, one span at a time,
  * so neither nulls nor the width of the table cost it time or memory.
  */
 export function compressedChunk(
@@ -50,7 +53,7 @@ export function compressedChunk(
   };
 }
 
-/** Numbers that will not compress, as the arrays that hold them. Nothing is copied. */
+/** An uncompressed chunk, made of the arrays that hold its numbers. Nothing is copied. */
 export function plainChunk(spans: Span<NumericColumn>[]): Chunk {
   const pages = spans.map(({ rows, values }) =>
     dataPage([{ rows, value: values ? 1 : 0 }], "PLAIN", values ? [bytesOf(values)] : [], (body) => body),

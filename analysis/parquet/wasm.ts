@@ -29,7 +29,11 @@ export function writeArrow(module: WebAssembly.Module, table: ArrowTable, layout
 }
 
 /** The columns of an Arrow table as chunks, cut out of the file that parquet-wasm makes of it. */
-export function encodeChunks(module: WebAssembly.Module, table: ArrowTable, layout: Layout): Chunk[] {
+export function encodeChunks(
+  module: WebAssembly.Module,
+  table: ArrowTable,
+  layout: Layout,
+): Omit<Chunk, "nulls" | "nans">[] {
   const file = writeArrow(module, table, layout);
   const columns = parquetMetadata(file).row_groups[0]?.columns ?? [];
   return columns.flatMap(({ meta_data: column }) => {

@@ -1,6 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { tableFromIPC } from "@uwdata/flechette";
 import { parquetMetadata, parquetReadObjects } from "hyparquet";
+import { deserializeTCompactProtocol } from "hyparquet/src/thrift.js";
 import { compressors } from "hyparquet-compressors";
 import { initSync, readParquet } from "parquet-wasm/esm";
 import { exportTable } from "../../analysis/table/export.ts";
@@ -32,4 +33,15 @@ export function storedReport(file: Uint8Array) {
 export async function exported(options) {
   const result = exportTable({ table: "state", parquet, ...options });
   return { file: await gather(result.bytes), report: result.report(), warnings: result.warnings() };
+}
+
+/** `nan_count` by row group and column. It is read by its number in parquet.thrift, since hyparquet leaves it out. */
+export function nanCounts(file: Uint8Array): (number | undefined)[][] {
+  const view = new DataView(file.buffer, file.byteOffset, file.byteLength);
+  const offset = file.length - 8 - view.getUint32(file.length - 8, true);
+  return deserializeTCompactProtocol({ view, offset }).field_4.map((group) =>
+    group.field_1.map(({ field_3: { field_12: statistics } }) =>
+      statistics.field_9 === undefined ? undefined : Number(statistics.field_9),
+    ),
+  );
 }

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { BlockEncoder } from "../../../analysis/parquet/blocks.ts";
 import { parquetFile } from "../../../analysis/parquet/file.ts";
 import { query } from "../../support/duckdb.ts";
-import { gather, parquet, readWithArrow, readWithHyparquet } from "../../support/parquet.ts";
+import { gather, nanCounts, parquet, readWithArrow, readWithHyparquet } from "../../support/parquet.ts";
 
 const ARRAYS = { number: Float64Array, int: Int32Array, bigint: BigInt64Array, boolean: Uint8Array };
 
@@ -120,6 +120,21 @@ test.each([
     [-(2 ** 31), 9],
   ]);
   expect(bounds(2)[0]).toEqual([-(2n ** 62n), 7n]);
+});
+
+test.each([1, 40])("doubles count their NaNs, when each value lasts %i rows", async (hold) => {
+  const held = (cells) => cells.flatMap((cell) => repeat(hold, cell));
+  const file = await write({ x: "number", n: "int" }, [
+    [{ x: held([1, Number.NaN, 2]) }, { n: [1] }, { x: held([Number.NaN]) }],
+    [{ x: held([Number.NaN]) }],
+    [{ x: held([3, 4]) }],
+    [{ n: [1] }],
+  ]);
+  expect(nanCounts(file)).toEqual([2 * hold, hold, 0, 0].map((nans) => [nans, undefined]));
+  for (const condition of ["isnan(x)", "x = 'NaN'::DOUBLE", "x > 100", "x NOT IN (1, 2, 3, 4)"]) {
+    const [{ n }] = await query(`SELECT count(*)::INT AS n FROM t WHERE ${condition}`, { t: file });
+    expect(n, condition).toBe(3 * hold);
+  }
 });
 
 test("a dictionary of over 65,536 texts keeps them apart", async () => {

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { parquetFile } from "../../../analysis/parquet/file.ts";
 import { rowGroups } from "../../../analysis/parquet/rows.ts";
 import { query } from "../../support/duckdb.ts";
-import { gather, parquet, readWithArrow } from "../../support/parquet.ts";
+import { gather, nanCounts, parquet, readWithArrow } from "../../support/parquet.ts";
 
 function write(types, rows) {
   const headings = Object.entries(types).map(([name, type]) => ({ name, type }));
@@ -23,6 +23,8 @@ test("rows keep their order, their nulls and their exact values", async () => {
   );
   expect(await query("FROM t", { t: file })).toEqual(expected);
   expect(readWithArrow(file)).toEqual(expected);
+  expect(nanCounts(file)).toEqual([[1, undefined, undefined, undefined, undefined]]);
+  expect(await query("SELECT n FROM t WHERE x > 100", { t: file })).toEqual([{ n: 0 }]);
 });
 
 test("a long table is split into row groups, with no row lost or moved", async () => {
