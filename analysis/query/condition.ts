@@ -22,8 +22,8 @@ const ORDERS: Record<Exclude<Operator, "=" | "!=">, (a: Ordered, b: Ordered) => 
   ">": (a, b) => a > b,
 };
 
-/** Text is read as answers spell it: "NaN", "-Infinity", or a bigint's digits. */
-function readAmount(value: unknown): number | bigint | undefined {
+/** A number, or its text, which may be "NaN", "-Infinity" or a bigint's digits. */
+function readNumber(value: unknown): number | bigint | undefined {
   if (typeof value === "number") return value;
   if (typeof value !== "string" || value.trim() === "") return undefined;
   if (/^-?\d{1,20}$/.test(value)) return BigInt(value);
@@ -42,7 +42,7 @@ function sortedJson(text: Cell): string {
 function readCell({ type, field }: Tag, value: unknown): Cell | undefined {
   if (type === "json") return sortedJson(JSON.stringify(toPlainJson(value)));
   if (type === "boolean") return [true, false].find((truth) => value === truth || value === String(truth));
-  if (type !== "string") return readAmount(value);
+  if (type !== "string") return readNumber(value);
   return typeof value === "string" || (value === null && field === "owner") ? value : undefined;
 }
 

@@ -25,7 +25,7 @@ export interface FoundEvent extends Pick<Entry, "tick" | "severity" | "source" |
   props: unknown;
 }
 
-/** An entry may be about an entity that is gone, and an observed game may use an id again for another kind. */
+/** The key of the entity with this id that lived nearest in time. It may be gone, and an observed game may reuse ids. */
 function keyAt(lifetimes: Lifetime[], { entity, tick }: FoundEvent): string | null {
   const away = ({ fromTick, toTick }: TickRange): number => Math.max(0, fromTick - tick, tick - toTick);
   const [closest] = lifetimes.filter(({ id }) => id === entity).sort((a, b) => away(a) - away(b));

@@ -24,7 +24,7 @@ export async function openHistory(reader: SessionReader, question: HistoryQuesti
   const tag = readTag(reader.description, def, question.tag);
   async function* runs(range: TickRange): AsyncGenerator<Run[]> {
     let found = false;
-    for await (const window of readRuns(reader, { def, id, tag, range })) {
+    for await (const { runs: window } of readRuns(reader, { def, id, tag, range })) {
       found ||= window.length > 0;
       yield window;
     }

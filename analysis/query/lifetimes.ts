@@ -20,13 +20,20 @@ export async function readLifetimes(
   count = MAX_PAGE_ITEMS + 1,
 ): Promise<Lifetime[]> {
   let kept = new Map<string, Lifetime & { place: number }>();
-  for await (const runs of readRuns(reader, selection)) {
-    for (const { def, id, fromTick, toTick } of runs) {
-      const place = rank({ def, id });
-      const key = keyOf({ def, id });
-      if (place !== undefined) kept.set(key, { def, id, fromTick, place, ...kept.get(key), toTick });
+  /** The rank of the last that is kept, once there are enough. */
+  let cutoff = Number.POSITIVE_INFINITY;
+  for await (const { runs } of readRuns(reader, selection)) {
+    for (const run of runs) {
+      const place = rank(run);
+      if (place === undefined || place > cutoff) continue;
+      const { def, id, fromTick, toTick } = run;
+      const known = kept.get(keyOf(run));
+      if (known) known.toTick = toTick;
+      else kept.set(keyOf(run), { def, id, fromTick, toTick, place });
     }
-    kept = new Map([...kept].sort(([, a], [, b]) => a.place - b.place).slice(0, count));
+    const first = [...kept].sort(([, a], [, b]) => a.place - b.place).slice(0, count);
+    cutoff = first[count - 1]?.[1].place ?? cutoff;
+    kept = new Map(first);
   }
   return Array.from(kept.values(), ({ place: _place, ...lifetime }) => lifetime);
 }
@@ -52,7 +59,7 @@ export async function requireLifetime(reader: SessionReader, key: string): Promi
   throw new TickreelError("unknown-entity", message);
 }
 
-/** Says when an entity did live, or which real keys are nearest. */
+/** Throws for an entity with no state in a range, saying when it did live or which real keys are nearest. */
 export async function refuseAbsent(reader: SessionReader, key: string, range: TickRange): Promise<never> {
   const { fromTick, toTick } = await requireLifetime(reader, key);
   const when =

@@ -1,12 +1,12 @@
 import { TickreelError } from "../../room/errors.ts";
 import { toPlainJson } from "../../room/exact-json.ts";
 
-/** Items in one answer. */
+/** The most items in one answer. */
 export const MAX_PAGE_ITEMS = 1000;
-/** Characters of those items as JSON text, which is about what a coding agent takes from one tool call. */
+/** The most characters of those items as JSON text, which is about what a coding agent takes from one tool call. */
 export const MAX_PAGE_LENGTH = 60_000;
 
-/** Characters of one string or JSON value, unless it is asked for by name. */
+/** The most characters of one string or JSON value, unless it is asked for by name. */
 export const MAX_VALUE_LENGTH = 20_000;
 const CLIPPED_LENGTH = 200;
 

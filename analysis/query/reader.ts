@@ -11,8 +11,11 @@ import { nextSecond } from "../table/replay.ts";
 import { fidelityWarnings } from "../table/warnings.ts";
 import { extentOf } from "./time.ts";
 
-/** Small enough that a question with its page full stops soon after, and that live rooms get their turn. */
-const WINDOW = { maxRows: 20_000, maxBytes: 4 * MB };
+/**
+ * How many rows a query reads at a time. Some work is done for each entity of each window, so a window of a large
+ * world must still hold many ticks. A larger one would keep live rooms waiting, and run on after a page is full.
+ */
+const WINDOW = { maxRows: 200_000, maxBytes: 4 * MB };
 const ROWS_OF_ONE_ENTITY = 2000;
 
 /** A session that is ready to be asked about. */
@@ -21,11 +24,11 @@ export interface OpenSession {
   sandbox: Sandbox;
   /** It is still being played. */
   live: boolean;
-  /** From its platform, which has replayed all of it, where a question replays only a part. */
+  /** The platform's flags. They know of divergences outside the ticks that a query replays. */
   flags?: Flag[];
 }
 
-/** The replay behind one question. It remembers whatever it met that makes the answer doubtful. */
+/** Replays a session for one query, and collects the gaps and divergences that it meets as warnings. */
 export class SessionReader {
   readonly session: OpenSession;
   /** The session's stream, watched for segments that turn out to be damaged. */
@@ -58,7 +61,7 @@ export class SessionReader {
     return this.#playback.simulation.snapshot();
   }
 
-  /** The state table's rows within a range. */
+  /** The state table's rows within a range, window by window. */
   async *batches(range: TickRange, rows: Pick<Collection, "def" | "id" | "fields">): AsyncGenerator<Batch> {
     const maxRows = rows.id === undefined ? WINDOW.maxRows : ROWS_OF_ONE_ENTITY;
     for await (const { batch } of this.#playback.play(range, { ...WINDOW, ...rows, maxRows })) {
@@ -66,7 +69,7 @@ export class SessionReader {
     }
   }
 
-  /** Ask once the question is answered. */
+  /** Why the answer may differ from what was played. Call it after the query has run. */
   async warnings(): Promise<string[]> {
     const { header, index } = this.stream;
     await this.#checkLastTicks();
@@ -85,7 +88,7 @@ export class SessionReader {
     return this.#playback.close();
   }
 
-  /** A question may stop between checksums, and then only the next one vouches for its last ticks. */
+  /** Replays on to the next checksum, since a query that stops between two leaves its last ticks unchecked. */
   async #checkLastTicks(): Promise<void> {
     const { tick } = this.#playback;
     const { fromTick, toTick } = extentOf(this.stream);

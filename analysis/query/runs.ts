@@ -12,20 +12,34 @@ export interface Run extends Identity, TickRange {
 export interface Selection extends Partial<Identity> {
   range: TickRange;
   tag?: Tag;
+  /** Keeps only the rows whose cell passes. A run then lasts for as long as that holds, whatever the value. */
+  where?(cell: Cell): boolean;
 }
 
 export function sameCells(a: Cell[], b: Cell[]): boolean {
   return a.every((cell, index) => Object.is(cell, b[index]));
 }
 
-function runsIn(batch: KindBatch, tag: Tag | undefined): Run[] {
-  const readers = tag ? cellReaders(batch, tag) : [];
+/** The test of a row, which is run again only when the cell differs from the one before. */
+function rowTest(read: (row: number) => Cell, where: (cell: Cell) => boolean): (row: number) => boolean {
+  let passed = false;
+  return (row) => {
+    if (row === 0 || !Object.is(read(row), read(row - 1))) passed = where(read(row));
+    return passed;
+  };
+}
+
+function runsIn(batch: KindBatch, tag: Tag | undefined, where: Selection["where"]): Run[] {
+  const columns = tag ? cellReaders(batch, tag) : [];
+  const passes = where && columns[0] && rowTest(columns[0], where);
+  const readers = passes ? [] : columns;
   const runs: Run[] = [];
   let run: Run | undefined;
   let row = 0;
   const unchanged = (read: (row: number) => Cell, index: number): boolean =>
     Object.is(read(row), run?.cells[index]);
   for (; row < batch.rows; row++) {
+    if (passes && !passes(row)) continue;
     const id = batch.id[row] ?? 0;
     const tick = batch.tick[row] ?? 0;
     if (run?.id === id && run.toTick === tick - 1 && readers.every(unchanged)) {
@@ -38,12 +52,26 @@ function runsIn(batch: KindBatch, tag: Tag | undefined): Run[] {
   return runs;
 }
 
-/** Replays a range, window by window. In a window, runs are ordered by entity, then tick; its edge cuts them. */
+function lastTickIn({ tick: ticks }: KindBatch): number {
+  let last = 0;
+  for (let row = 0; row < ticks.length; row++) last = Math.max(last, ticks[row] ?? 0);
+  return last;
+}
+
+/** The runs of one window of a replay, ordered by entity, then tick. The window's edges cut them. */
+export interface RunWindow {
+  runs: Run[];
+  /** The last tick that has rows. */
+  toTick: number;
+}
+
+/** Replays a range, window by window. */
 export async function* readRuns(
   reader: SessionReader,
-  { range, tag, def, id }: Selection,
-): AsyncGenerator<Run[]> {
+  { range, tag, where, def, id }: Selection,
+): AsyncGenerator<RunWindow> {
   for await (const { kinds } of reader.batches(range, { def, id, fields: tag ? [tag.field] : [] })) {
-    yield kinds.flatMap((batch) => runsIn(batch, tag));
+    const toTick = Math.max(...kinds.map(lastTickIn));
+    yield { runs: kinds.flatMap((batch) => runsIn(batch, tag, where)), toTick };
   }
 }

@@ -9,7 +9,7 @@ import { secondsAt } from "./time.ts";
 
 /** The most points that thinning holds at once. A question that allows more is thinned to this. */
 const MAX_SERIES_POINTS = 50_000;
-/** Whoever names `maxPoints` has chosen the answer's size, and its extremes should not hide on a later page. */
+/** How much larger a page is with `maxPoints`, so that the extremes are not left for a later one. */
 const THINNED_PAGE_SCALE = 5;
 
 interface ChangePoint extends Thinnable {
@@ -30,7 +30,7 @@ export interface Series {
   cursor: string | null;
 }
 
-function amountsOf(cells: Cell[]): (number | bigint)[] {
+function numbersOf(cells: Cell[]): (number | bigint)[] {
   return cells.flatMap((cell) => {
     if (cell === null || typeof cell === "string") return [];
     return typeof cell === "boolean" ? Number(cell) : cell;
@@ -42,7 +42,7 @@ async function* changePoints(history: History, range: TickRange): AsyncGenerator
   let before: Cell[] | undefined;
   for await (const window of history.runs(range)) {
     for (const { fromTick: tick, cells } of window) {
-      if (!before || !sameCells(before, cells)) yield { tick, cells, numbers: amountsOf(cells) };
+      if (!before || !sameCells(before, cells)) yield { tick, cells, numbers: numbersOf(cells) };
       before = cells;
     }
   }

@@ -32,7 +32,7 @@ export async function findState(
 ): Promise<{ spans: Span[]; cursor: string | null }> {
   const { def } = question;
   const tag = readTag(reader.description, def, question.tag);
-  const holds = conditionOf(tag, question.op, question.value);
+  const where = conditionOf(tag, question.op, question.value);
   const whole = stateRangeOf(reader.stream, question);
   const start = readCursor(question.cursor);
   // One tick earlier shows which spans were already under way, and so belong to an earlier page.
@@ -40,19 +40,21 @@ export async function findState(
   const wanted = Math.min(question.limit ?? MAX_PAGE_ITEMS, MAX_PAGE_ITEMS) + 1;
   const latest = new Map<number, Span>();
   let found: [Position, Span][] = [];
-  for await (const window of readRuns(reader, { def, tag, range: { ...whole, fromTick } })) {
-    let reached = fromTick;
-    for (const { id, cells, ...run } of window) {
-      reached = Math.max(reached, run.toTick);
-      if (!holds(cells[0] ?? null)) continue;
+  for await (const { runs, toTick: reached } of readRuns(reader, {
+    def,
+    tag,
+    where,
+    range: { ...whole, fromTick },
+  })) {
+    for (const { id, fromTick, toTick } of runs) {
       const open = latest.get(id);
-      if (open?.toTick === run.fromTick - 1) {
-        open.toTick = run.toTick;
+      if (open?.toTick === fromTick - 1) {
+        open.toTick = toTick;
         continue;
       }
-      const span = { key: keyOf({ def, id }), fromTick: run.fromTick, toTick: run.toTick };
+      const span = { key: keyOf({ def, id }), fromTick, toTick };
       latest.set(id, span);
-      if (comparePositions([span.fromTick, id], start) >= 0) found.push([[span.fromTick, id], span]);
+      if (comparePositions([fromTick, id], start) >= 0) found.push([[fromTick, id], span]);
     }
     for (const [id, { toTick }] of latest) if (toTick < reached) latest.delete(id);
     found = found.sort(([a], [b]) => comparePositions(a, b)).slice(0, wanted);

@@ -20,7 +20,7 @@ export interface WorldState extends Required<Moment> {
   cursor: string | null;
 }
 
-/** As the state table has them: the globals, if any are declared, and then the entities. */
+/** A snapshot's rows, as in the state table: the globals, if any are declared, and then the entities. */
 function rowsOf(description: Description, { globals, entities }: Snapshot): EntityData[] {
   if (!Object.hasOwn(kindsOf(description), GLOBALS)) return entities;
   return [{ ...globals, id: GLOBALS_ID, def: GLOBALS, owner: null }, ...entities];

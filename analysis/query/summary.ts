@@ -5,12 +5,12 @@ import type { SessionReader } from "./reader.ts";
 import { type Run, sameCells } from "./runs.ts";
 import { type Cell, valueOfCells } from "./tags.ts";
 
-type Amount = number | bigint | boolean;
+type Ordered = number | bigint | boolean;
 
 /** Text and JSON have no order, so theirs are null. For a vector, each is an array with one item per component. */
 type Statistics = Record<"delta" | "min" | "max" | "mean" | "tickOfMin" | "tickOfMax", unknown>;
 
-/** Its range is that of the ticks through which the entity lived. */
+/** The statistics of one value, over the ticks of a period through which its entity lived. */
 export interface Summary extends Statistics, TickRange {
   start: unknown;
   end: unknown;
@@ -21,9 +21,9 @@ export interface Summary extends Statistics, TickRange {
 }
 
 /** The running statistics of one column. */
-class Tally {
-  least: { value: Amount; tick: number } | undefined;
-  greatest: { value: Amount; tick: number } | undefined;
+class ColumnStatistics {
+  least: { value: Ordered; tick: number } | undefined;
+  greatest: { value: Ordered; tick: number } | undefined;
   nanTicks = 0;
   firstNanTick: number | null = null;
   #ticks = 0;
@@ -63,7 +63,7 @@ function difference(start: Cell | undefined, end: Cell | undefined): number | bi
 /** How one value moved over a period. Every tick weighs the same, so the mean is weighted by time. */
 export async function summarizeChange(reader: SessionReader, question: HistoryQuestion): Promise<Summary> {
   const { tag, range, runs } = await openHistory(reader, question);
-  const tallies = tag.columns.map(() => new Tally());
+  const columns = tag.columns.map(() => new ColumnStatistics());
   let first: Run | undefined;
   let last: Run | undefined;
   let changes = 0;
@@ -72,18 +72,18 @@ export async function summarizeChange(reader: SessionReader, question: HistoryQu
     for (const run of window) {
       if (last && !sameCells(last.cells, run.cells)) changes += 1;
       ticks += run.toTick - run.fromTick + 1;
-      for (const [index, tally] of tallies.entries()) tally.add(run.cells[index], run);
+      for (const [index, column] of columns.entries()) column.add(run.cells[index], run);
       first ??= run;
       last = run;
     }
   }
   // A history has at least one run, or throws.
   const [start, end] = [first, last] as [Run, Run];
-  const each = (read: (tally: Tally, index: number) => unknown): unknown => {
-    const components = tallies.map((tally, index) => read(tally, index) ?? null);
+  const each = (read: (column: ColumnStatistics, index: number) => unknown): unknown => {
+    const components = columns.map((column, index) => read(column, index) ?? null);
     return axesOf(tag.type) ? components : components[0];
   };
-  const nanOr = (tally: Tally): number | null => (tally.nanTicks > 0 ? Number.NaN : null);
+  const nanOr = (column: ColumnStatistics): number | null => (column.nanTicks > 0 ? Number.NaN : null);
   return {
     fromTick: start.fromTick,
     toTick: end.toTick,
@@ -91,13 +91,13 @@ export async function summarizeChange(reader: SessionReader, question: HistoryQu
     start: valueOfCells(start.cells, tag),
     end: valueOfCells(end.cells, tag),
     delta: each((_, index) => difference(start.cells[index], end.cells[index])),
-    min: each((tally) => tally.least?.value ?? nanOr(tally)),
-    max: each((tally) => tally.greatest?.value ?? nanOr(tally)),
-    mean: each((tally) => nanOr(tally) ?? tally.mean),
+    min: each((column) => column.least?.value ?? nanOr(column)),
+    max: each((column) => column.greatest?.value ?? nanOr(column)),
+    mean: each((column) => nanOr(column) ?? column.mean),
     changes,
-    tickOfMin: each((tally) => tally.least?.tick ?? tally.firstNanTick),
-    tickOfMax: each((tally) => tally.greatest?.tick ?? tally.firstNanTick),
-    ...(tallies.some(({ nanTicks }) => nanTicks > 0) && {
+    tickOfMin: each((column) => column.least?.tick ?? column.firstNanTick),
+    tickOfMax: each((column) => column.greatest?.tick ?? column.firstNanTick),
+    ...(columns.some(({ nanTicks }) => nanTicks > 0) && {
       nan: {
         ticks: each(({ nanTicks }) => nanTicks),
         firstTick: each(({ firstNanTick }) => firstNanTick),

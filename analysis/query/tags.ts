@@ -6,7 +6,7 @@ import { TickreelError } from "../../room/errors.ts";
 import { nearest } from "../../room/nearest.ts";
 import { clip } from "./page.ts";
 
-/** Real names that an error lists. */
+/** The most names that an error suggests. */
 const MAX_SUGGESTIONS = 40;
 
 /** One entity, or the globals. */

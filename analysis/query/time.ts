@@ -10,7 +10,7 @@ export interface Moment {
   tick?: number;
 }
 
-/** Both ends are included. One that is left out is the session's own. */
+/** A span of play, in seconds or ticks. Both ends are included, and default to the session's. */
 export interface Period {
   from?: number;
   to?: number;
@@ -71,7 +71,7 @@ export function rangeOf(stream: Stream, { from, to, fromTick, toTick }: Period):
   };
 }
 
-/** Says so if what `rangeOf` gave lies outside the session. */
+/** A message, if the range from `rangeOf` lies outside the session. */
 export function outsideText(stream: Stream, { fromTick, toTick }: TickRange): string | undefined {
   const extent = extentOf(stream);
   if (fromTick > extent.toTick) return outside(stream, `the period from tick ${fromTick}`);
