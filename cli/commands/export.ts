@@ -125,7 +125,11 @@ export function register(program: Command): void {
         .argParser(parseName)
         .conflicts(["with", "from", "to"]),
     )
-    .option("--since <when>", "with --game: an age such as 7d or 12h, or an ISO date", parsedBy(momentSchema))
+    .option(
+      "--since <when>",
+      "with --game: an age such as 7d or 12h, or an ISO date",
+      parsedBy(momentSchema({ edge: "since", local: true })),
+    )
     .addHelpText("after", SCHEMA)
     .action((source: string, options: Options) => {
       const { game, out, since } = options;

@@ -68,17 +68,21 @@ export function register(program: Command): void {
     .description("List sessions, newest first")
     .option("--game <slug>", "only this game's", parseName)
     .option("--room <name>", "only this room's")
-    .option("--player <player>", "only those with this player, by id or name")
-    .option("--build <hash>", "only those of this build")
+    .option("--player <player>", "only those with this player, by id or part of a name")
+    .option("--build <hash>", "only those of the build whose hash starts so")
     .option("--flagged", "only those with a fault, a broken invariant or a report")
     .option("--kept", "only those that are kept")
     .option("--event <kind>", "only those that logged this kind of entry")
     .option(
       "--since <when>",
       "started at or after an ISO date, or an age such as 12h or 7d",
-      parsedBy(momentSchema),
+      parsedBy(momentSchema({ edge: "since", local: true })),
     )
-    .option("--until <when>", "started at or before", parsedBy(momentSchema))
+    .option(
+      "--until <when>",
+      "started at or before; a date includes its whole day",
+      parsedBy(momentSchema({ edge: "until", local: true })),
+    )
     .option(
       "--limit <count>",
       `sessions in a page (default: ${DEFAULT_PAGE_SIZE}, at most ${MAX_PAGE_SIZE})`,

@@ -18,6 +18,9 @@ export type GameItem = z.infer<typeof gameItemSchema>;
 /** `GET /games`. */
 export const gameListSchema = z.object({ games: z.array(gameItemSchema) });
 
+/** `GET /playable`: the slugs of the published games. */
+export const playableSchema = z.object({ games: z.array(z.string()) });
+
 /** The body of `PUT /games/:game`. */
 export const publishRequestSchema = z.object({ build: hashSchema });
 

@@ -64,15 +64,17 @@ export type SessionItem = z.infer<typeof sessionItemSchema>;
 export const sessionFiltersSchema = z.object({
   game: nameSchema.optional().describe("A game's slug"),
   room: z.string().optional(),
-  player: z.string().optional().describe("A player's id or name"),
-  build: z.string().optional().describe("A build's hash"),
+  player: z.string().optional().describe("A player's id, or part of a name in any case"),
+  build: z.string().toLowerCase().optional().describe("A build's hash, or its first characters"),
   flagged: switchSchema.optional().describe("Whether the session has a flag, such as a fault or a report"),
   kept: switchSchema.optional(),
   event: z.string().optional().describe("A kind of entry that was logged"),
-  since: momentSchema
+  since: momentSchema({ edge: "since" })
     .optional()
     .describe("Started at or after: an ISO date, milliseconds, or an age such as 7d"),
-  until: momentSchema.optional().describe("Started at or before"),
+  until: momentSchema({ edge: "until" })
+    .optional()
+    .describe("Started at or before. A date includes all of its day"),
   limit: numeric(z.int().positive())
     .optional()
     .describe(`Sessions in a page: ${DEFAULT_PAGE_SIZE} by default, ${MAX_PAGE_SIZE} at most`),

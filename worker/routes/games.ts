@@ -6,11 +6,14 @@ import { allow, secretOf } from "../auth/access.ts";
 import { signIngestToken } from "../auth/tokens.ts";
 import type { Env } from "../env.ts";
 import { sweepNow } from "../jobs/sweep.ts";
-import { getRetention, listGames, publishGame, setRetention } from "../store/games.ts";
+import { allGames, getRetention, listGames, publishGame, setRetention } from "../store/games.ts";
 import { readJson, readName, readQuery } from "./request.ts";
 
 export const gamesRoutes = new Hono<{ Bindings: Env }>()
   .get("/games", allow("read"), async (c) => c.json({ games: await listGames(c.env) }))
+  .get("/playable", async (c) =>
+    c.json({ games: (await allGames(c.env)).flatMap(({ slug, build }) => (build ? slug : [])) }),
+  )
   .put("/games/:game", allow("change"), async (c) => {
     const game = readName(c, "game");
     const { build } = await readJson(c, publishRequestSchema);

@@ -1,5 +1,4 @@
-import { and, desc, eq, exists, gte, inArray, isNotNull, lte, not, type SQL, sql } from "drizzle-orm";
-import { alias } from "drizzle-orm/sqlite-core";
+import { and, desc, eq, gte, inArray, isNotNull, lte, not, type SQL, sql } from "drizzle-orm";
 import {
   DEFAULT_PAGE_SIZE,
   MAX_PAGE_SIZE,
@@ -96,46 +95,53 @@ function when<T>(value: T | undefined, condition: (value: T) => SQL | undefined)
   return value === undefined ? undefined : condition(value);
 }
 
-/** Lists show only the start of a hash. */
-function wholeHash(build: string): SQL | string {
-  if (!/^[0-9a-f]{8,63}$/.test(build)) return build;
-  return sql`(select min(build) from sessions where build between ${build} and ${`${build}g`})`;
+/** From this length on, the start of a hash names one build. */
+const UNIQUE_PREFIX = 7;
+/** D1 binds 100 values and nests an expression 100 deep. */
+const MAX_FOLDED_LETTERS = 36;
+
+/** Whether a build's hash starts so. A whole hash is looked up first, since the index is in order only within one. */
+function buildStartsWith(build: SQL, prefix: string): SQL {
+  if (prefix.length < UNIQUE_PREFIX) return sql`instr(${build}, ${prefix}) = 1`;
+  return sql`${build} = (select min(build) from sessions where build between ${prefix} and ${`${prefix}g`})`;
 }
 
-/** The page's sessions, and one more if there is one. Whatever the filters, an index gives them in order. */
+/** Whether a player has this id, or a name that holds this text in any case. No index helps to find part of a name. */
+function hasPlayer(text: string): SQL {
+  const part = text.toLowerCase();
+  // SQLite lowers only ASCII, so the other letters that are searched for are lowered one by one.
+  const letters = [...new Set(part.match(/(?!\p{ASCII})\p{Lowercase}/gu))].slice(0, MAX_FOLDED_LETTERS);
+  const name = letters.reduce(
+    (lowered, letter) => sql`replace(${lowered}, ${letter.toUpperCase()}, ${letter})`,
+    sql`lower(name)`,
+  );
+  return sql`exists (select 1 from players where players.session = sessions.arrival
+    and (players.id = ${text} or name = ${text} or instr(${name}, ${part})))`;
+}
+
+/** The page's sessions, and one more if there is one. An index always gives them in order. */
 function findPage(
   db: Database,
   filters: SessionFilters,
   limit: number,
 ): Promise<{ arrival: number; startedAt: number }[]> {
-  const [lead, other] = (["player", "event"] as const).flatMap((type) => {
-    const value = filters[type];
-    return value === undefined ? [] : [{ type, value }];
-  });
-  const arrival = lead ? labels.session : sessions.arrival;
-  const startedAt = lead ? labels.startedAt : sessions.startedAt;
+  const byEvent = filters.event !== undefined;
+  const arrival = byEvent ? labels.session : sessions.arrival;
+  const startedAt = byEvent ? labels.startedAt : sessions.startedAt;
   const isNarrow = filters.room !== undefined || filters.flagged || filters.kept;
-  const also = alias(labels, "also");
   const where = and(
     isNotNull(sessions.header),
-    when(lead, ({ type, value }) =>
-      and(eq(labels.type, type), eq(labels.value, value), eq(sessions.arrival, labels.session)),
+    when(filters.event, (kind) =>
+      and(eq(labels.type, "event"), eq(labels.value, kind), eq(sessions.arrival, labels.session)),
     ),
-    when(other, ({ type, value }) =>
-      exists(
-        db
-          .select()
-          .from(also)
-          .where(and(eq(also.session, arrival), eq(also.type, type), eq(also.value, value))),
-      ),
-    ),
+    when(filters.player, hasPlayer),
     // A unary plus keeps SQLite off a column's index, where another filter's will find fewer rows.
     when(filters.game, (game) =>
       eq(isNarrow || filters.build ? sql`+${sessions.game}` : sql`${sessions.game}`, game),
     ),
     when(filters.room, (room) => eq(sessions.room, room)),
     when(filters.build, (build) =>
-      eq(isNarrow ? sql`+${sessions.build}` : sql`${sessions.build}`, wholeHash(build)),
+      buildStartsWith(isNarrow ? sql`+${sessions.build}` : sql`${sessions.build}`, build),
     ),
     // Spelled as the partial indexes are, or SQLite would not use them.
     when(filters.flagged, (flagged) => (flagged ? sql`${sessions.flagged}` : not(sessions.flagged))),
@@ -149,7 +155,9 @@ function findPage(
   );
   const select = db.select({ arrival, startedAt });
   // A cross join fixes the order of the two tables.
-  const from = lead ? select.from(labels).crossJoin(sessions).$dynamic() : select.from(sessions).$dynamic();
+  const from = byEvent
+    ? select.from(labels).crossJoin(sessions).$dynamic()
+    : select.from(sessions).$dynamic();
   return from
     .where(where)
     .orderBy(desc(startedAt), desc(arrival))
