@@ -1,63 +1,71 @@
 import type { BuildInfo } from "../room/sandbox/build.ts";
 import type { Sandbox } from "../room/sandbox/sandbox.ts";
 
-/* All that a room asks of the world around it. Only `room.ts` and `storage.ts` know that it is Cloudflare. */
+/* The interfaces through which a room reaches the outside, so that it runs on Cloudflare and in tests alike. */
 
-/** Text by key, which outlives a restart. */
+/** A key-value store of text that outlives a restart. */
 export interface RoomStorage {
   get(key: string): string | undefined;
-  /** In order. */
+  /** The keys with this prefix, in order. */
   keys(prefix: string): string[];
-  /** All or nothing; `undefined` deletes. Unless `confirm` is set, the room's sends need not wait for the disk. */
-  write(changes: ReadonlyMap<string, string | undefined>, confirm: boolean): Promise<void>;
+  /** Writes all or nothing; `undefined` deletes. It holds no message back, so a crash may still undo it. */
+  write(changes: ReadonlyMap<string, string | undefined>): Promise<void>;
+  /** Resolves once no crash can undo the writes so far. */
+  sync(): Promise<void>;
 }
 
+/** The time, timers and the one alarm. */
 export interface Clock {
   /** Milliseconds since 1970. */
   now(): number;
-  /** Returns the way to cancel. */
+  /** Starts a timer, and returns the function that cancels it. */
   after(ms: number, callback: () => void): () => void;
-  /** Has `LiveRoom.wake` called at that time, even after a restart. */
+  /** Has `Room.alarm` called at that time, even after a restart. */
   setAlarm(time: number): Promise<void>;
 }
 
+/** The room's end of a WebSocket. */
 export interface Socket {
   send(text: string): void;
   close(code: number, reason: string): void;
 }
 
+/** The names that identify a room. */
 export interface RoomAddress {
   game: string;
   room: string;
 }
 
-/** What a room tells its game's lobby. */
-export interface Vacancy {
+/** How full a room is, as it tells its game's lobby. */
+export interface Occupancy {
   players: number;
   /** The seats that a new player could take. */
   free: number;
 }
 
-/** A sandbox that is held for hours. Its CPU adds up until it is reopened. */
+/** A sandbox that is held for hours. Its CPU time adds up until it is reopened. */
 export type RoomSandbox = Sandbox & { reopen(): void };
 
-/** The rest of the platform. */
+/** What a room uses of the Worker: builds, sandboxes and ingest. */
 export interface RoomServices {
-  /** Rejects with `not-found` for a game that was never published. */
+  /** Reads D1. Rejects with `not-found` for a game that was never published. */
   currentBuild(game: string): Promise<BuildInfo>;
-  openSandbox(build: string): Promise<RoomSandbox>;
-  /** Takes a segment or a track segment, as JSON text. Rejects with the ingest route's errors. */
+  /** Needs no D1, so a room can rebuild its world while that is down. */
+  openSandbox(build: BuildInfo): RoomSandbox;
+  /** Stores a segment or a track segment, given as JSON text. Rejects with the ingest route's errors. */
   ingest(address: RoomAddress, segment: string): Promise<void>;
+  /** Keeps a session listed as live. */
   heartbeat(session: string): Promise<void>;
 }
 
+/** Everything outside a room. */
 export interface RoomHost extends RoomServices {
   storage: RoomStorage;
   clock: Clock;
   /** Enters the room in the lobby. Rejects with `too-many` when the game has all the rooms it may. */
-  open(address: RoomAddress, free: number): Promise<void>;
-  /** Null says that the room is gone. */
-  announce(address: RoomAddress, vacancy: Vacancy | null): Promise<void>;
-  /** For the operator: something failed that the room will work around. */
+  register(address: RoomAddress, free: number): Promise<void>;
+  /** Updates the room's entry in the lobby. Null removes it. */
+  announce(address: RoomAddress, occupancy: Occupancy | null): Promise<void>;
+  /** Logs, for the operator, a failure that the room will work around. */
   warn(what: string, cause: unknown): void;
 }

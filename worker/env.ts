@@ -1,5 +1,5 @@
-import type { Lobby } from "../durable-objects/lobby.ts";
-import type { RoomObject } from "../durable-objects/room.ts";
+import type { Lobby } from "../durable-objects/lobby-object.ts";
+import type { RoomObject } from "../durable-objects/room-object.ts";
 
 /** The bindings that `wrangler.toml` declares. */
 export interface Env {

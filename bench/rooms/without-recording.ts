@@ -1,15 +1,14 @@
-import { Keeper } from "../../durable-objects/keeper.ts";
-import { Saver } from "../../durable-objects/saver.ts";
-import { Session } from "../../durable-objects/session.ts";
-import { Tape } from "../../durable-objects/tape.ts";
+import { Journal } from "../../durable-objects/persistence/journal.ts";
+import { RoomStore } from "../../durable-objects/persistence/room-store.ts";
+import { SessionWriter } from "../../durable-objects/session/session-writer.ts";
 
 /* The product cannot switch recording off, so the baseline is the Worker with this bundled into it. */
 
-Tape.prototype.add = function ({ tick }) {
-  this.recorder.add({ tick, cues: [], checksums: [], log: [], failures: [] });
-  if (this.recorder.due) this.recorder.close({});
+const { add } = SessionWriter.prototype;
+SessionWriter.prototype.add = function ({ tick, locked }) {
+  add.call(this, { tick, locked, cues: [], checksums: [], log: [], failures: [] });
 };
-Tape.prototype.close = () => {};
-Session.prototype.closeIfDue = async () => {};
-Keeper.prototype.saveSoon = () => {};
-Saver.prototype.save = async () => {};
+Object.defineProperty(SessionWriter.prototype, "dueTick", { value: Infinity });
+SessionWriter.prototype.closeIfDue = async () => false;
+Journal.prototype.stage = () => {};
+RoomStore.prototype.save = () => {};

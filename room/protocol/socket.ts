@@ -3,7 +3,7 @@ import { type TunableValue, tunableValueSchema } from "../abi/description.ts";
 import { type Failure, tickSchema } from "../abi/entry.ts";
 import type { Frame } from "../abi/frame.ts";
 import type { Player } from "../abi/snapshot.ts";
-import type { ErrorCode } from "../errors.ts";
+import { type ErrorCode, TickreelError } from "../errors.ts";
 import { ROOM_PATTERN } from "../names.ts";
 import { sampleSchema } from "../recording/track.ts";
 import {
@@ -17,7 +17,7 @@ export * from "./socket-constants.ts";
 
 /*
  * A room's socket carries one JSON object per text message. The room writes exact JSON. Clients write plain JSON,
- * so that any text is only text, and spell what it lacks as answers do.
+ * so that any text is only text, and write what JSON lacks as strings such as "NaN".
  */
 
 export const roomNameSchema = z
@@ -91,7 +91,7 @@ export type Autoplay = z.infer<typeof autoplaySchema>;
 export const endingSchema = z.object({
   /** `world.end()`, a fault, the last human's seat was released, or the owner stopped the game's rooms. */
   reason: z.enum(["end", "fault", "empty", "stopped"]),
-  /** What the game passed to `world.end()`, spelled as answers are. */
+  /** What the game passed to `world.end()`, as plain JSON. */
   result: z.unknown().optional(),
 });
 
@@ -118,9 +118,41 @@ export interface RoomStatus {
   pendingTunes?: Record<string, TunableValue>;
 }
 
-/** Without a failure that play goes on after, since its message may tell what the game hides. */
-export function forPlayers(status: RoomStatus): RoomStatus {
-  return { ...status, failure: status.failure?.fatal ? status.failure : null };
+const GAME_FAILED = "the game failed; its owner can see why";
+
+/** The status as players may see it: that a fault ended the game, but not how, which may tell what the game hides. */
+export function statusForPlayers(status: RoomStatus): RoomStatus {
+  if (!status.failure?.fatal) return { ...status, failure: null };
+  const { tick, kind, fatal } = status.failure;
+  return {
+    ...status,
+    failure: { tick, kind, system: "game", message: GAME_FAILED, file: null, line: null, fatal },
+  };
+}
+
+/** The errors that are about a player's own request. Any other may quote the game's code or its values. */
+const REQUEST_ERRORS: ErrorCode[] = [
+  "invalid-input",
+  "invalid-request",
+  "not-found",
+  "conflict",
+  "unauthorized",
+  "forbidden",
+  "too-large",
+  "too-many",
+];
+
+/** Whether a player may read this error's own message. */
+export function isRequestError(error: unknown): error is TickreelError {
+  return error instanceof TickreelError && REQUEST_ERRORS.includes(error.code);
+}
+
+/** An error as players may see it. */
+export function errorForPlayers(error: unknown): Extract<ServerMessage, { type: "error" }> {
+  if (isRequestError(error)) return { type: "error", code: error.code, message: error.message };
+  const code = error instanceof TickreelError ? error.code : "internal";
+  const isOutage = code === "internal" || code === "unavailable";
+  return { type: "error", code, message: isOutage ? "the platform failed; try again" : GAME_FAILED };
 }
 
 /** The first message of a socket that was given a seat. A `status` and a whole `state` follow. */

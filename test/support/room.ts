@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { LiveRoom } from "../../durable-objects/live-room.ts";
+import { Room } from "../../durable-objects/room/room.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { parseSegment } from "../../room/recording/segment.ts";
 import { streamOf } from "../../room/recording/stream.ts";
@@ -8,12 +8,12 @@ import { plainSandbox } from "./engine.ts";
 import { Player } from "./player.ts";
 
 /**
- * The real `LiveRoom` on a clock that only `pass` moves, with storage in a map, so that minutes take
+ * The real `Room` on a clock that only `pass` moves, with storage in a map, so that minutes take
  * milliseconds and any part can be made to fail. `services` replaces the stand-ins for the platform.
  */
 export class RoomRig {
   now = 1_798_000_000_000;
-  room: LiveRoom;
+  room: Room;
   storage = new Map<string, string>();
   alarmAt: number | null = null;
   /** What ingest has stored, as text, by `<session>/<seq>`. */
@@ -21,10 +21,11 @@ export class RoomRig {
   tracks = [];
   heartbeats = [];
   warnings = [];
-  vacancy = null;
+  occupancy = null;
   /** Each may throw. `write` is given the function that commits. */
   hooks = {
-    write: (commit, _changes, _confirm) => commit(),
+    write: (commit, _changes) => commit(),
+    sync: () => {},
     ingest: (_header) => {},
     call: (_method) => {},
   };
@@ -92,7 +93,7 @@ export class RoomRig {
         timer.callback();
       } else {
         this.alarmAt = null;
-        void this.room.wake();
+        void this.room.alarm();
       }
     }
     this.now = end;
@@ -117,17 +118,18 @@ export class RoomRig {
 
   /** As `connect`, but the caller makes time pass. */
   async arrive(name = "", resume?: string): Promise<Player> {
+    const { room } = this;
     const isOpen = () => player.closedWith === undefined;
     const player = new Player({
-      send: (data) => isOpen() && listener.message(data),
+      send: (data) => isOpen() && room.receive(socket, data),
       close(code = 1005) {
-        if (isOpen()) listener.close(code);
+        if (isOpen()) room.disconnect(socket, code);
         player.closed(code);
       },
     });
     this.#players.add(player);
     const socket = { send: (text) => isOpen() && player.receive(text), close: (code) => player.closed(code) };
-    const listener = await this.room.connect(socket, { address: this.#address, name, resume });
+    await room.connect(socket, { address: this.#address, name, resume });
     return player;
   }
 
@@ -143,12 +145,12 @@ export class RoomRig {
     const life = ++this.#life;
     const isDead = () => life !== this.#life;
     const never = new Promise(() => {});
-    this.room = new LiveRoom({
+    this.room = new Room({
       storage: {
         get: (key) => this.storage.get(key),
         keys: (prefix) => [...this.storage.keys()].filter((key) => key.startsWith(prefix)).sort(),
-        write: async (changes, confirm) =>
-          isDead() ? never : this.hooks.write(() => this.#commit(changes), changes, confirm),
+        write: async (changes) => (isDead() ? never : this.hooks.write(() => this.#commit(changes), changes)),
+        sync: async () => this.hooks.sync(),
       },
       clock: {
         now: () => this.now,
@@ -162,12 +164,12 @@ export class RoomRig {
         },
       },
       currentBuild: async () => this.sandbox.info,
-      openSandbox: async (hash) => this.#watched(this.#sandboxes.get(hash)),
+      openSandbox: ({ hash }) => this.#watched(this.#sandboxes.get(hash)),
       ingest: async (_address, text) => this.#ingest(text),
       heartbeat: async (session) => void this.heartbeats.push({ session, at: this.now }),
-      open: async () => {},
-      announce: async (_address, vacancy) => {
-        this.vacancy = vacancy;
+      register: async () => {},
+      announce: async (_address, occupancy) => {
+        this.occupancy = occupancy;
       },
       warn: (what, cause) => this.warnings.push(`${what}: ${cause}`),
       ...this.#services,

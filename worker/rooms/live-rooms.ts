@@ -1,5 +1,5 @@
 import type { RoomAddress } from "../../durable-objects/host.ts";
-import type { LogTail } from "../../durable-objects/live-log.ts";
+import type { LogTail } from "../../durable-objects/session/live-log.ts";
 import type { Env } from "../env.ts";
 
 export type RoomStub = ReturnType<Env["ROOMS"]["get"]>;

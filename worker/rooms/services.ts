@@ -2,7 +2,7 @@ import type { RoomServices } from "../../durable-objects/host.ts";
 import type { Env } from "../env.ts";
 import { ingestFromRoom } from "../routes/ingest.ts";
 import { openSandbox } from "../sandbox/open.ts";
-import { buildMissing, findBuildInfo, loadBuild } from "../store/builds.ts";
+import { loadBuild } from "../store/builds.ts";
 import { currentBuild } from "../store/games.ts";
 import { heartbeat } from "../store/sessions.ts";
 
@@ -10,11 +10,8 @@ import { heartbeat } from "../store/sessions.ts";
 export function roomServices(env: Env): RoomServices {
   return {
     currentBuild: (game) => currentBuild(env, game),
-    async openSandbox(hash) {
-      const info = await findBuildInfo(env, hash);
-      if (!info) throw buildMissing(hash);
-      return openSandbox(env.LOADER, { info, purpose: "room", fetchBuild: () => loadBuild(env, hash) });
-    },
+    openSandbox: (info) =>
+      openSandbox(env.LOADER, { info, purpose: "room", fetchBuild: () => loadBuild(env, info.hash) }),
     ingest: (address, segment) => ingestFromRoom(env, address, [segment]),
     heartbeat: (session) => heartbeat(env, session),
   };

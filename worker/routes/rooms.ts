@@ -1,16 +1,16 @@
 import { Hono } from "hono";
 import { z } from "zod";
 import type { RoomAddress } from "../../durable-objects/host.ts";
-import { fromReply } from "../../durable-objects/reply.ts";
-import { upgradeRequest } from "../../durable-objects/upgrade.ts";
+import { upgradeRequest } from "../../durable-objects/net/upgrade.ts";
 import { TickreelError } from "../../room/errors.ts";
 import {
   controlSchema,
-  forPlayers,
   MAX_NAME_LENGTH,
   type RoomStatus,
   roomNameSchema,
+  statusForPlayers,
 } from "../../room/protocol/socket.ts";
+import { fromReply } from "../../room/reply.ts";
 import { allow, callerOf, type RequestContext } from "../auth/access.ts";
 import { accessOf, type Env } from "../env.ts";
 import { askRooms, roomAt } from "../rooms/live-rooms.ts";
@@ -49,7 +49,7 @@ export const roomsRoutes = new Hono<{ Bindings: Env }>()
   .get("/games/:game/rooms/:room", allow("read"), async (c) => {
     const status = await fromReply<RoomStatus>(roomAt(c.env, readAddress(c)).status());
     const isPlayer = accessOf(c.env) === "lan" && callerOf(c).role !== "owner";
-    return c.json(isPlayer ? forPlayers(status) : status);
+    return c.json(isPlayer ? statusForPlayers(status) : status);
   })
   .post("/games/:game/rooms/:room/control", allow("change"), async (c) => {
     const control = await readJson(c, controlSchema);

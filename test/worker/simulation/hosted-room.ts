@@ -1,4 +1,4 @@
-import { LiveRoom } from "../../../durable-objects/live-room.ts";
+import { Room } from "../../../durable-objects/room/room.ts";
 import { roomServices } from "../../../worker/rooms/services.ts";
 import { sleep } from "../../../worker/sleep.ts";
 
@@ -31,7 +31,7 @@ export class HostedRoom {
     return this.#cloud.invoke((env) => {
       if (this.#instance?.env !== env) {
         this.#stored = this.#dice.pick([this.#stored, ...this.#unconfirmed.splice(0)]);
-        this.#instance = { env, room: new LiveRoom(this.#host(env)) };
+        this.#instance = { env, room: new Room(this.#host(env)) };
       }
       return work(this.#instance.room);
     }, null);
@@ -45,25 +45,23 @@ export class HostedRoom {
       send: (text) => Object.assign(seat, { resume: JSON.parse(text).resume ?? seat.resume }),
       close() {},
     };
-    const listener = await this.use((room) =>
-      room.connect(socket, { address: this.#address, name: "", resume }),
-    );
+    await this.use((room) => room.connect(socket, { address: this.#address, name: "", resume }));
     const act = (action) => env === this.#cloud.env && this.use(action).catch(() => {});
     return {
       resume: seat.resume,
-      send: (message) => act(() => listener.message(JSON.stringify(message))),
-      close: (code) => act(() => listener.close(code)),
+      send: (message) => act((room) => room.receive(socket, JSON.stringify(message))),
+      close: (code) => act((room) => room.disconnect(socket, code)),
     };
   }
 
   #setAlarm(time: number) {
     clearTimeout(this.#alarm);
-    const ring = () => this.use((room) => room.wake()).catch(() => this.#setAlarm(Date.now() + 2000));
+    const ring = () => this.use((room) => room.alarm()).catch(() => this.#setAlarm(Date.now() + 2000));
     this.#alarm = setTimeout(ring, time - Date.now());
   }
 
-  #write(changes, confirm: boolean) {
-    this.#unconfirmed = confirm ? [] : [...this.#unconfirmed.slice(-2), new Map(this.#stored)];
+  #write(changes) {
+    this.#unconfirmed = [...this.#unconfirmed.slice(-2), new Map(this.#stored)];
     for (const [key, text] of changes) {
       if (text === undefined) this.#stored.delete(key);
       else this.#stored.set(key, text);
@@ -81,7 +79,8 @@ export class HostedRoom {
       storage: {
         get: (key) => this.#stored.get(key),
         keys: (prefix) => [...this.#stored.keys()].filter((key) => key.startsWith(prefix)).sort(),
-        write: (changes, confirm) => onStorage(() => this.#write(changes, confirm)),
+        write: (changes) => onStorage(() => this.#write(changes)),
+        sync: () => onStorage(() => this.#unconfirmed.splice(0)),
       },
       clock: {
         now: () => Date.now(),
@@ -92,7 +91,7 @@ export class HostedRoom {
         // It shares the storage's transaction, so a write that follows it cannot land without it.
         setAlarm: async (time) => void (env === cloud.env && this.#setAlarm(time)),
       },
-      open: () => sleep(1),
+      register: () => sleep(1),
       announce: () => sleep(1),
       warn: (what, cause) => cloud.printed.push(`${what}: ${cause}`),
     };

@@ -1,0 +1,18 @@
+import type { RoomAddress } from "../host.ts";
+
+/** Who is connecting, and to which room. */
+export interface Arrival {
+  address: RoomAddress;
+  name: string;
+  resume?: string | undefined;
+}
+
+/** The WebSocket upgrade that the Worker sends a room. It can only be a `fetch`, so the arrival travels in the URL. */
+export function upgradeRequest(arrival: Arrival): Request {
+  const query = new URLSearchParams({ arrival: JSON.stringify(arrival) });
+  return new Request(`https://room/?${query}`, { headers: { Upgrade: "websocket" } });
+}
+
+export function arrivalOf(request: Request): Arrival {
+  return JSON.parse(new URL(request.url).searchParams.get("arrival") ?? "");
+}

@@ -1,0 +1,95 @@
+import pLimit from "p-limit";
+import { stringifyExact } from "../../room/exact-json.ts";
+import type { RoomAddress, RoomHost } from "../host.ts";
+import { backoffMs, waitAtMost } from "../timing.ts";
+import { Journal } from "./journal.ts";
+import { Outbox } from "./outbox.ts";
+import { parseRecord, type RoomRecord } from "./record.ts";
+
+const RECORD_KEY = "room";
+/** The running build's manifest, so that a room can recover without D1. */
+export const BUILD_KEY = "build";
+/** The open segment's keyframe. Inside the record, it would be written again every second. */
+export const KEYFRAME_KEY = "keyframe";
+/** How long a caller waits for ingest before it goes on all the same. */
+const SEND_WAIT_MS = 5000;
+
+/** A room's persistence: it writes the journal to storage, then sends the outbox, and retries whichever fails. */
+export class RoomStore {
+  readonly journal: Journal;
+  readonly outbox: Outbox;
+  readonly #host: RoomHost;
+  readonly #sends = pLimit(1);
+  #address: RoomAddress | undefined;
+  #queuedSend: Promise<void> | undefined;
+  #failures = 0;
+  #retrying = false;
+
+  constructor(host: RoomHost) {
+    this.#host = host;
+    this.journal = new Journal(host.storage);
+    this.outbox = new Outbox(host, this.journal);
+  }
+
+  /** The record that an earlier instance of the room saved. */
+  load(): RoomRecord | undefined {
+    const text = this.journal.get(RECORD_KEY);
+    return text === undefined ? undefined : parseRecord(text);
+  }
+
+  /** Commits the record together with all that is staged. The write and the sending go on in the background. */
+  save(record: RoomRecord): void {
+    const text = stringifyExact(record);
+    if (text !== this.journal.get(RECORD_KEY)) this.journal.stage(RECORD_KEY, text);
+    this.#address = record.address;
+    this.#commit();
+  }
+
+  /** Deletes everything. The outbox must be drained. */
+  clear(): void {
+    this.outbox.prune(undefined);
+    for (const key of [RECORD_KEY, BUILD_KEY, KEYFRAME_KEY]) this.journal.stage(key, undefined);
+    this.#commit();
+  }
+
+  /** Resolves when ingest has all that was saved, or has failed, or is slow. */
+  sent(): Promise<void> {
+    return waitAtMost(this.#host.clock, SEND_WAIT_MS, this.#writeAndSend());
+  }
+
+  #commit(): void {
+    this.journal.commit();
+    void this.#writeAndSend();
+  }
+
+  /** Resolves after one try, and never rejects. Writes do not wait for a slow ingest. */
+  async #writeAndSend(): Promise<void> {
+    try {
+      await this.journal.write();
+    } catch (cause) {
+      return this.#retry("the room's storage failed", cause);
+    }
+    if (this.#retrying) return;
+    this.#queuedSend ??= this.#sends(async () => {
+      this.#queuedSend = undefined;
+      try {
+        const address = this.#address;
+        if (address) await this.outbox.send((text) => this.#host.ingest(address, text));
+        this.#failures = 0;
+      } catch (cause) {
+        this.#retry("a segment could not be stored yet", cause);
+      }
+    });
+    await this.#queuedSend;
+  }
+
+  #retry(what: string, cause: unknown): void {
+    if (this.#retrying) return;
+    this.#retrying = true;
+    this.#host.warn(what, cause);
+    this.#host.clock.after(backoffMs(++this.#failures), () => {
+      this.#retrying = false;
+      void this.#writeAndSend();
+    });
+  }
+}

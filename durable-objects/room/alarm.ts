@@ -1,0 +1,28 @@
+import type { Clock } from "../host.ts";
+
+/** A room's one alarm. Setting it is a billed write, so it is only ever moved earlier. */
+export class Alarm {
+  readonly #clock: Clock;
+  #at = Infinity;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  /** Makes sure that it rings by this time. */
+  async ringBy(time: number): Promise<void> {
+    if (time >= this.#at) return;
+    this.#at = time;
+    try {
+      await this.#clock.setAlarm(time);
+    } catch (error) {
+      this.reset();
+      throw error;
+    }
+  }
+
+  /** Notes that it is not set, as after it has rung. */
+  reset(): void {
+    this.#at = Infinity;
+  }
+}

@@ -1,0 +1,99 @@
+import { TickreelError } from "../../room/errors.ts";
+import type { Ending, Speed } from "../../room/protocol/socket.ts";
+import { LINGER_SECONDS } from "../limits.ts";
+import type { RoomRecord } from "../persistence/record.ts";
+
+/** A room is `vacant` while it has no session, and `recovering` from a restart until a player is back. */
+export type RoomState = "vacant" | "running" | "paused" | "recovering" | "ended";
+type RoomEvent = "start" | "pause" | "resume" | "reconnect" | "end" | "forget";
+
+/** Where each event leads. docs/architecture.md draws this table. */
+const TRANSITIONS: Record<RoomState, Partial<Record<RoomEvent, RoomState>>> = {
+  vacant: { start: "running" },
+  running: { start: "running", pause: "paused", end: "ended" },
+  paused: { start: "running", resume: "running", end: "ended" },
+  recovering: { start: "running", reconnect: "running", pause: "paused", end: "ended" },
+  ended: { start: "running", forget: "vacant" },
+};
+
+/** A room's state machine: whether it has a session, whether its clock runs and how fast, and how it ended. */
+export class LifeCycle {
+  #state: RoomState = "vacant";
+  #speed: Speed = 1;
+  #ending: Ending | null = null;
+  #endedAt: number | null = null;
+  #recoveries = { tick: 0, times: 0 };
+
+  /** Goes on from a stored record, if there is one. */
+  constructor(record?: RoomRecord) {
+    if (!record) return;
+    const { session, paused, speed, resumed } = record;
+    this.#state = session.ended ? "ended" : paused ? "paused" : "recovering";
+    this.#speed = speed;
+    this.#ending = session.ended;
+    this.#endedAt = session.endedAt;
+    this.#recoveries = resumed;
+  }
+
+  get state(): RoomState {
+    return this.#state;
+  }
+
+  /** Whether there is a session that has not ended. */
+  get live(): boolean {
+    return this.#state !== "vacant" && this.#state !== "ended";
+  }
+
+  get status(): { paused: boolean; speed: Speed; ended: Ending | null } {
+    return { paused: this.#state === "paused", speed: this.#speed, ended: this.#ending };
+  }
+
+  get record(): Pick<RoomRecord, "paused" | "speed" | "resumed"> &
+    Pick<RoomRecord["session"], "ended" | "endedAt"> {
+    return { ...this.status, endedAt: this.#endedAt, resumed: this.#recoveries };
+  }
+
+  /** When an ended room is forgotten. Until then it shows how it ended, and can be restarted. */
+  get expiresAt(): number {
+    return (this.#endedAt ?? Infinity) + LINGER_SECONDS * 1000;
+  }
+
+  /** A session begins from `setup`. */
+  start(speed: Speed): void {
+    this.#move("start");
+    this.#speed = speed;
+    this.#ending = this.#endedAt = null;
+    this.#recoveries = { tick: 0, times: 0 };
+  }
+
+  setPaused(paused: boolean): void {
+    this.#move(paused ? "pause" : "resume");
+  }
+
+  setSpeed(speed: Speed): void {
+    this.#speed = speed;
+  }
+
+  /** The first player is back after a restart. Gives how often in a row the room has recovered at this tick. */
+  reconnect(tick: number): number {
+    this.#move("reconnect");
+    this.#recoveries = { tick, times: this.#recoveries.tick === tick ? this.#recoveries.times + 1 : 1 };
+    return this.#recoveries.times;
+  }
+
+  end(ending: Ending, now: number): void {
+    this.#move("end");
+    this.#ending = ending;
+    this.#endedAt = now;
+  }
+
+  forget(): void {
+    this.#move("forget");
+  }
+
+  #move(event: RoomEvent): void {
+    const next = TRANSITIONS[this.#state][event];
+    if (!next) throw new TickreelError("internal", `a room that is ${this.#state} cannot ${event}`);
+    this.#state = next;
+  }
+}

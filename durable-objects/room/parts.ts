@@ -1,0 +1,29 @@
+import { TickreelError } from "../../room/errors.ts";
+import type { SessionWriter } from "../session/session-writer.ts";
+import type { CueQueue } from "./cue-queue.ts";
+import type { LifeCycle } from "./life-cycle.ts";
+import type { Seats } from "./seats.ts";
+
+/** The parts that a room lends to the handler of one message or control. */
+export interface RoomParts {
+  life: LifeCycle;
+  seats: Seats;
+  cues: CueQueue;
+  writer: SessionWriter;
+}
+
+/** Throws unless the room has a seat for one more player. */
+export function requireFreeSeat({ seats, writer }: RoomParts): void {
+  const { maxPlayers } = writer.description;
+  const why = writer.locked ? "locked" : seats.all.length >= maxPlayers && `full, with ${maxPlayers} players`;
+  if (why) throw new TickreelError("conflict", `room ${writer.address.room} is ${why}; join another`);
+}
+
+/** Changes a seat's autoplay, and logs who did. */
+export function switchAutoplay(
+  { seats, writer }: RoomParts,
+  ...change: Parameters<Seats["setAutoplay"]>
+): void {
+  const changed = seats.setAutoplay(...change);
+  if (changed) writer.note("autoplay", changed);
+}

@@ -1,0 +1,47 @@
+import type { Clock } from "../host.ts";
+
+/** A room that falls further behind than this lets the time go, so that it never races to catch up. */
+const MAX_CATCH_UP_MS = 250;
+
+/** A fixed-step game loop. Each deadline follows from the last one, not from when its timer fired, so it never drifts. */
+export class TickLoop {
+  readonly #clock: Clock;
+  readonly #play: (ticks: number) => Promise<void>;
+  #stepMs: number | null = null;
+  #dueAt = 0;
+  #cancel = (): void => {};
+  #playing = false;
+
+  /** `play` must not reject, and is not called again before it resolves. */
+  constructor(clock: Clock, play: (ticks: number) => Promise<void>) {
+    this.#clock = clock;
+    this.#play = play;
+  }
+
+  /** Zero stops the loop. */
+  setRate(ticksPerSecond: number): void {
+    const stepMs = ticksPerSecond > 0 ? 1000 / ticksPerSecond : null;
+    if (stepMs === this.#stepMs) return;
+    this.#stepMs = stepMs;
+    // Rooms of one rate tick at the same moments, so that a process which holds many wakes once for them all.
+    if (stepMs !== null) this.#dueAt = (Math.round(this.#clock.now() / stepMs) + 1) * stepMs;
+    this.#schedule();
+  }
+
+  #schedule(): void {
+    this.#cancel();
+    const stepMs = this.#stepMs;
+    if (stepMs === null || this.#playing) return;
+    const wait = Math.max(0, Math.ceil(this.#dueAt - this.#clock.now()));
+    this.#cancel = this.#clock.after(wait, () => this.#fire(stepMs));
+  }
+
+  async #fire(stepMs: number): Promise<void> {
+    const missed = Math.max(0, Math.floor((this.#clock.now() - this.#dueAt) / stepMs));
+    this.#dueAt += (1 + missed) * stepMs;
+    this.#playing = true;
+    await this.#play(1 + Math.min(missed, Math.floor(MAX_CATCH_UP_MS / stepMs)));
+    this.#playing = false;
+    this.#schedule();
+  }
+}
