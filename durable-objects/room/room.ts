@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import type { Played } from "../../room/abi/simulation.ts";
+import { randomOrigin } from "../../room/engine/origin.ts";
 import { messageOf, TickreelError } from "../../room/errors.ts";
 import { stringifyExact } from "../../room/exact-json.ts";
 import {
@@ -403,7 +404,7 @@ export class Room {
   }
 
   #openWorld(build: BuildInfo): Promise<OpenWorld> {
-    return openWorld(this.#host.openSandbox(build));
+    return openWorld(this.#host.openSandbox(build), randomOrigin(this.#now));
   }
 
   #begin(address: RoomAddress, world: OpenWorld, previous?: SessionWriter): void {

@@ -1,3 +1,4 @@
+import type { Origin } from "../../room/abi/seed.ts";
 import type { Played } from "../../room/abi/simulation.ts";
 import type { Snapshot } from "../../room/abi/snapshot.ts";
 import type { RemoteSimulation } from "../../room/sandbox/sandbox.ts";
@@ -9,23 +10,18 @@ export interface OpenWorld {
   simulation: RemoteSimulation;
   keyframe: Snapshot;
   /** Unless the world was carried over. */
-  seed: number | undefined;
+  seed: Origin | undefined;
   /** What happened before the first tick, in `setup`. */
   first: Played;
 }
 
-export function randomSeed(): number {
-  return crypto.getRandomValues(new Uint32Array(1))[0] ?? 0;
-}
-
-/** Creates a new world in this sandbox or, given a snapshot, restores that one. */
-export async function openWorld(sandbox: RoomSandbox, from?: Snapshot): Promise<OpenWorld> {
-  const seed = randomSeed();
-  const simulation = await (from ? sandbox.restore(from) : sandbox.create(seed));
+/** Creates a world in this sandbox from an origin, or restores one from a snapshot. */
+export async function openWorld(sandbox: RoomSandbox, from: Origin | Snapshot): Promise<OpenWorld> {
+  const simulation = await ("tick" in from ? sandbox.restore(from) : sandbox.create(from));
   try {
     const keyframe = await simulation.snapshot();
     const first = await simulation.play({ toTick: keyframe.tick, cues: [] });
-    return { sandbox, simulation, keyframe, seed: from ? undefined : seed, first };
+    return { sandbox, simulation, keyframe, seed: "tick" in from ? undefined : from, first };
   } catch (error) {
     await simulation.close();
     throw error;

@@ -7,7 +7,7 @@ import { Playback } from "../../room/replay/playback.ts";
 import type { RemoteSimulation } from "../../room/sandbox/sandbox.ts";
 import type { RoomHost, RoomSandbox } from "../host.ts";
 import { backoffMs } from "../timing.ts";
-import { type OpenWorld, openWorld, randomSeed } from "./open-world.ts";
+import { type OpenWorld, openWorld } from "./open-world.ts";
 import type { SessionWriter } from "./session-writer.ts";
 
 /** A sandbox that is lost this often in a row is being brought down by the game, such as for its memory. */
@@ -19,7 +19,6 @@ export class SimulationRunner {
   readonly #host: Pick<RoomHost, "clock" | "warn">;
   readonly #writer: SessionWriter;
   readonly #sandbox: RoomSandbox;
-  readonly #botSeed = randomSeed();
   #simulation: RemoteSimulation | undefined;
   /** The sandbox's failures in a row, and when to try it again. */
   #backoff = HEALTHY;
@@ -58,7 +57,7 @@ export class SimulationRunner {
     const played = await simulation.play({
       ...turn,
       toTick,
-      bots: { players: botDriven, seed: this.#botSeed },
+      bots: { players: botDriven },
     });
     this.#writer.add(played);
     this.resetBackoff();
@@ -90,7 +89,7 @@ export class SimulationRunner {
       return await this.copyWorld(into);
     } catch (error) {
       const code = error instanceof TickreelError ? error.code : undefined;
-      if (code === "game-fault") return messageOf(error);
+      if (code === "game-fault" || code === "schema-mismatch") return messageOf(error);
       if (code !== "simulation-lost" || !mayRetry) throw error;
       this.release();
       return this.migrateWorld(into, false);

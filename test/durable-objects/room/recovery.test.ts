@@ -181,7 +181,7 @@ test("a fault that ends the session comes as an error too, once", async () => {
   b.close(1000);
   await rig.pass(100);
   expect(a.all("error")).toEqual([
-    { type: "error", code: "game-fault", message: "a fault ended the session at tick 3" },
+    { type: "error", code: "game-fault", message: "a fault ended the session at tick 2" },
   ]);
 });
 
