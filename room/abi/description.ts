@@ -17,8 +17,8 @@ const fieldSchema = z.object({
   maxLength: z.int().optional(),
   visible: z.enum(["all", "owner", "none"]).optional(),
   smooth: z.union([z.boolean(), z.literal("angle")]).optional(),
-  /** The name that the field had in earlier builds. */
-  was: z.string().optional(),
+  /** The name or names that the field had in earlier builds. */
+  was: z.union([z.string(), z.array(z.string())]).optional(),
 });
 
 const fieldsSchema = z.record(z.string(), fieldSchema);

@@ -22,7 +22,10 @@ export interface LoadedGame {
   describe(): Description;
   /** A new world, after `setup`. Its first outcome carries what happened at tick 0, a fault included. */
   create(seed: Seed): Simulation;
-  /** Fields that the snapshot lacks take their defaults. Kinds and fields that no longer fit are dropped. */
+  /**
+   * Fields that the snapshot lacks take their defaults, and those that are no longer declared are dropped.
+   * Throws `schema-mismatch` for a value that no longer fits, and for what may be a rename without `was`.
+   */
   restore(snapshot: Snapshot): Simulation;
   /** Runs `setup` on a world of its own, and says who changed what at tick 0. */
   traceSetup(seed: Seed): Stage[];
@@ -69,6 +72,8 @@ export interface Turn {
   viewers?: Viewer[];
   /** Where nobody watches: tries `visible` for every player once a second, to meet the faults that a room would. */
   tryVisible?: boolean;
+  /** For recorded cues on other code, as in a `Script`. */
+  retryFaults?: Script["retryFaults"];
 }
 
 /** Recorded ticks to replay. */

@@ -3,6 +3,7 @@ import { messageOf } from "../errors.ts";
 import type { Input } from "./game.ts";
 import { readInput } from "./input.ts";
 import type { Instance } from "./instance.ts";
+import { renameFields } from "./migration.ts";
 import { applyNumbers } from "./packed-numbers.ts";
 import { applyPatch } from "./snapshot.ts";
 
@@ -55,9 +56,10 @@ export function applyCue(instance: Instance, cue: Cue): Cue | string {
 function applyInput(instance: Instance, cue: InputCue): Cue | string {
   const { state, game, world, outcome } = instance;
   const { tick, player } = cue;
+  const fields = state.description.inputs[cue.input.type] ?? {};
   let recorded: InputCue;
   try {
-    recorded = { ...cue, input: readInput(state.description, cue.input) };
+    recorded = { ...cue, input: readInput(state.description, renameFields(cue.input, fields)) };
   } catch (error) {
     return messageOf(error);
   }

@@ -34,6 +34,7 @@ const OPTION_RULES: Record<string, (value: unknown) => boolean> = {
   maxLength: (value) => Number.isSafeInteger(value) && Number(value) >= 0,
   smooth: (value) => typeof value === "boolean" || value === "angle",
   visible: (value) => value === "all" || value === "owner" || value === "none",
+  was: (value) => [value].flat().every((name) => typeof name === "string" && name !== ""),
 };
 
 function refuse(message: string): never {
@@ -63,7 +64,7 @@ function describeField(declared: unknown, label: string): FieldDescription {
   if (!Object.hasOwn(OPTIONS, type)) {
     refuse(`${label} must be a field, such as field.number(), but got ${showValue(declared)}`);
   }
-  const allowed = [...OPTIONS[type], "visible"];
+  const allowed = [...OPTIONS[type], "visible", "was"];
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
   for (const [option, value] of given) {
     if (!allowed.includes(option))
@@ -79,7 +80,16 @@ function describeField(declared: unknown, label: string): FieldDescription {
 }
 
 function describeFields(fields: unknown, label: string): FieldDescriptions {
-  return readGroup(fields, label, (field, name) => describeField(field, `${label}.${name}`));
+  const described = readGroup(fields, label, (field, name) => describeField(field, `${label}.${name}`));
+  const taken = new Set([...Object.keys(described), "id", "def", "owner"]);
+  for (const [name, { was = [] }] of Object.entries(described)) {
+    for (const old of [was].flat()) {
+      if (taken.has(old))
+        refuse(`${label}.${name} cannot have was: ${showValue(old)}, since that name is still in use`);
+      taken.add(old);
+    }
+  }
+  return described;
 }
 
 /** All the sets share one table, and SQL does not tell its columns apart by case. */

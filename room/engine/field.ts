@@ -11,12 +11,14 @@ export interface Vec3 extends Vec2 {
   z: number;
 }
 
-interface Visibility {
+interface FieldOptions {
   /** Who is sent this field: everyone (the default), the entity's owner, or no client. */
   visible?: "all" | "owner" | "none";
+  /** The field's earlier name, or names, so that old recordings and live rooms keep its values. `[]` says that it is new. */
+  was?: string | string[];
 }
 
-interface Bounds<T> extends Visibility {
+interface Bounds<T> extends FieldOptions {
   /** The least value that fits. A vector's bounds hold for each component. */
   min?: T;
   /** The greatest value that fits. */
@@ -28,7 +30,7 @@ interface Motion extends Bounds<number> {
   smooth?: boolean | "angle";
 }
 
-interface Length extends Visibility {
+interface Length extends FieldOptions {
   /** The most UTF-16 code units that fit: of a string, or of a JSON value's text. */
   maxLength?: number;
 }
@@ -80,7 +82,7 @@ export const field = {
     default: initial,
   }),
   /** True or false. */
-  boolean: (initial = false, options?: Visibility): Field<boolean> => ({
+  boolean: (initial = false, options?: FieldOptions): Field<boolean> => ({
     ...options,
     type: "boolean",
     default: initial,

@@ -4,6 +4,7 @@ import { ABI_VERSION, type LoadedGame, type Stage } from "../abi/simulation.ts";
 import { messageOf, TickreelError } from "../errors.ts";
 import { describeGame } from "./declaration.ts";
 import { Instance } from "./instance.ts";
+import { migrateSnapshot } from "./migration.ts";
 import { loadRandom } from "./random.ts";
 import { createResources, loadResources } from "./resources.ts";
 import type { Ambient, GameRuntime } from "./runtime.ts";
@@ -107,8 +108,9 @@ export function loadGame(runtime: GameRuntime): LoadedGame {
     abi: ABI_VERSION,
     describe,
     create: (seed) => new GameSimulation(setUp(seed, null), runtime),
-    restore: (snapshot) =>
+    restore: (stored) =>
       runtime.pinned(() => {
+        const { snapshot } = migrateSnapshot(declared().description, stored);
         const instance = instantiate(snapshot);
         restoreSnapshot(instance.state, snapshot);
         loadResources(instance, snapshot);

@@ -49,8 +49,19 @@ export function saveResources(instance: Instance, onFault: (fault: Failure) => v
   return saved;
 }
 
+/** Refuses code in which one resource has gone and another has come, since that may be a rename. */
+function refuseRename(instance: Instance, { resources, ended }: Snapshot): void {
+  const names = declared(instance).map(([name]) => name);
+  const gone = Object.keys(resources).find((name) => !names.includes(name));
+  const come = names.find((name) => !Object.hasOwn(resources, name));
+  if (gone === undefined || come === undefined || ended) return;
+  const message = `the resource ${gone} has gone and ${come} has come, so restoring would reset its state; keep the old name`;
+  throw new TickreelError("schema-mismatch", message);
+}
+
 /** A resource that the snapshot lacks is created anew. */
 export function loadResources(instance: Instance, snapshot: Snapshot): void {
+  refuseRename(instance, snapshot);
   for (const [name, resource] of declared(instance)) {
     const saved = Object.hasOwn(snapshot.resources, name) ? snapshot.resources[name] : undefined;
     if (saved === undefined && snapshot.ended) continue;

@@ -1,5 +1,6 @@
 import type { Description, FieldDescription, FieldDescriptions, FieldType } from "../abi/description.ts";
 import { hashText } from "../hash.ts";
+import { matchFields } from "./migration.ts";
 
 /** The `def` and `id` under which globals appear beside the entities. */
 export const GLOBALS = "globals";
@@ -72,19 +73,36 @@ export interface SchemaChange {
   breaking: boolean;
 }
 
+/** The parts that `was` renames, such as "field hopper.hp", each with its new part. */
+function renamedParts(before: Description, after: Description): Map<string, string> {
+  const groups = [
+    ["field", kindsOf(before), kindsOf(after)],
+    ["input field", before.inputs, after.inputs],
+  ] as const;
+  const renamed = new Map<string, string>();
+  for (const [group, oldSets, newSets] of groups) {
+    for (const [set, fields] of Object.entries(newSets)) {
+      for (const [old, name] of matchFields(Object.keys(oldSets[set] ?? {}), fields))
+        if (old !== name) renamed.set(`${group} ${set}.${old}`, `${group} ${set}.${name}`);
+    }
+  }
+  return renamed;
+}
+
 /** How two schemas differ. It is empty exactly when their hashes are equal. */
 export function schemaChanges(before: Description, after: Description): SchemaChange[] {
-  const oldParts = partsOf(before);
   const newParts = partsOf(after);
+  const renamed = renamedParts(before, after);
   const changes: SchemaChange[] = [];
-  for (const [part, type] of oldParts) {
+  for (const [oldPart, type] of partsOf(before)) {
+    const part = renamed.get(oldPart) ?? oldPart;
     const now = newParts.get(part);
+    newParts.delete(part);
+    if (part !== oldPart) changes.push({ message: `${oldPart} is now ${part}`, breaking: false });
     if (now === type) continue;
     const message = now === undefined ? `${part} was removed` : `${part} changed from ${type} to ${now}`;
     changes.push({ message, breaking: !part.startsWith("input ") });
   }
-  for (const part of newParts.keys()) {
-    if (!oldParts.has(part)) changes.push({ message: `${part} was added`, breaking: false });
-  }
+  for (const part of newParts.keys()) changes.push({ message: `${part} was added`, breaking: false });
   return changes;
 }

@@ -57,7 +57,7 @@ export class GameSimulation implements Simulation {
     return this.#instance.world;
   }
 
-  play({ toTick, cues, bots, viewers, tryVisible }: Turn): Played {
+  play({ toTick, cues, bots, viewers, tryVisible, retryFaults }: Turn): Played {
     const { state, outcome } = this.#instance;
     const second = Math.ceil(state.description.tickRate);
     const cuesAt = cueReader(cues);
@@ -66,7 +66,8 @@ export class GameSimulation implements Simulation {
     this.#pinned(() => {
       while (state.tick < toTick && !state.ended) {
         const tick = state.tick + 1;
-        const due = [...cuesAt(tick), ...(bots ? this.#bots.cues(bots) : NO_CUES), ...this.#pendingCues()];
+        const given = retryFaults ? this.#retryFault(cuesAt(tick), retryFaults.seed) : cuesAt(tick);
+        const due = [...given, ...(bots ? this.#bots.cues(bots) : NO_CUES), ...this.#pendingCues()];
         this.#collector?.collect();
         this.#playTick(due, applied);
         const failed = outcome.lists.failures.length > 0;

@@ -1,5 +1,6 @@
 import type { EntityPatch } from "../abi/cue.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
+import { TickreelError } from "../errors.ts";
 import { checksumOf } from "./checksum.ts";
 import { Row } from "./row.ts";
 import { GLOBALS_ID } from "./schema.ts";
@@ -26,7 +27,7 @@ export function takeSnapshot(state: State, resources: Snapshot["resources"]): Sn
   };
 }
 
-/** Stores the values that still have a field of their type. Bounds are not checked: these values were played. */
+/** Stores the values that still have a field. Bounds are not checked: these values were played. */
 function fillRow(row: Row, values: Record<string, unknown>): void {
   for (const name of Object.keys(values)) {
     const slot = row.layout.slotsByName.get(name);
@@ -35,6 +36,11 @@ function fillRow(row: Row, values: Record<string, unknown>): void {
       row.store(slot, copyAs(slot.field.type, values[name], slot.label));
     } catch (error) {
       if (!(error instanceof Misfit)) throw error;
+      const advice = "keep its type, or give it a new name and { was: [] } to start it from its default";
+      throw new TickreelError(
+        "schema-mismatch",
+        `a stored value no longer fits: ${error.message}; ${advice}`,
+      );
     }
   }
 }
