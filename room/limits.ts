@@ -18,5 +18,7 @@ export const MAX_SEGMENTS = 1_000_000;
 export const MAX_BATCH_PIECES = 500;
 /** A build as JSON text, with its wasm and assets in base64. */
 export const MAX_BUILD_BYTES = 24 * MB;
+/** The source files of a build, as JSON text. */
+export const MAX_SOURCE_BYTES = 24 * MB;
 export const MAX_TRACK_SEGMENT_BYTES = 2 * MB;
 export const MAX_TRACK_BYTES_PER_SESSION = 512 * MB;

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { ABI_VERSION } from "../../room/abi/simulation.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { type Build, encodeBuild } from "../../room/sandbox/build.ts";
+import { encodeSource } from "../../room/sandbox/source.ts";
 import { ENGINE_VERSION } from "../../room/version.ts";
 import { loadInNode } from "../sandbox/node.ts";
 import { readAssets } from "./assets.ts";
@@ -47,7 +48,8 @@ export async function buildGame(folder: string, options: BuildOptions = {}): Pro
     options.onRead?.(path);
   }
 
-  const { code, wasm } = await bundleGame(dir, game, onRead);
+  const bundled = await bundleGame(dir, game, onRead);
+  const { code, wasm } = bundled;
   const view = viewEntry ? await bundleView(dir, { view: viewEntry, game }, onRead) : null;
   const assets = names.includes("assets") ? await readAssets(join(dir, "assets"), onRead) : {};
   const manifest = {
@@ -57,5 +59,14 @@ export async function buildGame(folder: string, options: BuildOptions = {}): Pro
     git: await gitStamp(dir, sources),
     description: loadInNode({ code, wasm }).describe(),
   };
-  return encodeBuild({ manifest, code, wasm, view, assets });
+  const source = await encodeSource({ ...view?.source, ...bundled.source });
+  const build = await encodeBuild({
+    manifest,
+    code,
+    wasm,
+    view: view?.code ?? null,
+    assets,
+    sourceHash: source.hash,
+  });
+  return { ...build, source };
 }

@@ -1,4 +1,4 @@
-import { type BuildFailure, type BuildOptions, build, type Message, type Metafile } from "esbuild";
+import { type BuildFailure, type BuildOptions, build, type Message } from "esbuild";
 import { IMPORT_WASM } from "../../room/engine/pinned/refuse.ts";
 import { TickreelError } from "../../room/errors.ts";
 
@@ -9,7 +9,7 @@ const MAX_ERRORS_SHOWN = 5;
 const MAX_SHOWN_LINE_LENGTH = 200;
 
 /** Words in one of esbuild's errors, and what the author can do about it. */
-type Advice = [words: string, advice: string];
+export type Advice = [words: string, advice: string];
 
 const ADVICE: Advice[] = [
   ["Top-level await", `a game must load at once. If this awaits a library's init(), ${IMPORT_WASM}`],
@@ -27,7 +27,6 @@ export interface Bundle {
   sourceMap: string | undefined;
   /** Rows that the source map counts, but that were cut from the start of `code`. */
   rowsCut: number;
-  inputs: Metafile["inputs"];
 }
 
 function explain({ text, location }: Message, known: Advice[]): string {
@@ -48,7 +47,7 @@ function isBuildFailure(thrown: unknown): thrown is BuildFailure {
 /** Bundles one entry into a script, in memory. Paths, in errors too, are relative to `dir`. */
 export async function bundle(dir: string, options: BuildOptions, advice: Advice[] = []): Promise<Bundle> {
   try {
-    const { outputFiles, metafile } = await build({
+    const { outputFiles } = await build({
       platform: "browser",
       target: "es2022",
       legalComments: "none",
@@ -60,7 +59,6 @@ export async function bundle(dir: string, options: BuildOptions, advice: Advice[
       format: "iife",
       globalName: EXPORTS,
       logLevel: "silent",
-      metafile: true,
       write: false,
     });
     const output = (ending: string): string | undefined =>
@@ -68,7 +66,7 @@ export async function bundle(dir: string, options: BuildOptions, advice: Advice[
     // Whether esbuild writes the directive depends on a tsconfig.json in any folder above.
     const [, directive = "", code = ""] = /^("use strict";\n?)?(.*)$/s.exec(output(".js") ?? "") ?? [];
     const rowsCut = directive.endsWith("\n") ? 1 : 0;
-    return { code, rowsCut, css: output(".css"), sourceMap: output(".js.map"), inputs: metafile.inputs };
+    return { code, rowsCut, css: output(".css"), sourceMap: output(".js.map") };
   } catch (cause) {
     if (!isBuildFailure(cause)) throw cause;
     const lines = cause.errors
@@ -77,9 +75,4 @@ export async function bundle(dir: string, options: BuildOptions, advice: Advice[
     if (cause.errors.length > lines.length) lines.push(`and ${cause.errors.length - lines.length} more`);
     throw new TickreelError("build-failed", lines.join("\n"), { cause });
   }
-}
-
-/** A minified bundle as an expression whose value is one of its exports. */
-export function exportExpression({ code }: Bundle, name: string, prelude = ""): string {
-  return `(() => {"use strict";${prelude}${code}return ${EXPORTS}.${name};})()`;
 }

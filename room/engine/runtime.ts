@@ -18,4 +18,6 @@ export interface GameRuntime {
   pinned<T>(work: () => T): T;
   /** The innermost frame of an error's stack that is the author's own, or where a function of theirs is written. */
   locate(origin: Error | ((...args: never[]) => unknown)): Place | null;
+  /** An error's message with the names that the author wrote, where bundling has changed them. */
+  messageOf?(error: Error): string;
 }

@@ -3,6 +3,7 @@ import { TickreelError } from "../errors.ts";
 import { KB, MAX_BUILD_BYTES, MB } from "../limits.ts";
 import { parseAs, refuseNewerFormat } from "../parse.ts";
 import { type Build, decodeBuild } from "../sandbox/build.ts";
+import { decodeSource, type Source } from "../sandbox/source.ts";
 import { type ByteSource, findMember, readMember, sourceOfBytes } from "./gzip.ts";
 import { type Manifest, manifestSchema, RECORDING_FORMAT } from "./lines.ts";
 import {
@@ -25,6 +26,7 @@ const buildLineSchema = z.object({
   build: z.string(),
   contents: z.custom<object>((contents) => contents instanceof Object),
 });
+const sourceLineSchema = z.object({ source: z.string(), contents: z.unknown() });
 const trackCutsLineSchema = z.object({ trackCuts: z.array(trackCutSchema) });
 
 /** An opened `.tickreel` file. */
@@ -119,11 +121,15 @@ async function unlessMalformed<T>(read: () => Promise<T>): Promise<T | undefined
   }
 }
 
+function bytesOf(contents: unknown): Uint8Array<ArrayBuffer> {
+  return new TextEncoder().encode(JSON.stringify(contents));
+}
+
 async function readBuild({
   build: hash,
   contents,
 }: z.infer<typeof buildLineSchema>): Promise<Build | undefined> {
-  const build = await unlessMalformed(() => decodeBuild(new TextEncoder().encode(JSON.stringify(contents))));
+  const build = await unlessMalformed(() => decodeBuild(bytesOf(contents)));
   return build?.info.hash === hash ? build : undefined;
 }
 
@@ -140,6 +146,7 @@ export async function openRecording(file: Uint8Array | ByteSource): Promise<Reco
   const trackCuts: TrackCut[] = [];
   let manifest: Manifest | undefined;
   let build: Build | undefined;
+  let authored: Source | undefined;
   let first: SegmentHeader | undefined;
 
   for await (const { json, ...address } of reader.scan()) {
@@ -155,6 +162,8 @@ export async function openRecording(file: Uint8Array | ByteSource): Promise<Reco
       // Lines of other kinds are for a later version to read.
       const buildLine = buildLineSchema.safeParse(json).data;
       if (buildLine) build ??= await readBuild(buildLine);
+      const sourceLine = sourceLineSchema.safeParse(json).data;
+      if (sourceLine) authored ??= await unlessMalformed(() => decodeSource(bytesOf(sourceLine.contents)));
       trackCuts.push(...(trackCutsLineSchema.safeParse(json).data?.trackCuts ?? []));
     } else {
       refuseNewerFormat(headerFormat(json), SEGMENT_FORMAT);
@@ -175,6 +184,7 @@ export async function openRecording(file: Uint8Array | ByteSource): Promise<Reco
     refuse(
       `the recording of session ${manifest?.session} holds no whole segment; it may have been cut short`,
     );
+  if (build && authored && authored.hash === build.sourceHash) build.source = authored;
   const header = sessionHeaderOf(first);
   const segmentJson = async (seq: number): Promise<unknown> => {
     const address = segments.get(seq);

@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { stringifyExact } from "../exact-json.ts";
 import type { Build } from "../sandbox/build.ts";
+import type { Source } from "../sandbox/source.ts";
 import { gzipMember } from "./gzip.ts";
 import { nameSchema, type Segment } from "./segment.ts";
 import type { TrackCut } from "./track.ts";
 
 /*
  * A recording is these lines one after another, each a gzip member of its own:
- * the manifest, the build if there is one, the segments, then any track segments and track cuts.
+ * the manifest, the build and its source if there are any, the segments, then any track segments and track cuts.
  */
 
 export const RECORDING_FORMAT = "tickreel-recording/2";
@@ -36,6 +37,10 @@ export function buildLine({ info, bytes }: Build): Uint8Array<ArrayBuffer> {
   return textLine(`{"build":"${info.hash}","contents":${new TextDecoder().decode(bytes)}}`);
 }
 
+export function sourceLine({ hash, bytes }: Source): Uint8Array<ArrayBuffer> {
+  return textLine(`{"source":"${hash}","contents":${new TextDecoder().decode(bytes)}}`);
+}
+
 export function segmentLine(segment: Segment): Uint8Array<ArrayBuffer> {
   return textLine(stringifyExact(segment));
 }
@@ -52,5 +57,6 @@ export async function* recordingLines(
 ): AsyncGenerator<Uint8Array<ArrayBuffer>> {
   yield manifestLine(manifest);
   if (build) yield buildLine(build);
+  if (build?.source) yield sourceLine(build.source);
   for await (const segment of segments) yield segmentLine(segment);
 }

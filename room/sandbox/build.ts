@@ -6,6 +6,7 @@ import { pack, unpack } from "../exact-json.ts";
 import { hashBytes } from "../hash.ts";
 import { MAX_BUILD_BYTES, MB } from "../limits.ts";
 import { parseAs, refuseNewerFormat } from "../parse.ts";
+import type { Source } from "./source.ts";
 
 const BUILD_FORMAT = "tickreel-build/2";
 
@@ -29,6 +30,8 @@ const contentsSchema = z.object({
   view: z.string().nullable(),
   /** In base64, by path under `assets/`. */
   assets: z.record(z.string(), z.string()),
+  /** The hash of the author's files. They travel apart, since some who get the build must not get them. */
+  sourceHash: z.string().optional(),
 });
 
 /** What is known of a build without loading its code. */
@@ -41,6 +44,8 @@ export interface Build extends Omit<BuildContents, "format" | "manifest"> {
   info: BuildInfo;
   /** One line of JSON, as it is stored and sent. The build's hash is the SHA-256 of these bytes. */
   bytes: Uint8Array<ArrayBuffer>;
+  /** Present in a new build, and in one from a recording that its game's owner made or downloaded. */
+  source?: Source;
 }
 
 /** Writes and names a new build. */
@@ -64,7 +69,7 @@ export async function decodeBuild(bytes: Uint8Array<ArrayBuffer>): Promise<Build
     throw new TickreelError("invalid-build", `the build is not JSON: ${messageOf(cause)}`, { cause });
   }
   refuseNewerFormat(json?.format, BUILD_FORMAT);
-  const { manifest, code, wasm, view, assets } = parseAs(contentsSchema, json, "invalid-build", "the build");
+  const { format: _, manifest, ...files } = parseAs(contentsSchema, json, "invalid-build", "the build");
   refuseNewerFormat(`abi/${manifest.abi}`, `abi/${ABI_VERSION}`);
-  return { info: { ...manifest, hash: await hashBytes(bytes) }, bytes, code, wasm, view, assets };
+  return { info: { ...manifest, hash: await hashBytes(bytes) }, bytes, ...files };
 }

@@ -4,7 +4,7 @@ import type { Ambient, GameRuntime } from "../runtime.ts";
 import type { Linkage } from "./linkage.ts";
 import { LoopGuard } from "./loop-guard.ts";
 import { withPinnedMethods } from "./methods.ts";
-import { locator } from "./places.ts";
+import { locator, realMessage } from "./places.ts";
 import { pinnedScope } from "./scope.ts";
 
 /** The engine's way into a bundled game. */
@@ -24,8 +24,8 @@ export function pinnedRuntime(linkage: Linkage, wasm: Record<string, WebAssembly
   }
 
   function instantiate(ambient: Ambient): Game {
-    const refuel = (): number => guard.refuel(ambient.now());
-    const game = pinned(() => linkage.factory(pinnedScope(ambient), wasm, refuel)?.default);
+    const meter = guard.meter(() => ambient.now());
+    const game = pinned(() => linkage.factory(pinnedScope(ambient), wasm, meter)?.default);
     // The engine checks the declaration itself.
     if (typeof game === "object" && game !== null) return game as Game;
     throw new TickreelError(
@@ -34,5 +34,5 @@ export function pinnedRuntime(linkage: Linkage, wasm: Record<string, WebAssembly
     );
   }
 
-  return { instantiate, pinned, locate };
+  return { instantiate, pinned, locate, messageOf: (error) => realMessage(error, linkage) };
 }
