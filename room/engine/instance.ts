@@ -17,8 +17,8 @@ const MAX_MESSAGE_LENGTH = 800;
 /** A function that the author wrote, to say where a failure lies when there is no stack. */
 export type GameCode = (...args: never[]) => unknown;
 
-function thrownText(thrown: unknown): string {
-  if (thrown instanceof Error) return String(thrown.message);
+function thrownText(thrown: unknown, runtime: GameRuntime): string {
+  if (thrown instanceof Error) return runtime.messageOf?.(thrown) ?? String(thrown.message);
   return typeof thrown === "string" ? thrown : `${showValue(thrown)} was thrown`;
 }
 
@@ -83,7 +83,7 @@ export class Instance implements WorldHost {
 
   faultOf(system: string, thrown: unknown, code: GameCode | undefined, fatal = true): Failure {
     const place = thrown instanceof Error ? this.#runtime.locate(thrown) : null;
-    return { ...this.failureAt("fault", system, thrownText(thrown), code), ...place, fatal };
+    return { ...this.failureAt("fault", system, thrownText(thrown, this.#runtime), code), ...place, fatal };
   }
 
   failureAt(kind: Failure["kind"], system: string, message: string, code: GameCode | undefined): Failure {
