@@ -24,7 +24,8 @@ function sourceReader(script: Script, { texts, isAuthors }: Sources): Reader {
   const authors = new Set([...texts.keys()].filter(isAuthors));
   return ({ start }) => {
     const origin = script.originAt(start);
-    if (origin?.offset !== start) return undefined;
+    // A statement's origin starts at its indentation.
+    if (!origin || script.code.slice(origin.offset, start).trim() !== "") return undefined;
     const { file, line, column } = origin;
     const text = lines.get(file)?.[line - 1] ?? "";
     return { before: text.slice(0, column), after: text.slice(column), authors: authors.has(file) };
@@ -176,8 +177,8 @@ function topLevelNames(
     // An import from a CommonJS module becomes a property.
     MemberExpression({ object, property, computed }) {
       if (computed || object.type !== "Identifier" || property.type !== "Identifier") return;
-      const name = object.name.startsWith("import_") && nameAt(property);
-      if (name) names.set(`${object.name}.${property.name}`, name);
+      const key = `${object.name}.${property.name}`;
+      if (key.startsWith("import_")) names.set(key, nameAt(property) ?? names.get(key) ?? property.name);
     },
   });
   // A message that holds one of these could mean the local variable.
