@@ -52,10 +52,12 @@ export interface RoomServices {
   currentBuild(game: string): Promise<BuildInfo>;
   /** Needs no D1, so a room can rebuild its world while that is down. */
   openSandbox(build: BuildInfo): RoomSandbox;
-  /** Stores a segment or a track segment, given as JSON text. Rejects with the ingest route's errors. */
-  ingest(address: RoomAddress, segment: string): Promise<void>;
+  /** Stores a batch of one session's pieces, given as JSON texts: all, or with the ingest route's error, none. */
+  ingest(address: RoomAddress, pieces: string[]): Promise<void>;
   /** Keeps a session listed as live. */
   heartbeat(session: string): Promise<void>;
+  /** Whether this runtime replaces one that was killed because it hung. */
+  afterHang?: boolean;
 }
 
 /** Everything outside a room. */

@@ -8,6 +8,7 @@ import { arrivalOf } from "./net/upgrade.ts";
 import { durableStorage } from "./persistence/durable-storage.ts";
 import { Room } from "./room/room.ts";
 import type { LogTail } from "./session/live-log.ts";
+import { isSubrequestLimit } from "./subrequest-limit.ts";
 
 /** The close code of a socket that broke. */
 const ABNORMAL = 1006;
@@ -37,7 +38,11 @@ export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> 
       clock: durableClock(ctx.storage),
       register: ({ game, room }, free) => fromReply(env.LOBBIES.getByName(game).register(room, free)),
       announce: ({ game, room }, occupancy) => env.LOBBIES.getByName(game).announce(room, occupancy),
-      warn: (what, cause) => console.warn(`${what}: ${messageOf(cause)}`),
+      warn: (what, cause) => {
+        console.warn(`${what}: ${messageOf(cause)}`);
+        // Only a new invocation gets a new budget. Players reconnect, as after any restart.
+        if (isSubrequestLimit(cause)) void this.#room.save().then(() => ctx.abort("out of subrequests"));
+      },
     };
     this.#room = new Room(host);
   }
@@ -52,12 +57,13 @@ export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> 
       send: (text) => void (isOpen() && server.send(text)),
       close: (code, reason) => void (isOpen() && server.close(code, reason)),
     };
-    await this.#room.connect(socket, arrivalOf(request));
+    const arrival = arrivalOf(request);
+    await this.#room.connect(socket, arrival);
     server.addEventListener("message", ({ data }) => this.#room.receive(socket, data));
     server.addEventListener("close", ({ code }) => this.#room.disconnect(socket, code));
     server.addEventListener("error", () => this.#room.disconnect(socket, ABNORMAL));
     // The welcome names a session, which its reader may ask for at once.
-    await this.#room.listed();
+    if (!arrival.resume) await this.#room.listed();
     return new Response(null, {
       status: 101,
       webSocket: client,
@@ -89,6 +95,10 @@ export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> 
 
   stop(): Promise<string | undefined> {
     return this.#room.stop();
+  }
+
+  flush(session: string): Promise<void> {
+    return this.#room.flush(session);
   }
 
   log(session: string): LogTail | undefined {

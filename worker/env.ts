@@ -14,6 +14,8 @@ export interface Env {
   TICKREEL_TOKEN?: string;
   /** Unset means "deployed". "private" is the local runtime under the deployed access rules. */
   TICKREEL_ACCESS?: Access | "private";
+  /** Set by `tickreel dev` when it has killed a runtime that hung. */
+  TICKREEL_AFTER_HANG?: boolean;
 }
 
 export type Access = "deployed" | "local" | "lan";

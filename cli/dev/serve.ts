@@ -119,9 +119,10 @@ export async function serve({ settings, games, claim, stop }: Serving): Promise<
 
   async function guard(): Promise<void> {
     for (;;) {
-      warn(`${await awaitSilence(url, stop)} Restarting it; rooms go on from their journals.`);
+      const { hung, message } = await awaitSilence(url, stop);
+      warn(`${message} Restarting it; rooms go on from their journals.`);
       await runtime.kill();
-      runtime = await forkRuntime({ ...settings, port: Number(new URL(url).port) });
+      runtime = await forkRuntime({ ...settings, port: Number(new URL(url).port), afterHang: hung });
       // Ctrl-C came while it started, so `serve` is past killing it.
       if (stop.aborted) return runtime.kill();
       runtime.markLoaded();

@@ -5,8 +5,11 @@ const PROBE_SECONDS = 4;
 const PROBES = 3;
 const INTERVAL_MS = 1000;
 
-/** Resolves, with what to tell the user, once the runtime no longer answers. Rejects when `signal` aborts. */
-export async function awaitSilence(url: string, signal: AbortSignal): Promise<string> {
+/** Resolves, with whether it hung or crashed and what to tell the user, once the runtime no longer answers. Rejects when `signal` aborts. */
+export async function awaitSilence(
+  url: string,
+  signal: AbortSignal,
+): Promise<{ hung: boolean; message: string }> {
   // Counting probes, not seconds, keeps a laptop's sleep from looking like a freeze.
   for (let misses = 0; ; ) {
     await sleep(INTERVAL_MS, undefined, { signal });
@@ -20,10 +23,10 @@ export async function awaitSilence(url: string, signal: AbortSignal): Promise<st
     }
     signal.throwIfAborted();
     if (misses < PROBES) continue;
-    if (!timeout.aborted) return "The local runtime has crashed.";
-    return (
+    if (!timeout.aborted) return { hung: false, message: "The local runtime has crashed." };
+    const message =
       `The local runtime has not answered for ${PROBES * PROBE_SECONDS} s. The likely cause is an endless loop ` +
-      "in a game's wasm or in a regular expression, which freezes every room."
-    );
+      "in a game's wasm or in a regular expression, which freezes every room.";
+    return { hung: true, message };
   }
 }

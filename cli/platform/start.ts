@@ -29,6 +29,8 @@ export interface PlatformSettings {
   lan?: boolean;
   /** False leaves the stored rooms asleep: their storage is not opened, so none of their alarms fires. */
   rooms?: boolean;
+  /** Says that the runtime before this one hung, so that the rooms which were running flag their sessions. */
+  afterHang?: boolean;
   /** `/health` is not answered before this resolves. */
   loaded?: Promise<unknown>;
   /** Gets each line that the Worker or a game prints. They go to stderr by default. */
@@ -112,7 +114,11 @@ function healthGate(
 export async function startPlatform(settings: PlatformSettings): Promise<StartedPlatform> {
   const { state, port = 0, access = "local", lan = false, rooms = true, loaded, onLog = warn } = settings;
   const token = settings.token === undefined ? await ownerTokenOf(state) : (settings.token ?? "");
-  const bindings = { TICKREEL_ACCESS: access, ...(token && { TICKREEL_TOKEN: token }) };
+  const bindings = {
+    TICKREEL_ACCESS: access,
+    TICKREEL_AFTER_HANG: settings.afterHang ?? false,
+    ...(token && { TICKREEL_TOKEN: token }),
+  };
   const worker = { ...(await workerOptions(settings.main)), bindings };
   tuneRuntimes();
   const miniflare = new Miniflare({

@@ -21,13 +21,15 @@ import {
 } from "../limits.ts";
 import { TokenBucket } from "../token-bucket.ts";
 
-/** A client's message, parsed. */
-export type Received = z.output<typeof clientMessageSchema>;
+type Parsed = z.output<typeof clientMessageSchema>;
+
+/** A client's message, parsed, and its size. */
+export type Received = Parsed & { bytes: number };
 
 /** Charged for each message that is sent, so that small ones cannot pile up without bound. */
 const MESSAGE_OVERHEAD = 32;
 
-function parseMessage(data: string | ArrayBuffer): Received {
+function parseMessage(data: string | ArrayBuffer): Parsed {
   if (typeof data !== "string") {
     throw new TickreelError("invalid-request", "the message is binary; send JSON as text");
   }
@@ -111,7 +113,7 @@ export class Connection {
     this.#counts ||= received !== undefined;
     // A client that never counts is taken to read for as long as it speaks.
     if (received !== undefined || !this.#counts) this.#markRead(received ?? this.#sent);
-    return message;
+    return { ...message, bytes: size };
   }
 
   send(message: ServerMessage): void {
@@ -149,8 +151,9 @@ export class Connection {
     this.#statusKey = key;
   }
 
-  sendError(error: unknown): void {
-    this.send(errorForPlayers(error));
+  /** Tells the client why its message was refused. `id` is the message's own, if it had one. */
+  sendError(error: unknown, id?: number): void {
+    this.send({ ...errorForPlayers(error), ...(id !== undefined && { id }) });
   }
 
   close(code: number, reason: string): void {

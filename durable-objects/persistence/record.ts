@@ -6,7 +6,7 @@ import { parseAs, refuseNewerFormat } from "../../room/parse.ts";
 import { autoplaySchema, endingSchema, roomNameSchema, SPEEDS } from "../../room/protocol/socket.ts";
 import { nameSchema, seqSchema } from "../../room/recording/segment.ts";
 
-export const ROOM_FORMAT = "tickreel-room/1";
+export const ROOM_FORMAT = "tickreel-room/2";
 
 const seatRecordSchema = z.object({
   id: z.string(),
@@ -21,7 +21,7 @@ const seatRecordSchema = z.object({
 
 const sessionRecordSchema = z.object({
   /** The open segment, but for its keyframe, which is stored once, beside the record. */
-  open: z.looseObject({}),
+  open: z.looseObject({ header: z.looseObject({ keyframe: z.boolean() }) }),
   /** Of the newest segment that holds a keyframe. */
   keyframeSeq: seqSchema,
   /** By player, the `seq` of their next track segment. */
@@ -33,7 +33,8 @@ const sessionRecordSchema = z.object({
 });
 
 const roomRecordSchema = z.object({
-  format: z.literal(ROOM_FORMAT),
+  /** Version 1 differs only in its outbox, whose rows hold one piece each. */
+  format: z.literal(["tickreel-room/1", ROOM_FORMAT]),
   /** An object that an alarm wakes is not told its name. */
   address: z.object({ game: nameSchema, room: roomNameSchema }),
   session: sessionRecordSchema,

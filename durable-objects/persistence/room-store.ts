@@ -9,7 +9,7 @@ import { parseRecord, type RoomRecord } from "./record.ts";
 const RECORD_KEY = "room";
 /** The running build's manifest, so that a room can recover without D1. */
 export const BUILD_KEY = "build";
-/** The open segment's keyframe. Inside the record, it would be written again every second. */
+/** The newest keyframe. Inside the record's open segment, it would be written again every second. */
 export const KEYFRAME_KEY = "keyframe";
 /** How long a caller waits for ingest before it goes on all the same. */
 const SEND_WAIT_MS = 5000;
@@ -20,6 +20,7 @@ export class RoomStore {
   readonly outbox: Outbox;
   readonly #host: RoomHost;
   readonly #sends = pLimit(1);
+  readonly #durableWaiters: (() => void)[] = [];
   #address: RoomAddress | undefined;
   #queuedSend: Promise<void> | undefined;
   #failures = 0;
@@ -52,9 +53,17 @@ export class RoomStore {
     this.#commit();
   }
 
-  /** Resolves when ingest has all that was saved, or has failed, or is slow. */
+  /** Resolves once no crash can undo what was saved, however long storage fails. */
+  durable(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#durableWaiters.push(resolve);
+      void this.#writeAndSend();
+    });
+  }
+
+  /** Tries to send what is due, even between retries. Resolves when ingest has it, or has failed, or is slow. */
   sent(): Promise<void> {
-    return waitAtMost(this.#host.clock, SEND_WAIT_MS, this.#writeAndSend());
+    return waitAtMost(this.#host.clock, SEND_WAIT_MS, this.#writeAndSend({ despiteBackoff: true }));
   }
 
   #commit(): void {
@@ -63,21 +72,25 @@ export class RoomStore {
   }
 
   /** Resolves after one try, and never rejects. Writes do not wait for a slow ingest. */
-  async #writeAndSend(): Promise<void> {
+  async #writeAndSend({ despiteBackoff = false } = {}): Promise<void> {
+    const waiters = this.#durableWaiters.splice(0);
     try {
       await this.journal.write();
+      if (waiters.length > 0) await this.#host.storage.sync();
     } catch (cause) {
+      this.#durableWaiters.push(...waiters);
       return this.#retry("the room's storage failed", cause);
     }
-    if (this.#retrying) return;
+    for (const resolve of waiters) resolve();
+    if (this.#retrying && !despiteBackoff) return;
     this.#queuedSend ??= this.#sends(async () => {
       this.#queuedSend = undefined;
       try {
         const address = this.#address;
-        if (address) await this.outbox.send((text) => this.#host.ingest(address, text));
+        if (address) await this.outbox.send((pieces) => this.#host.ingest(address, pieces));
         this.#failures = 0;
       } catch (cause) {
-        this.#retry("a segment could not be stored yet", cause);
+        this.#retry("a batch could not be stored yet", cause);
       }
     });
     await this.#queuedSend;

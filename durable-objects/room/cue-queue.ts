@@ -1,4 +1,5 @@
 import type { Cue } from "../../room/abi/cue.ts";
+import type { TunableValue } from "../../room/abi/description.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { MAX_WAITING_BYTES, MAX_WAITING_INPUTS } from "../limits.ts";
 
@@ -29,6 +30,11 @@ export class CueQueue {
   /** Whether a join or a leave waits. */
   get changesPlayers(): boolean {
     return this.#waiting.some(({ cue }) => cue.type === "join" || cue.type === "leave");
+  }
+
+  /** The values that the waiting tunes will set. */
+  get tunes(): [name: string, value: TunableValue][] {
+    return this.#waiting.flatMap(({ cue }) => (cue.type === "tune" ? [[cue.name, cue.value]] : []));
   }
 
   /** `bytes` is the size of the message that brought an input. */

@@ -58,6 +58,10 @@ export class LifeCycle {
     return (this.#endedAt ?? Infinity) + LINGER_SECONDS * 1000;
   }
 
+  hasExpired(now: number): boolean {
+    return this.#state === "ended" && now >= this.expiresAt;
+  }
+
   /** A session begins from `setup`. */
   start(speed: Speed): void {
     this.#move("start");

@@ -1,47 +1,48 @@
 import { readInput } from "../../room/engine/input.ts";
 import { TickreelError } from "../../room/errors.ts";
-import type { Connection } from "../net/connection.ts";
+import type { Connection, Received } from "../net/connection.ts";
 import { type RoomParts, switchAutoplay } from "./parts.ts";
 
 const TAKEOVER = { on: false, armed: false, by: "player" } as const;
 
+function requireLive({ life, writer }: RoomParts, session = writer.id): void {
+  if (!life.live || session !== writer.id)
+    throw new TickreelError("conflict", `session ${session} has ended`);
+}
+
 /** Handles one message from a player's socket. Throws what its sender is to be told. */
-export function handleMessage(
-  parts: RoomParts,
-  from: Connection,
-  data: string | ArrayBuffer,
-  now: number,
-): void {
+export function handleMessage(parts: RoomParts, from: Connection, message: Received): void {
   const { life, seats, cues, writer } = parts;
   const { player } = from;
-  const message = from.read(data, now);
-  if (!life.live && (message?.type === "input" || message?.type === "report")) {
-    throw new TickreelError("conflict", `session ${writer.id} has ended`);
-  }
-  switch (message?.type) {
-    case "input": {
-      const input = readInput(writer.description, message.input);
-      cues.add({ type: "input", player, input }, typeof data === "string" ? data.length : data.byteLength);
+  const ifCovered = (tick?: number): number | undefined =>
+    tick !== undefined && writer.covers(tick) ? tick : undefined;
+  switch (message.type) {
+    case "input":
+      requireLive(parts);
+      cues.add({ type: "input", player, input: readInput(writer.description, message.input) }, message.bytes);
       switchAutoplay(parts, player, TAKEOVER);
       break;
-    }
     case "takeover":
       switchAutoplay(parts, player, TAKEOVER);
       break;
-    case "report": {
-      const { text, tick } = message;
-      seats.countReport(player, now);
-      writer.note(
-        "report",
-        { player, text, at: tick !== undefined && writer.covers(tick) ? tick : undefined },
-        "warning",
-      );
+    case "report":
+      requireLive(parts, message.session);
+      seats.countReport(player, from.heardAt);
+      writer.note("report", { player, text: message.text, at: ifCovered(message.tick) }, "warning");
       writer.flush();
       break;
-    }
+    // These two may cross the news of a new session.
     case "perf":
-      // Samples may cross the news of a new session.
       if (life.live && message.session === writer.id) writer.addSamples(player, message.samples);
+      break;
+    case "view-error":
+      if (message.session !== writer.id) break;
+      writer.addViewError({
+        player,
+        message: message.message,
+        stack: message.stack,
+        at: ifCovered(message.tick),
+      });
       break;
     case "ping":
       from.send({ type: "pong", id: message.id, tick: writer.tick });

@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import type { Cue } from "../../room/abi/cue.ts";
 import type { Played } from "../../room/abi/simulation.ts";
 import { randomOrigin } from "../../room/engine/origin.ts";
 import { messageOf, TickreelError } from "../../room/errors.ts";
@@ -12,10 +13,10 @@ import {
   type Reloaded,
   type RoomStatus,
 } from "../../room/protocol/socket.ts";
-import { SEGMENT_SECONDS } from "../../room/recording/segment.ts";
 import type { BuildInfo } from "../../room/sandbox/build.ts";
 import type { Occupancy, RoomAddress, RoomHost, Socket } from "../host.ts";
 import { LobbyClient } from "../lobby/lobby-client.ts";
+import type { Connection } from "../net/connection.ts";
 import { Connections } from "../net/connections.ts";
 import type { Arrival } from "../net/upgrade.ts";
 import { ROOM_FORMAT, type RoomRecord } from "../persistence/record.ts";
@@ -44,6 +45,9 @@ const RESTART_GRACE_SECONDS = 10;
 /** A game that takes the runtime down at the same tick each time would otherwise do so for ever. */
 const MAX_RECOVERIES_AT_ONE_TICK = 3;
 
+const HANG =
+  "the runtime hung within a second after this tick, and was restarted; look for a regular expression or wasm that never returns";
+
 function endingOf({ ended, log }: Played): Ending | null {
   if (ended !== "end") return ended && { reason: ended };
   const entry = log.find(({ by, kind }) => by === "engine" && kind === "end");
@@ -68,7 +72,7 @@ export class Room {
   readonly #tickWaiters: (() => void)[] = [];
   /** Absent exactly while the room is vacant. */
   #session: { writer: SessionWriter; runner: SimulationRunner } | undefined;
-  #autosaveSet = false;
+  #cancelAutosave: (() => void) | undefined;
 
   constructor(host: RoomHost) {
     this.#host = host;
@@ -102,12 +106,16 @@ export class Room {
     if (!connection || connection.closed) return;
     const { log } = this.#writer;
     const [logged, queued, behind] = [log.total, this.#cues.length, connection.behind];
+    let reportId: number | undefined;
     try {
-      handleMessage(this.#parts, connection, data, this.#now);
+      const message = connection.read(data, this.#now);
+      if (message?.type === "report") reportId = message.id;
+      if (message) handleMessage(this.#parts, connection, message);
+      if (reportId !== undefined) void this.#acknowledge(connection, reportId);
     } catch (error) {
-      connection.sendError(error);
+      connection.sendError(error, reportId);
     }
-    if (this.#cues.length !== queued) this.#saveLater();
+    if (this.#cues.length > queued) this.#saveLater();
     if (connection.closed) this.disconnect(socket, CLOSE_CODES.flooded);
     // A paused room has no next tick to pass this on.
     else if (log.total !== logged || connection.behind !== behind) void this.#runInBackground(() => {});
@@ -140,7 +148,19 @@ export class Room {
     const { id: session, build, tick, description, failure } = this.#writer;
     const { paused, speed, ended } = this.#life.status;
     const time = tick / description.tickRate;
-    return { session, build: build.hash, tick, time, paused, speed, failure, ended, ...this.#seats.status };
+    const status = {
+      session,
+      build: build.hash,
+      tick,
+      time,
+      paused,
+      speed,
+      failure,
+      ended,
+      ...this.#seats.status,
+    };
+    const tunes = paused ? this.#cues.tunes : [];
+    return tunes.length > 0 ? { ...status, pendingTunes: Object.fromEntries(tunes) } : status;
   }
 
   /** The live log, if this is the session being played. */
@@ -208,18 +228,31 @@ export class Room {
     return id;
   }
 
-  /** Does the routine work: seats' timeouts, the heartbeat, and forgetting an ended room. Rejects if no alarm follows. */
+  /** Saves the room as it stands, and resolves once that is durable. */
+  async save(): Promise<void> {
+    await this.#runInBackground(() => {});
+    await this.#store.durable();
+  }
+
+  /** Sends ingest all that the room has of a session, for someone who is about to read it. */
+  async flush(session: string): Promise<void> {
+    if (this.#session?.writer.id === session) await this.#run(() => this.#session?.writer.flush());
+    await this.#store.sent();
+  }
+
+  /** Does the routine work: seats' timeouts, heartbeats, and forgetting an ended room. Rejects if no alarm follows. */
   async alarm(): Promise<void> {
     this.#alarm.reset();
     this.#lobby.expire();
     await this.#run(async () => {
       await this.#releaseOverdue();
-      if (this.#life.state === "ended" && this.#now >= this.#life.expiresAt && this.#store.outbox.drained)
-        this.#forget();
+      if (this.#session?.writer.quiet) this.#writer.flush();
+      if (this.#life.hasExpired(this.#now) && this.#store.outbox.drained) this.#forget();
     });
     if (this.#session) await this.#alarm.ringBy(this.#nextAlarmAt);
     await this.#store.sent();
-    if (!this.#life.live) return;
+    // A batch keeps a session live just as well.
+    if (!this.#life.live || !this.#writer.quiet) return;
     await this.#host
       .heartbeat(this.#writer.id)
       .catch((cause) => this.#host.warn("a heartbeat failed", cause));
@@ -283,7 +316,7 @@ export class Room {
   /** Seats a socket. Gives false if the newcomer must first wait for a tick. */
   async #admit(socket: Socket, { address, name, resume }: Arrival): Promise<boolean> {
     await this.#releaseOverdue();
-    if (resume) this.#welcome(socket, this.#seats.resume(resume));
+    if (resume) this.#welcome(socket, this.#seats.resume(resume), true);
     else if (!this.#life.live) {
       const build = await this.#host.currentBuild(address.game);
       await this.#host.register(address, build.description.maxPlayers);
@@ -301,10 +334,10 @@ export class Room {
     return true;
   }
 
-  #welcome(socket: Socket, { id: player, resume }: Seat): void {
+  #welcome(socket: Socket, { id: player, resume }: Seat, resumed = false): void {
     const { id: session, tick, build } = this.#writer;
     const connection = this.#connections.add(socket, player, this.#now);
-    connection.send({ type: "welcome", session, player, tick, resume, build: build.hash });
+    connection.send({ type: "welcome", session, player, tick, resume, resumed, build: build.hash });
     const times = this.#life.state === "recovering" ? this.#life.reconnect(tick) : 0;
     if (times <= MAX_RECOVERIES_AT_ONE_TICK) return;
     this.#fail(`the runtime stopped ${times} times just after this tick; look for an endless loop`);
@@ -394,7 +427,7 @@ export class Room {
   #handleSandboxError(error: unknown): void {
     if (this.#runner.handleError(error) === "retry" || !this.#life.live) return;
     // The tick is not in the recording, so this is the only trace of what led to it.
-    this.#fail(messageOf(error), { cues: this.#cues.at(this.#writer.tick + 1) });
+    this.#fail(messageOf(error), this.#cues.at(this.#writer.tick + 1));
   }
 
   // Session transitions. The next world is opened first, so that a failure leaves the old session running.
@@ -439,8 +472,8 @@ export class Room {
     this.#life.end(ending, this.#now);
   }
 
-  #fail(message: string, facts: object = {}): void {
-    this.#writer.addFault(message, facts);
+  #fail(message: string, cues?: Cue[]): void {
+    this.#writer.addFault(message, { fatal: true, cues });
     this.#end({ reason: "fault" });
   }
 
@@ -465,9 +498,12 @@ export class Room {
       this.#now + Math.max(writer.description.reconnectSeconds, RESTART_GRACE_SECONDS) * 1000,
     );
     for (const { tick: _tick, ...cue } of cues) this.#cues.add(cue);
+    if (this.#host.afterHang && this.#life.state === "recovering") writer.addFault(HANG, { fatal: false });
   }
 
   #save(): void {
+    this.#cancelAutosave?.();
+    this.#cancelAutosave = undefined;
     const writer = this.#writer;
     writer.reconcile();
     const { ended, endedAt, ...life } = this.#life.record;
@@ -483,17 +519,14 @@ export class Room {
   }
 
   #saveLater(): void {
-    if (this.#autosaveSet) return;
-    this.#autosaveSet = true;
-    this.#host.clock.after(AUTOSAVE_MS, () =>
-      this.#runInBackground(() => {
-        this.#autosaveSet = false;
-        if (!this.#life.live) return;
-        // A paused or slowed room fills its segment late or never, so the wall clock closes it.
-        const { paused, speed } = this.#life.status;
-        if (paused || (speed < 1 && this.#writer.openMs >= SEGMENT_SECONDS * 1000)) this.#writer.flush();
-      }),
-    );
+    this.#cancelAutosave ??= this.#host.clock.after(AUTOSAVE_MS, () => this.#runInBackground(() => {}));
+  }
+
+  /** Tells a player that their report is durable and, unless ingest is slow, listed. */
+  async #acknowledge(connection: Connection, id: number): Promise<void> {
+    await this.save();
+    await this.#store.sent();
+    connection.send({ type: "reported", id });
   }
 
   /** Runs a task in its turn. A tick is saved later, with those after it; any other task is saved now. */
@@ -505,7 +538,6 @@ export class Room {
       } finally {
         const hasTicked = this.#session?.writer.tick !== tick;
         if (this.#session) await this.#settle(save);
-        if (hasTicked && this.#life.live) this.#saveLater();
         this.#tickLoop.setRate(this.#tickRate);
         if (hasTicked || !this.#ticking) for (const resolve of this.#tickWaiters.splice(0)) resolve();
       }
@@ -523,6 +555,7 @@ export class Room {
     if (!this.#life.live) this.#runner.release();
     this.#connections.broadcastStatus(this.status());
     if (save === "now" || this.#store.journal.hasStaged) this.#save();
+    else this.#saveLater();
     this.#lobby.update(this.#writer.address, this.#occupancy);
     this.#alarm
       .ringBy(this.#nextAlarmAt)

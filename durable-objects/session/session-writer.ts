@@ -1,12 +1,14 @@
 import { z } from "zod";
+import type { Cue } from "../../room/abi/cue.ts";
 import type { Description } from "../../room/abi/description.ts";
 import type { Failure, Severity } from "../../room/abi/entry.ts";
 import type { Played } from "../../room/abi/simulation.ts";
 import type { Snapshot } from "../../room/abi/snapshot.ts";
 import { parseExact, stringifyExact } from "../../room/exact-json.ts";
 import { randomName } from "../../room/names.ts";
+import { MAX_VIEW_ERRORS } from "../../room/protocol/socket.ts";
 import { type Closing, closingOf, Recorder } from "../../room/recording/recorder.ts";
-import { parseSegment, type Segment } from "../../room/recording/segment.ts";
+import { parseSegment, SEGMENT_SECONDS, type Segment } from "../../room/recording/segment.ts";
 import type { Sample } from "../../room/recording/track.ts";
 import { type BuildInfo, buildManifestSchema } from "../../room/sandbox/build.ts";
 import type { RemoteSimulation } from "../../room/sandbox/sandbox.ts";
@@ -20,8 +22,10 @@ import { LiveLog } from "./live-log.ts";
 import type { OpenWorld } from "./open-world.ts";
 import { PerfTracks } from "./perf-tracks.ts";
 
-/** Each track segment costs a write to R2 and one to D1, so they close less often than segments. */
-const TRACK_MS = 15_000;
+/** How often the closed segments and the tracks leave, as one batch. Each batch costs a write to R2 and one to D1. */
+const BATCH_MS = 30_000;
+/** Batches leave as segments close, so one may be this much early or late. */
+const BATCH_SLACK_MS = (SEGMENT_SECONDS * 1000) / 2;
 
 const buildInfoSchema = buildManifestSchema.extend({ hash: z.string() });
 
@@ -42,14 +46,14 @@ export class SessionWriter {
   readonly #clock: Clock;
   readonly #recorder: Recorder;
   readonly #tracks: PerfTracks;
-  /** An `onInput` that throws may do so every tick, and each segment costs writes. */
-  readonly #failureFlushes = new TokenBucket(1, 10);
+  /** An `onInput` that throws may do so every tick, and each batch costs writes. */
+  readonly #failureFlushes = new TokenBucket(1000 / BATCH_MS, 10);
+  readonly #viewErrors = new Map<string, Set<string>>();
   #log = new LiveLog();
   #keyframeSeq: number;
   #locked: boolean;
   #failure: Failure | null;
-  #openedAt: number;
-  #tracksClosedAt: number;
+  #batchedAt = -Infinity;
   #flushing = false;
   #refused = false;
   #finished = false;
@@ -69,7 +73,6 @@ export class SessionWriter {
     this.#keyframeSeq = record?.keyframeSeq ?? 0;
     this.#locked = record?.locked ?? false;
     this.#failure = record?.failure ?? null;
-    this.#openedAt = this.#tracksClosedAt = clock.now();
   }
 
   /** Begins a session with this world. One that continues another keeps its live log. */
@@ -96,7 +99,7 @@ export class SessionWriter {
   /** Goes on with the session of a stored record. */
   static restore(to: Destination, { session, logged }: RoomRecord): SessionWriter {
     const build = buildInfoSchema.parse(parseExact(to.store.journal.get(BUILD_KEY) ?? "null"));
-    const keyframe = to.store.journal.get(KEYFRAME_KEY);
+    const keyframe = session.open.header.keyframe ? to.store.journal.get(KEYFRAME_KEY) : undefined;
     const open = parseSegment(
       JSON.parse(stringifyExact({ ...session.open, keyframe: keyframe && parseExact(keyframe) })),
     );
@@ -132,9 +135,9 @@ export class SessionWriter {
     return this.#recorder.open.header.seq;
   }
 
-  /** How long the open segment has been open, by the wall clock. */
-  get openMs(): number {
-    return this.#clock.now() - this.#openedAt;
+  /** Whether a batch is overdue, as in a paused or slowed room, which fills its segment late or never. */
+  get quiet(): boolean {
+    return this.#clock.now() - this.#batchedAt > BATCH_MS + BATCH_SLACK_MS;
   }
 
   /** Whether the game has locked the room. */
@@ -185,8 +188,8 @@ export class SessionWriter {
     if (played.failures.length > 0 && this.#failureFlushes.spend(1, this.#clock.now())) this.flush();
   }
 
-  /** Records a fatal fault that no tick could carry. */
-  addFault(message: string, facts: object): void {
+  /** Records a fault that no tick could carry. */
+  addFault(message: string, { fatal, ...facts }: { fatal: boolean; cues?: Cue[] }): void {
     const { tick, locked } = this;
     const failure: Failure = {
       tick,
@@ -195,7 +198,7 @@ export class SessionWriter {
       message,
       file: null,
       line: null,
-      fatal: true,
+      fatal,
     };
     this.add({ tick, locked, cues: [], checksums: [], log: [], failures: [failure] });
     this.note("fault", { message, ...facts }, "error");
@@ -208,26 +211,34 @@ export class SessionWriter {
     );
   }
 
+  /** Logs an error that a player's view threw, unless they have sent it before, or too many. */
+  addViewError(error: { player: string; message: string; stack: string; at: number | undefined }): void {
+    const seen = this.#viewErrors.get(error.player) ?? new Set();
+    if (seen.has(error.message) || seen.size >= MAX_VIEW_ERRORS) return;
+    this.#viewErrors.set(error.player, seen.add(error.message));
+    this.note("view-error", error, "error");
+  }
+
   /** Adds one of the room's own entries to the log. */
   note(kind: string, facts: object = {}, severity: Severity = "info"): void {
     if (!this.#finished) this.#log.add([this.#recorder.note(kind, facts, severity)]);
   }
 
-  /** Has the next `closeIfDue` close the open segment, however short. */
+  /** Has the next `closeIfDue` close the open segment, however short, and release a batch. */
   flush(): void {
     this.#flushing = true;
   }
 
   /** Closes the open segment if it is full, or flushed, or the first, which lists the session. Says whether it did. */
   async closeIfDue(simulation: RemoteSimulation | undefined): Promise<boolean> {
+    if (this.#finished) return false;
     const { header, log } = this.#recorder.open;
     const hasTicks = header.endTick > header.startTick;
     const isFull = simulation && (this.#recorder.due || (header.seq === 0 && hasTicks));
-    const isFlushed = this.#flushing && (hasTicks || log.length > 0);
-    this.#flushing = isFlushed;
-    if (this.#finished || !(isFull || isFlushed)) return false;
-    this.#close(isFull ? await closingOf(this.#recorder, simulation) : {});
-    return true;
+    const closes = isFull || (this.#flushing && (hasTicks || log.length > 0));
+    if (closes) this.#close(isFull ? await closingOf(this.#recorder, simulation) : {});
+    else if (this.#flushing) this.#releaseBatch();
+    return closes;
   }
 
   /** Records the world that a rebuild gave, as the next segment's keyframe. */
@@ -267,18 +278,21 @@ export class SessionWriter {
     const { journal, outbox } = this.#store;
     const segment = this.#recorder.close(closing);
     const { session, seq } = segment.header;
-    this.#flushing = false;
-    this.#openedAt = this.#clock.now();
-    // Tracks go first, so that the session is whole when its final segment arrives.
-    if (closing.final || this.#openedAt - this.#tracksClosedAt >= TRACK_MS) {
-      this.#tracksClosedAt = this.#openedAt;
-      for (const track of this.#tracks.take(session)) {
-        outbox.add({ kind: "track", session, seq: track.header.seq }, JSON.stringify(track));
-      }
+    outbox.add({ kind: "segment", session, seq }, [stringifyExact(segment)]);
+    if (closing.keyframe) {
+      this.#keyframeSeq = seq + 1;
+      journal.stage(KEYFRAME_KEY, stringifyExact(closing.keyframe));
     }
-    outbox.add({ kind: "segment", session, seq }, stringifyExact(segment));
-    if (closing.keyframe) this.#keyframeSeq = seq + 1;
-    if (closing.keyframe || segment.keyframe)
-      journal.stage(KEYFRAME_KEY, closing.keyframe && stringifyExact(closing.keyframe));
+    const isBatchDue = this.#clock.now() - this.#batchedAt >= BATCH_MS - BATCH_SLACK_MS;
+    if (isBatchDue || this.#flushing || closing.final) this.#releaseBatch();
+  }
+
+  /** Lets the closed segments go, with every player's track so far. */
+  #releaseBatch(): void {
+    const { outbox } = this.#store;
+    const tracks = this.#tracks.take(this.id).map((track) => JSON.stringify(track));
+    if (tracks.length > 0) outbox.add({ kind: "track", session: this.id, seq: this.seq }, tracks);
+    if (outbox.release()) this.#batchedAt = this.#clock.now();
+    this.#flushing = false;
   }
 }

@@ -6,6 +6,7 @@ import { streamOf } from "../../room/recording/stream.ts";
 import { Playback } from "../../room/replay/playback.ts";
 import type { RemoteSimulation } from "../../room/sandbox/sandbox.ts";
 import type { RoomHost, RoomSandbox } from "../host.ts";
+import { isSubrequestLimit } from "../subrequest-limit.ts";
 import { backoffMs } from "../timing.ts";
 import { type OpenWorld, openWorld } from "./open-world.ts";
 import type { SessionWriter } from "./session-writer.ts";
@@ -103,7 +104,7 @@ export class SimulationRunner {
 
   /** Drops the simulation after a call failed, and says whether the game is to blame. If not, a rebuild follows. */
   handleError(error: unknown): "fatal" | "retry" {
-    const code = error instanceof TickreelError ? error.code : "internal";
+    const code = error instanceof TickreelError && !isSubrequestLimit(error) ? error.code : "internal";
     const { failures, losses } = this.#backoff;
     this.release();
     this.#backoff = {

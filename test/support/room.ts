@@ -19,6 +19,8 @@ export class RoomRig {
   /** What ingest has stored, as text, by `<session>/<seq>`. */
   ingested = new Map<string, string>();
   tracks = [];
+  /** Each batch that ingest took: when, and its pieces' headers. */
+  batches = [];
   heartbeats = [];
   warnings = [];
   occupancy = null;
@@ -108,6 +110,11 @@ export class RoomRig {
     return promise;
   }
 
+  /** Has the room send what it holds, as a reader of the live session does. */
+  flush() {
+    return this.finish(this.room.flush(this.room.status().session));
+  }
+
   control(control) {
     return this.finish(this.room.control(control));
   }
@@ -165,7 +172,7 @@ export class RoomRig {
       },
       currentBuild: async () => this.sandbox.info,
       openSandbox: ({ hash }) => this.#watched(this.#sandboxes.get(hash)),
-      ingest: async (_address, text) => this.#ingest(text),
+      ingest: async (_address, pieces) => this.#ingest(pieces),
       heartbeat: async (session) => void this.heartbeats.push({ session, at: this.now }),
       register: async () => {},
       announce: async (_address, occupancy) => {
@@ -183,15 +190,20 @@ export class RoomRig {
     }
   }
 
-  async #ingest(text: string): Promise<void> {
-    const json = JSON.parse(text);
-    await this.hooks.ingest(json.header);
-    if (isTrack(json)) return void this.tracks.push(parseTrack(json));
-    const { session, seq } = parseSegment(json).header;
-    const key = `${session}/${seq}`;
-    if ((this.ingested.get(key) ?? text) !== text)
-      throw new TickreelError("conflict", `${key} was rewritten`);
-    this.ingested.set(key, text);
+  /** Takes all of a batch or none, as the route does. */
+  async #ingest(texts: string[]): Promise<void> {
+    const pieces = texts.map((text) => ({ text, json: JSON.parse(text) }));
+    const keyOf = ({ header }) => `${header.session}/${header.seq}`;
+    for (const { text, json } of pieces) {
+      await this.hooks.ingest(json.header);
+      if (!isTrack(json) && (this.ingested.get(keyOf(parseSegment(json))) ?? text) !== text)
+        throw new TickreelError("conflict", `${keyOf(json)} was rewritten`);
+    }
+    this.batches.push({ at: this.now, headers: pieces.map(({ json }) => json.header) });
+    for (const { text, json } of pieces) {
+      if (isTrack(json)) this.tracks.push(parseTrack(json));
+      else this.ingested.set(keyOf(json), text);
+    }
   }
 
   #watched(sandbox) {

@@ -12,7 +12,8 @@ export function roomServices(env: Env): RoomServices {
     currentBuild: (game) => currentBuild(env, game),
     openSandbox: (info) =>
       openSandbox(env.LOADER, { info, purpose: "room", fetchBuild: () => loadBuild(env, info.hash) }),
-    ingest: (address, segment) => ingestFromRoom(env, address, [segment]),
+    ingest: (address, pieces) => ingestFromRoom(env, address, pieces),
     heartbeat: (session) => heartbeat(env, session),
+    afterHang: env.TICKREEL_AFTER_HANG === true,
   };
 }

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { hopperProject, isServing, startDev } from "../../support/dev.ts";
 import { connectPlayer } from "../../support/player.ts";
 
-test("a game that freezes the runtime gets an explanation and a new runtime", {
+test("a game that freezes the runtime gets an explanation, a new runtime and a flagged session", {
   timeout: 120_000,
 }, async () => {
   const { cwd, edit } = hopperProject();
@@ -14,6 +14,10 @@ test("a game that freezes the runtime gets an explanation and a new runtime", {
 
   await expect.poll(() => dev.stderr, { timeout: 60_000 }).toContain("endless loop");
   await expect.poll(() => isServing(dev.url)).toBe(true);
+  await connectPlayer(dev.url, "hopper", "first", { resume: ann.welcome.resume });
+  await expect
+    .poll(async () => (await fetch(`${dev.url}/sessions/${ann.welcome.session}`)).json())
+    .toMatchObject({ flagged: true, flags: [{ message: expect.stringContaining("hung") }] });
   await dev.stop();
   expect(dev.code).toBe(0);
 });

@@ -36,22 +36,31 @@ test("steps that come at once are one tick each, and carry the inputs that waite
   const answers = await rig.finish(Promise.all([1, 2, 3].map(() => rig.room.control({ action: "step" }))));
   expect(answers.map(({ tick }) => tick)).toEqual([21, 22, 23]);
   expect([a.tick, a.own.total]).toEqual([23, 5]);
-  await rig.pass(1000);
+  await rig.pass(45_000);
   expect(rig.segments().at(-1).header.endTick).toBe(23);
 });
 
 test.each(SPEEDS)(
-  "speed %d changes how fast ticks come, and segments still come every few seconds",
+  "speed %d changes how fast ticks come, and a segment still holds at most five seconds of them",
   async (value) => {
     const { rig } = await playing();
     await rig.control({ action: "speed", value });
     await rig.pass(12_001);
     expect(rig.room.status().tick).toBe(20 + 240 * value);
-    expect(rig.segments().length).toBeGreaterThanOrEqual(3);
+    await rig.flush();
+    expect(rig.segments().at(-1).header.endTick).toBe(20 + 240 * value);
     for (const { header } of rig.segments())
       expect(header.endTick - header.startTick).toBeLessThanOrEqual(100);
   },
 );
+
+test("a paused room shows the tunes that wait for its next tick", async () => {
+  const { rig, a } = await playing();
+  await rig.control({ action: "pause" });
+  await rig.control({ action: "tune", name: "pace", value: 3 });
+  expect(a.status.pendingTunes).toEqual({ pace: 3 });
+  expect(await rig.control({ action: "step" })).not.toHaveProperty("pendingTunes");
+});
 
 test("a steered session replays exactly", async () => {
   const { rig, a } = await playing();
@@ -87,7 +96,8 @@ test("autoplay drives a seat until its player presses something, and says who sw
   await rig.pass(500);
   expect([a.own.presses, a.status.autoplay[a.id]]).toEqual([10, { on: true, armed: true, by: "owner" }]);
   a.input(add(9));
-  await rig.pass(6000);
+  await rig.pass(50);
+  await rig.flush();
   expect([a.own.presses, a.status.autoplay[a.id]]).toEqual([11, { on: false, armed: false, by: "player" }]);
   const inputs = rig.segments().flatMap(({ cues }) => cues.filter(({ type }) => type === "input"));
   expect(inputs.map(({ bot }) => bot)).toEqual([...Array(10).fill(true), undefined]);

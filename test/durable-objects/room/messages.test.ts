@@ -28,7 +28,8 @@ test.each([
   const a = await rig.connect("a");
   a.send(message);
   a.input(add(2));
-  await rig.pass(6000);
+  await rig.pass(50);
+  await rig.flush();
   expect(a.all("error")).toEqual([
     { type: "error", code: expect.stringMatching(code), message: expect.stringMatching(cause) },
   ]);
@@ -51,7 +52,8 @@ test("the game's own refusal goes to its sender alone, and the input is recorded
   const rig = new RoomRig(counters());
   const [a, b] = [await rig.connect("a"), await rig.connect("b")];
   a.input(say("no"));
-  await rig.pass(6000);
+  await rig.pass(50);
+  await rig.flush();
   expect([a.all("error"), b.all("error")]).toEqual([
     [{ type: "error", code: "refused", message: "not now" }],
     [],
@@ -99,6 +101,49 @@ test("a report is stored at once with the tick that it means, and a player has o
   ]);
   for (let count = 2; count < 11; count++) a.send({ type: "report" });
   expect(a.all("error")).toMatchObject([{ code: "too-many" }]);
+});
+
+test("a report is acknowledged once it is durable, even while ingest is down", async () => {
+  const rig = new RoomRig(counters());
+  const a = await rig.connect("a");
+  const down = () => Promise.reject(new Error("down"));
+  Object.assign(rig.hooks, { sync: down, ingest: down });
+  a.send({ type: "report", text: "look", id: 7 });
+  await rig.pass(20_000);
+  expect(a.all("reported")).toEqual([]);
+  rig.hooks.sync = () => {};
+  await rig.pass(11_000);
+  expect(a.all("reported")).toEqual([{ type: "reported", id: 7 }]);
+  rig.restart();
+  rig.hooks.ingest = () => {};
+  await rig.pass(30_000);
+  expect(rig.entries("report")).toMatchObject([{ text: "look" }]);
+});
+
+test("a report of a session that the room has left is refused by its id", async () => {
+  const rig = new RoomRig(counters());
+  const a = await rig.connect("a");
+  await rig.control({ action: "restart" });
+  a.send({ type: "report", session: a.welcome.session, id: 1 });
+  await rig.flush();
+  expect([a.all("error"), a.all("reported")]).toMatchObject([[{ code: "conflict", id: 1 }], []]);
+  expect(rig.entries("report")).toEqual([]);
+});
+
+test("a view's errors are logged once each, and only so many", async () => {
+  const rig = new RoomRig(counters());
+  const a = await rig.connect("a");
+  const { session } = a.welcome;
+  a.send({ type: "view-error", session: "an-earlier-one", tick: 0, message: "stale" });
+  for (let count = 0; count < 40; count++)
+    a.send({ type: "view-error", session, tick: 0, message: `e${count >> 1}` });
+  await rig.flush();
+  expect(
+    rig
+      .entries("view-error")
+      .map(({ message }) => message)
+      .join(),
+  ).toBe("e0,e1,e2,e3,e4,e5,e6,e7,e8,e9");
 });
 
 test("the longest report is kept whole", async () => {
@@ -171,7 +216,7 @@ test("a client that only listens is served for longer, then told why state stops
   expect(quiet.tick).toBe(rig.room.status().tick);
 });
 
-test("perf samples become the player's track, before the session's end, with only the known measurements", async () => {
+test("perf samples become the player's track, with only the known measurements", async () => {
   const rig = new RoomRig(counters());
   const a = await rig.connect("a");
   const { session } = a.welcome;
@@ -185,13 +230,11 @@ test("perf samples become the player's track, before the session's end, with onl
     ],
   });
   a.send({ type: "perf", session: "an-earlier-one", samples: [{ tick: 4, frameMs: 1 }] });
-  await rig.pass(20_000);
+  await rig.pass(35_000);
   a.send({ type: "perf", session, samples: [{ tick: 400, frameMs: 17, drawMs: 2, rttMs: 30 }] });
-  const order = [];
-  rig.hooks.ingest = (header) => order.push(header.kind ?? header.final);
   a.close(1000);
   await rig.pass(0);
-  expect(order).toEqual(["perf", true]);
+  expect(rig.batches.at(-1).headers.slice(-2)).toMatchObject([{ final: true }, { kind: "perf" }]);
   expect(rig.tracks.map(({ header, samples }) => [header.producer, header.seq, samples])).toEqual([
     [a.id, 0, [{ tick: 3, frameMs: 16.5, drawMs: null, rttMs: null }]],
     [a.id, 1, [{ tick: 400, frameMs: 17, drawMs: 2, rttMs: 30 }]],

@@ -126,13 +126,14 @@ test("an ingest that hangs holds up neither play, nor the journal, nor a pause",
   expect((await rig.connect("", a.welcome.resume)).own.total).toBe(200);
 });
 
-test("storage holds only the segments since the newest keyframe, and is written about once a second", async () => {
+test("storage holds only what is unsent or follows the newest keyframe, and is written about once a second", async () => {
   const rig = new RoomRig(counters());
   let writes = 0;
   rig.hooks.write = (commit) => ++writes && commit();
   await press(rig, await rig.connect("a"), 1160);
-  expect([...rig.storage.keys()].filter((key) => key.startsWith("outbox/"))).toHaveLength(1);
-  expect(writes).toBeLessThan(58 * 1.7);
+  // The batch of 30 s has gone. The segments that closed at 35, 40, 45, 50 and 55 s have not.
+  expect([...rig.storage.keys()].filter((key) => key.startsWith("outbox/"))).toHaveLength(5);
+  expect(writes).toBeLessThan(58 * 1.5);
 });
 
 test.each(["deleted", "conflict"])("after %s from ingest, play goes on in a new session", async (code) => {
@@ -142,10 +143,10 @@ test.each(["deleted", "conflict"])("after %s from ingest, play goes on in a new 
   rig.hooks.ingest = ({ session }) => {
     if (session === a.welcome.session) throw new TickreelError(code, "no");
   };
-  await press(rig, a, 200);
+  await press(rig, a, 700);
   a.close(1000);
   await rig.pass(0);
-  expect([rig.sessions, a.own.total]).toEqual([[a.welcome.session, a.status.session], 210]);
+  expect([rig.sessions, a.own.total]).toEqual([[a.welcome.session, a.status.session], 710]);
   expect(await verdictOf(rig, a.status.session)).toMatchObject({ ok: true });
 });
 
@@ -154,7 +155,8 @@ test("a segment that ingest will never take costs the ticks to the next keyframe
   rig.hooks.ingest = ({ seq }) => {
     if (seq === 1) throw new TickreelError("too-large", "over the limit");
   };
-  await press(rig, await rig.connect("a"), 320);
+  await press(rig, await rig.connect("a"), 620);
+  await rig.flush();
   expect(coverageOf(rig.stream()).gaps).toEqual([{ fromTick: 2, toTick: 199 }]);
   expect(rig.entries("segment-lost")).toMatchObject([{ seq: 1, message: "over the limit" }]);
 });
@@ -165,12 +167,12 @@ test("a keyframe that is over the limit is left out, and the session still repla
     if (seq > 0 && keyframe) throw new TickreelError("too-large", "over the limit");
   };
   const a = await rig.connect("a");
-  await press(rig, a, 320);
+  await press(rig, a, 620);
   a.close(1000);
   await rig.pass(0);
-  expect(inputsOf(rig)).toHaveLength(320);
+  expect(inputsOf(rig)).toHaveLength(620);
   expect(await verdictOf(rig)).toMatchObject({ ok: true });
-  expect(rig.entries("keyframe-lost")).toMatchObject([{ seq: 3, message: "over the limit" }]);
+  expect(rig.entries("keyframe-lost")).toMatchObject([{ seq: 3, message: "over the limit" }, { seq: 5 }]);
 });
 
 test("a fault that ends the session comes as an error too, once", async () => {
@@ -226,7 +228,8 @@ test("a restore that comes out differently says so", async () => {
   await rig.connect("a");
   await rig.pass(13_000);
   rig.hooks.call = failing(1, new TickreelError("simulation-lost", "gone"));
-  await rig.pass(6000);
+  await rig.pass(100);
+  await rig.flush();
   expect(rig.entries("restore")).toMatchObject([{ exact: false, severity: "warning" }]);
 });
 
@@ -260,6 +263,36 @@ test("a sandbox that is out of reach for a minute only holds the clock", async (
   a.input(add(2));
   await rig.pass(25_000);
   expect([a.status.ended, a.own.total]).toEqual([null, 2]);
+});
+
+test("a sandbox that is out of subrequests is reported, and the game is not blamed", async () => {
+  const rig = new RoomRig(counters());
+  const a = await rig.connect("a");
+  const cause = new Error("Too many subrequests.");
+  rig.hooks.call = failing(Infinity, new TickreelError("simulation-lost", "the sandbox stopped", { cause }));
+  await rig.pass(60_000);
+  expect([a.status.ended, rig.warnings[0]]).toEqual([null, expect.stringContaining("sandbox failed")]);
+});
+
+test.each([
+  ["running", [{ kind: "fault", fatal: false, message: expect.stringMatching(/hung.*regular expression/) }]],
+  ["paused", []],
+])("after a hang, only a session that was running is flagged (%s)", async (state, failures) => {
+  const services = {};
+  const rig = new RoomRig(counters(), { services });
+  const a = await rig.connect("a");
+  await press(rig, a, 30);
+  if (state === "paused") await rig.control({ action: "pause" });
+  services.afterHang = true;
+  rig.restart();
+  const back = await rig.connect("", a.welcome.resume);
+  await rig.control({ action: "resume" });
+  expect(rig.segments().flatMap((segment) => segment.failures)).toMatchObject(failures);
+  await press(rig, back, 30);
+  expect(back.status.ended).toBeNull();
+  back.close(1000);
+  await rig.pass(0);
+  expect(await verdictOf(rig)).toMatchObject({ ok: true });
 });
 
 test("a game that takes the runtime down at every resume is ended", async () => {

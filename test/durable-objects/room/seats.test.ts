@@ -34,7 +34,7 @@ test("a second socket resumes a seat, then the first closes: one player, still p
   await rig.pass(10_000);
   expect(first.closedWith).toBe(CLOSE_CODES.replaced);
   expect(rig.room.status().players).toEqual([{ id: first.id, name: "a", bot: false, connected: true }]);
-  expect(second.own.total).toBe(3);
+  expect([second.own.total, first.welcome.resumed, second.welcome.resumed]).toEqual([3, false, true]);
   expect([rig.entries("join").length, rig.entries("leave").length]).toEqual([1, 0]);
 });
 

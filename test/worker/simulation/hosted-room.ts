@@ -75,7 +75,12 @@ export class HostedRoom {
     const onStorage = (perform) => cloud.call("storage", () => (env === cloud.env ? perform() : undefined));
     return {
       ...services,
-      ingest: (address, text) => this.#onStored(JSON.parse(text), () => services.ingest(address, text)),
+      ingest: (address, texts) => {
+        // Each piece is noted around the one request that carries them all.
+        let sending: Promise<void> | undefined;
+        const send = () => (sending ??= services.ingest(address, texts));
+        return Promise.all(texts.map((text) => this.#onStored(JSON.parse(text), send)));
+      },
       storage: {
         get: (key) => this.#stored.get(key),
         keys: (prefix) => [...this.#stored.keys()].filter((key) => key.startsWith(prefix)).sort(),
