@@ -1,5 +1,4 @@
 import type { Context, MiddlewareHandler } from "hono";
-import { cors } from "hono/cors";
 import { TickreelError } from "../../room/errors.ts";
 import type { SessionFilters, SessionPage } from "../../room/protocol/session.ts";
 import { accessOf, type Env } from "../env.ts";
@@ -9,8 +8,6 @@ import { type Caller, identify } from "./tokens.ts";
 
 export type RequestContext = Context<{ Bindings: Env }>;
 type Middleware = MiddlewareHandler<{ Bindings: Env }>;
-
-const LOCAL_HOST = /^(localhost|\d{1,3}(\.\d{1,3}){3}|\[[\da-f:.]+\])(:\d+)?$/i;
 
 function tokenOf(c: RequestContext): string | undefined {
   return /^Bearer +(.+)$/i.exec(c.req.header("Authorization") ?? "")?.[1] ?? c.req.query("link");
@@ -91,37 +88,3 @@ export async function readableSessions(c: RequestContext, filters: SessionFilter
   if (accessOf(c.env) !== "lan" || callerOf(c).role === "owner") return page;
   return { ...page, sessions: page.sessions.map((item) => (item.live ? { ...item, flags: [] } : item)) };
 }
-
-/** With no cookies, a page elsewhere can do only what its own token or link allows. */
-const allowAnyOrigin = cors({
-  exposeHeaders: [
-    "Accept-Ranges",
-    "Content-Length",
-    "Content-Location",
-    "Content-Range",
-    "ETag",
-    "Retry-After",
-  ],
-  maxAge: 86_400,
-});
-
-/** Locally, reading is open, so other sites must not reach the platform through the owner's browser. */
-export const guardOrigin: Middleware = (c, next) => {
-  if (accessOf(c.env) === "deployed")
-    return c.req.path.startsWith("/sessions/") ? allowAnyOrigin(c, next) : next();
-  const host = c.req.header("Host") ?? new URL(c.req.url).host;
-  if (!LOCAL_HOST.test(host)) {
-    throw new TickreelError(
-      "forbidden",
-      `the Host is "${host}"; a local platform answers only to localhost or an IP address`,
-    );
-  }
-  const origin = c.req.header("Origin");
-  if (origin !== undefined && origin.replace(/^https?:\/\//, "") !== host.toLowerCase()) {
-    throw new TickreelError(
-      "forbidden",
-      `the Origin is "${origin}"; a local platform answers only its own pages, at ${host}`,
-    );
-  }
-  return next();
-};

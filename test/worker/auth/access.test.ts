@@ -57,6 +57,20 @@ async function start(access) {
   return { ...setting, hash: setting.build.info.hash, anyone: holding(setting.platform) };
 }
 
+/** Those of `routes` whose preflight and whose answer a browser would let a page at `origin` have. */
+async function sharedWith({ url }, origin: string, routes: string[]) {
+  const shared = [];
+  for (const route of routes) {
+    const [method, path] = route.split(" ");
+    const headers = { Origin: origin, "Access-Control-Request-Method": method };
+    const answers = await Promise.all(
+      ["OPTIONS", method].map((method) => fetch(url + path, { method, headers })),
+    );
+    if (answers.every(({ headers }) => headers.has("Access-Control-Allow-Origin"))) shared.push(route);
+  }
+  return shared;
+}
+
 describe("deployed", async () => {
   const { platform, api, hash, anyone, segments } = await start("deployed");
   const guarded = [
@@ -148,6 +162,11 @@ describe("deployed", async () => {
     expect([denied.status, denied.headers.get("Access-Control-Allow-Origin")]).toEqual([401, "*"]);
   });
 
+  test("a page on any site may play", async () => {
+    const play = ["POST /games/any/join", "POST /games/any/players", "GET /games/any/leaderboard"];
+    expect(await sharedWith(platform, "https://game.example", [...play, "GET /games"])).toEqual(play);
+  });
+
   test("with no token configured, nothing else is served", async () => {
     const bare = await startTestPlatform({ access: "deployed", token: null });
     await expectStatus(holding(bare), ["GET /health", "GET /"], 200);
@@ -185,6 +204,15 @@ describe("locally", async () => {
     );
     response.resume();
     expect(response.statusCode).toBe(status);
+  });
+
+  test("a page on another port of this machine may play and send segments, but not read", async () => {
+    const shared = ["POST /games/any/join", `GET /builds/${hash}/view`, "POST /sessions/ingest"];
+    const closed = ["GET /sessions", "GET /games/any/rooms", `GET /builds/${hash}`, "POST /mcp"];
+    for (const origin of ["http://localhost:5173", "http://127.0.0.1:3000"])
+      expect(await sharedWith(platform, origin, [...shared, ...closed])).toEqual(shared);
+    for (const origin of ["https://game.example", "http://localhost.game.example", "null"])
+      expect(await sharedWith(platform, origin, [...shared, ...closed])).toEqual([]);
   });
 });
 
