@@ -20,7 +20,17 @@ async function servePanel(c: RequestContext): Promise<Response> {
   return response;
 }
 
+/** The play page, at the address as people type it: with capitals, a slash at the end, or no game at all. */
+function servePlayPage(c: RequestContext): Response | Promise<Response> {
+  const { pathname, search } = new URL(c.req.url);
+  const path = pathname.toLowerCase().replace(/\/$/, "");
+  if (path === "/play") return c.redirect("/");
+  // The page itself says what is wrong with any other name.
+  return path === pathname ? serveAsset(c, "/index.html") : c.redirect(path + search);
+}
+
 export const pagesRoutes = new Hono<{ Bindings: Env }>()
   .get("/", servePanel)
-  .get("/play/:game", (c) => serveAsset(c, "/index.html"))
+  .get("/play/:game", servePlayPage)
+  .get("/play/*", servePlayPage)
   .get("/app/*", (c) => (APP_FILE.test(c.req.path) ? serveAsset(c, c.req.path) : c.notFound()));
