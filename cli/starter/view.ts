@@ -18,26 +18,25 @@ export default defineView<typeof game>((element, { me, send }) => {
   pen.textAlign = "center";
   pen.font = "0.7px system-ui, sans-serif";
 
+  // A held input stays in force until the next, also through a reconnect or a reload.
+  const steer = (dx: number, dy: number): void => send({ type: "steer", dx, dy }, { held: true });
+  steer(0, 0);
+
   const keys = new Set<string>();
   const steerByKeys = (): void => {
     const held = (...codes: string[]): number => Number(codes.some((code) => keys.has(code)));
     const dx = held("ArrowRight", "KeyD") - held("ArrowLeft", "KeyA");
     const dy = held("ArrowDown", "KeyS") - held("ArrowUp", "KeyW");
-    send({ type: "steer", dx, dy });
+    steer(dx, dy);
   };
   window.onkeydown = window.onkeyup = ({ type, code, repeat }) => {
     if (type === "keydown") keys.add(code);
     else keys.delete(code);
     if (!repeat) steerByKeys();
   };
-  window.onblur = () => {
-    if (keys.size === 0) return;
-    keys.clear();
-    steerByKeys();
-  };
 
   // A drag is a joystick, centred where it began.
-  let drag: { x: number; y: number; heading?: number } | undefined;
+  let drag: { x: number; y: number } | undefined;
   element.onpointerdown = ({ x, y, pointerId }) => {
     element.setPointerCapture(pointerId);
     drag = { x, y };
@@ -46,8 +45,7 @@ export default defineView<typeof game>((element, { me, send }) => {
     if (!drag) return;
     // Rounding keeps a steady finger from sending an input at every pixel.
     const heading = Math.round(Math.atan2(y - drag.y, x - drag.x) * 4) / 4;
-    if (heading !== drag.heading) send({ type: "steer", dx: Math.cos(heading), dy: Math.sin(heading) });
-    drag.heading = heading;
+    steer(Math.cos(heading), Math.sin(heading));
   };
   element.onlostpointercapture = () => {
     drag = undefined;

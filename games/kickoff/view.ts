@@ -47,15 +47,12 @@ export default defineView<typeof game>((element, { me, send }) => {
 
   const listening = new AbortController();
   const controls = listen(element, listening.signal);
-  let sent = JSON.stringify(controls.read());
   let sparks: Spark[] = [];
 
   /** On a tall screen the pitch is turned a quarter, so that Blue attacks upwards. */
   function steer(turned: boolean): void {
     const { x, y, boost } = controls.read();
-    const asked = JSON.stringify({ x, y, boost });
-    if (asked !== sent) send(turned ? { type: "drive", x: -y, y: x, boost } : { type: "drive", x, y, boost });
-    sent = asked;
+    send({ type: "drive", x: turned ? -y : x, y: turned ? x : y, boost }, { held: true });
   }
 
   return {

@@ -1,4 +1,4 @@
-import type { InputOf } from "tickreel";
+import type { ViewContextOf } from "tickreel/view";
 import type game from "./game.ts";
 
 const DIRECTIONS: Record<string, [number, number]> = {
@@ -16,20 +16,16 @@ const DIRECTIONS: Record<string, [number, number]> = {
 const STICK_REACH = 40;
 
 /** Keys, or a drag, steer. Space, a tap or a second finger dashes. Gives the function that stops listening. */
-export function listen(element: HTMLElement, send: (input: InputOf<typeof game>) => void): () => void {
+export function listen(element: HTMLElement, send: ViewContextOf<typeof game>["send"]): () => void {
   const stop = new AbortController();
   const options = { signal: stop.signal };
   const held = new Set<string>();
   let stick: { id: number; x: number; y: number; moved: boolean } | undefined;
-  let sent = { x: 0, y: 0 };
 
   // Quarter steps keep a wandering finger from sending an input for every pixel.
   const step = (amount: number): number => Math.round(Math.max(-1, Math.min(1, amount)) * 4) / 4 || 0;
-  const steer = (x: number, y: number): void => {
-    if (step(x) === sent.x && step(y) === sent.y) return;
-    sent = { x: step(x), y: step(y) };
-    send({ type: "steer", ...sent });
-  };
+  const steer = (x: number, y: number): void =>
+    send({ type: "steer", x: step(x), y: step(y) }, { held: true });
   const steerByKeys = (): void => {
     const sum = (axis: 0 | 1): number =>
       [...held].reduce((total, key) => total + (DIRECTIONS[key]?.[axis] ?? 0), 0);
@@ -44,8 +40,7 @@ export function listen(element: HTMLElement, send: (input: InputOf<typeof game>)
     steerByKeys();
   };
   const onKeyUp = (event: KeyboardEvent): void => {
-    held.delete(event.code);
-    steerByKeys();
+    if (held.delete(event.code)) steerByKeys();
   };
   const onBlur = (): void => {
     held.clear();
@@ -77,5 +72,7 @@ export function listen(element: HTMLElement, send: (input: InputOf<typeof game>)
   element.addEventListener("pointermove", onPointerMove, options);
   element.addEventListener("pointerup", onPointerUp, options);
   element.addEventListener("pointercancel", onPointerUp, options);
+  // After a reload, the wrestler may still have the direction of the page before.
+  steer(0, 0);
   return () => stop.abort();
 }
