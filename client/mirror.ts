@@ -1,5 +1,6 @@
 import type { TunableValue } from "../room/abi/description.ts";
 import type { Frame } from "../room/abi/frame.ts";
+import type { FieldValues } from "../room/abi/seed.ts";
 import type { EntityData, Player } from "../room/abi/snapshot.ts";
 
 function freezeDeep<T>(value: T): T {
@@ -13,6 +14,9 @@ export class Mirror {
   tick = 0;
   players: Player[] = [];
   tunables: Record<string, TunableValue> = {};
+  options: FieldValues = {};
+  /** By player. */
+  saved: Record<string, FieldValues> = {};
   readonly #entities = new Map<number, EntityData>();
   #ordered: EntityData[] | undefined;
 
@@ -21,10 +25,13 @@ export class Mirror {
       this.#entities.clear();
       this.players = [];
       this.tunables = {};
+      this.options = freezeDeep(frame.options ?? {});
+      this.saved = {};
     }
     this.tick = frame.tick;
     if (frame.players) this.players = freezeDeep(frame.players);
     if (frame.tunables) this.tunables = freezeDeep({ ...this.tunables, ...frame.tunables });
+    if (frame.saved) this.saved = freezeDeep({ ...this.saved, ...frame.saved });
     for (const id of frame.gone ?? []) this.#entities.delete(id);
     for (const patch of frame.set ?? []) {
       const base = patch.def === undefined ? this.#entities.get(patch.id) : { def: patch.def, owner: null };
@@ -45,7 +52,7 @@ export class Mirror {
 
   /** The frame that makes another mirror equal to this one. */
   toFrame(): Frame {
-    const { tick, players, tunables } = this;
-    return { type: "state", tick, whole: true, set: [...this.entities], players, tunables };
+    const { tick, players, tunables, options, saved } = this;
+    return { type: "state", tick, whole: true, set: [...this.entities], players, tunables, options, saved };
   }
 }

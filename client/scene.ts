@@ -12,7 +12,7 @@ export function glideMs(ticks: number, ticksPerSecond: number): number {
   return (GLIDE_SLACK * Math.min(Math.max(ticks, 1), MAX_GLIDE_TICKS) * 1000) / ticksPerSecond;
 }
 
-/** Of those that are broadcast while a view is still loading. */
+/** How many events are kept for a view that is still loading. */
 const MAX_EARLY_EVENTS = 100;
 
 type Watcher = (frame: Frame, glideMs: number) => void;
@@ -24,6 +24,11 @@ export class Scene {
   #begun = false;
   /** Kept for the first view, which has them all from then on. */
   #earlyEvents: Entry[] | undefined = [];
+
+  /** Whether there is a world to draw. */
+  get hasBegun(): boolean {
+    return this.#begun;
+  }
 
   /** Smooth fields reach this frame's values in `glideMs`. */
   show(frame: Frame, glideMs: number): void {

@@ -22,15 +22,20 @@ async function inlined(entry: string, define: Record<string, string> = {}): Prom
   return JSON.stringify(outputFiles[0]?.text);
 }
 
+/** The script of a view's frame, as a `define` for any bundle that holds `tickreel/client`. */
+export async function defineViewFrame(): Promise<Record<string, string>> {
+  const GENERIC_VIEW_STYLES = await inlined("styles/generic-view.css");
+  return { VIEW_FRAME_SCRIPT: await inlined("view-frame/main.ts", { GENERIC_VIEW_STYLES }) };
+}
+
 /** The web app's files, by their paths under the platform's root. `index.html` is every page. */
 export async function buildWeb(): Promise<Map<string, Uint8Array>> {
-  const GENERIC_VIEW_STYLES = await inlined("styles/generic-view.css");
   const { outputFiles } = await build({
     ...SHARED,
     entryPoints: { index: "index.html", "app/icon": "icon.svg", "app/main": "main.tsx" },
     loader: { ".html": "copy", ".svg": "copy" },
     define: {
-      VIEW_FRAME_SCRIPT: await inlined("view-frame/main.ts", { GENERIC_VIEW_STYLES }),
+      ...(await defineViewFrame()),
       GAME_WORKER_SCRIPT: await inlined("game-worker/main.ts"),
     },
     // Players never fetch the replay viewer.

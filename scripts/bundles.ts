@@ -6,7 +6,7 @@ import { PACKAGE_ROOT } from "../cli/package-root.ts";
 import { warn } from "../cli/terminal/output.ts";
 import { TickreelError } from "../room/errors.ts";
 import { EXAMPLES_INDEX } from "../room/protocol/game.ts";
-import { buildWeb } from "./build-web.ts";
+import { buildWeb, defineViewFrame } from "./build-web.ts";
 import { leanZod } from "./lean-zod.ts";
 
 /** Contents by path. */
@@ -41,13 +41,14 @@ export function bundleGuest(): Promise<Files> {
 }
 
 /** The CLI and the package's entry points. They share chunks, so that there is one `TickreelError`. */
-export function bundleNode(): Promise<Files> {
+export async function bundleNode(): Promise<Files> {
   return bundle(
     {
       cli: "cli/main.ts",
       "dev-runtime": "cli/dev/runtime-process.ts",
       index: "room/engine/index.ts",
       view: "client/view/index.ts",
+      client: "client/index.ts",
       testing: "testing/index.ts",
       recorder: "recorder/index.ts",
       "recorder-node": "recorder/node.ts",
@@ -56,6 +57,7 @@ export function bundleNode(): Promise<Files> {
       platform: "node",
       packages: "external",
       splitting: true,
+      define: await defineViewFrame(),
       loader: { ".txt": "text" },
       plugins: [leanZod],
     },

@@ -14,10 +14,19 @@ export function parameter(name: string): string | undefined {
   return new URLSearchParams(location.search).get(name) ?? undefined;
 }
 
-/** The page's address with some parameters changed. */
+/** Whether the address has a parameter that needs no value, such as `?embed`. */
+export function hasFlag(name: string): boolean {
+  return !["0", "false", undefined].includes(parameter(name));
+}
+
+/** The page's address with some parameters changed. Those that it had without a value stay. */
 export function addressWith(change: Query, path = location.pathname): string {
-  const query = { ...Object.fromEntries(new URLSearchParams(location.search)), ...change };
-  return location.origin + withQuery(path, query);
+  const query = new URLSearchParams(location.search);
+  for (const [name, value] of Object.entries(change)) {
+    if ((value ?? "") === "") query.delete(name);
+    else query.set(name, String(value));
+  }
+  return `${location.origin}${path}${String(query) && `?${query}`}`;
 }
 
 /** Keeps the address bar on what the page shows, so that a reload or a copied address comes back to it. */

@@ -3,8 +3,6 @@ declare module "*.css";
 
 /* Code for sandboxed frames. `scripts/build-web.ts` bundles each, and writes it in as a string. */
 
-/** `view-frame/main.ts`. */
-declare const VIEW_FRAME_SCRIPT: string;
 /** `game-worker/main.ts`. */
 declare const GAME_WORKER_SCRIPT: string;
 /** `styles/generic-view.css`. */

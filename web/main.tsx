@@ -1,7 +1,7 @@
 import { render, type VNode } from "preact";
 import { useState } from "preact/hooks";
 import { askingForToken } from "./access.ts";
-import { parameter } from "./address.ts";
+import { hasFlag, parameter } from "./address.ts";
 import { PlayPage } from "./play/play-page.tsx";
 import type { ReplaySource } from "./replay/recording.ts";
 import { SessionsPage } from "./sessions/sessions-page.tsx";
@@ -19,7 +19,7 @@ function LazyReplayPage({ source }: { source: ReplaySource }): VNode | null {
   return error ? <ErrorNotice title="Could not load the replay viewer" error={error} /> : null;
 }
 
-const game = /^\/play\/([^/]+)/.exec(location.pathname)?.[1];
+const game = /^\/play\/(.+)/.exec(location.pathname)?.[1];
 const session = parameter("replay");
 
 function App(): VNode {
@@ -35,7 +35,7 @@ function App(): VNode {
     <>
       {source ? <LazyReplayPage source={source} /> : page}
       {askingForToken.value && <TokenDialog />}
-      <DropTarget onDrop={open} />
+      {!hasFlag("embed") && <DropTarget onDrop={open} />}
       <Toasts />
     </>
   );

@@ -1,10 +1,10 @@
-import { z } from "zod";
+import * as z from "zod/mini";
 import type { Description } from "../../room/abi/description.ts";
-import { tickSchema } from "../../room/abi/entry.ts";
 import type { Frame } from "../../room/abi/frame.ts";
+import type { Ending } from "../../room/protocol/socket.ts";
 import type { Build } from "../../room/sandbox/build.ts";
 
-/* What a page and a view's frame say to each other. The frame runs the game's code, so the page checks all it hears. */
+/* The messages between a page and a view's frame. The frame runs the game's code, so the page checks what it sends. */
 
 /** The part of a build that players may have. */
 export type ViewFiles = Pick<Build, "view" | "assets"> & { description: Description };
@@ -12,32 +12,41 @@ export type ViewFiles = Pick<Build, "view" | "assets"> & { description: Descript
 /** The one message that is posted to the frame's window. It brings the port that carries the rest. */
 export interface Start extends ViewFiles {
   me: string;
-  /** False in a replay, where nothing can be sent. */
+  /** False in a replay and for a spectator, where nothing can be sent. */
   playing: boolean;
 }
 
-const keySchema = z.object({
-  type: z.enum(["keydown", "keyup"]),
-  key: z.string(),
-  code: z.string(),
-  keyCode: z.number(),
-  repeat: z.boolean(),
-  shiftKey: z.boolean(),
-});
-
 /** A key that was pressed on one side of the frame and is meant for the other. */
-export type Key = z.infer<typeof keySchema>;
+export interface Key extends Pick<KeyboardEvent, "key" | "code" | "keyCode" | "repeat" | "shiftKey"> {
+  type: "keydown" | "keyup";
+}
 
-export type ToView = { type: "frame"; frame: Frame; glideMs: number } | { type: "key"; key: Key };
+export type ToView =
+  | { type: "frame"; frame: Frame; glideMs: number }
+  | { type: "key"; key: Key }
+  | { type: "ended"; ended: Ending | null };
 
-export const fromViewSchema = z.discriminatedUnion("type", [
-  // The first picture; any key or touch; a file dragged over the frame.
-  z.object({ type: z.literal(["drawn", "touch", "drag"]) }),
-  z.object({ type: z.literal("input"), input: z.unknown() }),
-  z.object({ type: z.literal("key"), key: keySchema }),
-  z.object({ type: z.literal("timing"), tick: tickSchema, frameMs: z.number(), drawMs: z.number() }),
-  z.object({ type: z.literal("error"), message: z.string() }),
-]);
+/** A function, so that a bundler can drop it and zod from a page that mounts no view. */
+export const fromViewSchema = () => {
+  const tick = z.int().check(z.nonnegative());
+  const key = z.object({
+    type: z.enum(["keydown", "keyup"]),
+    key: z.string(),
+    code: z.string(),
+    keyCode: z.number(),
+    repeat: z.boolean(),
+    shiftKey: z.boolean(),
+  });
+  return z.discriminatedUnion("type", [
+    // The first picture.
+    z.object({ type: z.literal("drawn"), drawsEnding: z.boolean() }),
+    // Any key or touch; a file dragged over the frame; the view's call of `rematch`.
+    z.object({ type: z.literal(["touch", "drag", "rematch"]) }),
+    z.object({ type: z.literal("input"), input: z.unknown(), held: z.boolean() }),
+    z.object({ type: z.literal("key"), key }),
+    z.object({ type: z.literal("timing"), tick, frameMs: z.number(), drawMs: z.number() }),
+    z.object({ type: z.literal("error"), tick, message: z.string(), stack: z.string() }),
+  ]);
+};
 
-export type FromView = z.infer<typeof fromViewSchema>;
-export type Timing = Omit<Extract<FromView, { type: "timing" }>, "type">;
+export type FromView = z.infer<ReturnType<typeof fromViewSchema>>;

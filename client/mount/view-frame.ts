@@ -1,10 +1,16 @@
+import type { Ending } from "../../room/protocol/socket.ts";
 import type { Scene } from "../scene.ts";
 import { type FromView, fromViewSchema, type Key, type Start, type ToView } from "./messages.ts";
 
 /** Without `allow-same-origin`, the frame has an opaque origin: the page and its token are out of reach. */
 const PERMISSIONS = "allow-scripts allow-forms allow-pointer-lock";
+/** How long a closed frame's last messages are waited for. */
+const LAST_INPUTS_MS = 1000;
 
-const DOCUMENT = `<!doctype html>
+/** `web/view-frame/main.ts`, which the package's build bundles and writes in as a string. */
+declare const VIEW_FRAME_SCRIPT: string;
+
+const MARKUP = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <title>Game</title>
@@ -20,12 +26,13 @@ const DOCUMENT = `<!doctype html>
   :where(.matted canvas) { background: white }
   :where(.themed #view) { box-sizing: border-box; padding: 16px }
 </style>
-<div id="view" tabindex="-1"></div>
-<script>${VIEW_FRAME_SCRIPT}</script>`;
+<div id="view" tabindex="-1"></div>`;
 
+/** A view's sandboxed frame, from the page's side. */
 export interface ViewFrame {
   focus(): void;
   press(key: Key): void;
+  setEnded(ended: Ending | null): void;
   close(): void;
 }
 
@@ -34,20 +41,24 @@ export function openViewFrame(
   parent: HTMLElement,
   start: Start,
   scene: Scene,
-  hear: (message: FromView) => void,
+  onMessage: (message: FromView) => void,
 ): ViewFrame {
   const { port1: port, port2: theirs } = new MessageChannel();
   const post = (message: ToView): void => port.postMessage(message);
+  const schema = fromViewSchema();
+  let isClosed = false;
   port.onmessage = ({ data }) => {
-    const message = fromViewSchema.safeParse(data).data;
-    if (message) hear(message);
+    const message = schema.safeParse(data).data;
+    // A frame that is going away lets go of its keys, and the inputs that this causes must still arrive.
+    if (message && (!isClosed || message.type === "input")) onMessage(message);
   };
 
   const frame = document.createElement("iframe");
   frame.title = start.description.name;
   frame.setAttribute("sandbox", PERMISSIONS);
+  frame.style.cssText = "display: block; width: 100%; height: 100%; border: 0";
   frame.allow = "autoplay; fullscreen; gamepad";
-  frame.srcdoc = DOCUMENT;
+  frame.srcdoc = `${MARKUP}<script>${VIEW_FRAME_SCRIPT}</script>`;
   frame.addEventListener("load", () => frame.contentWindow?.postMessage(start, "*", [theirs]), {
     once: true,
   });
@@ -58,10 +69,12 @@ export function openViewFrame(
   return {
     focus: () => frame.contentWindow?.focus(),
     press: (key) => post({ type: "key", key }),
+    setEnded: (ended) => post({ type: "ended", ended }),
     close() {
       unwatch();
-      port.close();
+      isClosed = true;
       frame.remove();
+      setTimeout(() => port.close(), LAST_INPUTS_MS);
     },
   };
 }

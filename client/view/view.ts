@@ -1,5 +1,6 @@
 import type { Severity } from "../../room/abi/entry.ts";
 import type { AnyGame, Entity, SentInput, Shape, ShapeOf, World } from "../../room/engine/game.ts";
+import type { Ending } from "../../room/protocol/socket.ts";
 
 /** What one player may see of the world. It is frozen, and a field that is hidden from them is `undefined`. */
 export interface ViewWorld<S extends Shape = Shape> extends Pick<World<S>, "tick" | "dt" | "tunables"> {
@@ -24,20 +25,33 @@ export interface ViewEvent {
   facts: Record<string, unknown>;
 }
 
+/** The options of `send`. */
+export interface SendOptions {
+  /**
+   * The input stays in force until the next of its type, as a direction does. It is sent only when it changes, and
+   * again after a reconnect, a restart or autoplay, so that no key stays held. Send one as the view starts, too.
+   */
+  held?: boolean;
+}
+
 /** What a view is handed when it starts. */
 export interface ViewContext<S extends Shape = Shape> {
-  /** The player whose eyes these are. In a replay that shows everything it is "", which owns nothing. */
+  /** This player's id. For a spectator, and in a replay that shows everything, it is "", which owns nothing. */
   me: string;
   /** Sends an input as that player. In a replay it does nothing. */
-  send(input: SentInput<S>): void;
+  send(input: SentInput<S>, options?: SendOptions): void;
+  /** Starts a new session with the same players, once this one has ended. In a replay it does nothing. */
+  rematch(): void;
   /** A URL for a file of the game's `assets/` folder, such as `asset("coin.png")`. */
   asset(path: string): string;
 }
 
 /** A view that is running. */
 export interface Drawing<S extends Shape = Shape> {
-  /** Runs once a frame. `events` holds those since the last frame. */
-  draw(world: ViewWorld<S>, frame: { events: ViewEvent[] }): void;
+  /** Runs once a frame. `events` holds those since the last frame, and `ended` how the session ended, if it has. */
+  draw(world: ViewWorld<S>, frame: { events: ViewEvent[]; ended: Ending | null }): void;
+  /** The view shows the result of `world.end()` and offers a rematch, so the play page covers it with no notice. */
+  drawsEnding?: boolean;
   /** Runs before the view is taken off the page. */
   dispose?(): void;
 }

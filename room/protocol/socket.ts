@@ -55,6 +55,8 @@ export const clientMessageSchema = z.discriminatedUnion("type", [
   }),
   // A key or a touch, whether or not it makes an input. It switches autoplay off, as an input does.
   z.object({ type: z.literal("takeover") }),
+  // After the session has ended: a new one, with the same seats and options.
+  z.object({ type: z.literal("rematch") }),
   z.object({
     type: z.literal("perf"),
     /** The session whose ticks the samples name. */

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { logAnswerSchema } from "../../room/protocol/log.ts";
 import { LogList, NO_FILTERS } from "../log/log-list.tsx";
 import { ask, needsToken, sessionPath } from "../platform.ts";
@@ -16,6 +16,11 @@ export function LiveLog({ session }: { session: string }): VNode {
     [session, filters],
     POLL_MS,
   );
+  // After a restart, the chosen kind may be one that the log no longer has.
+  useEffect(() => {
+    if (value && filters.kind && !value.kinds.includes(filters.kind))
+      setFilters({ ...filters, kind: undefined });
+  }, [value]);
   if (needsToken(error)) return <ErrorNotice title="Could not read the log" error={error} />;
   const { entries = [], kinds = [], total = 0, dropped = 0 } = value ?? {};
   const counts = `${entries.length.toLocaleString("en")} of ${total.toLocaleString("en")} entries`;

@@ -1,101 +1,57 @@
 import { signal } from "@preact/signals";
-import type { FromView } from "../../client/mount/messages.ts";
-import { glideMs, Scene } from "../../client/scene.ts";
-import type { Frame } from "../../room/abi/frame.ts";
-import { type BuildView, buildViewSchema } from "../../room/protocol/game.ts";
-import type { Autoplay, Control } from "../../room/protocol/socket.ts";
-import { ask, gamePath, request } from "../platform.ts";
+import type { Room } from "../../client/index.ts";
+import { route } from "../../room/protocol/http.ts";
+import type { Control } from "../../room/protocol/socket.ts";
+import { request } from "../platform.ts";
 import { attempt, toast } from "../ui/toast.tsx";
-import { PerfTrack } from "./perf-track.ts";
-import { Seat } from "./seat.ts";
 
-const RETRY_MS = 2000;
-
-interface Picture {
-  /** Of the build that is running. */
-  files?: BuildView;
-  error?: unknown;
-}
-
-/** A room as one player's page has it: the seat, the world, and the view of the build that is running. */
+/** The play page's room: its state as signals for components to read, and the owner's controls. */
 export class LiveRoom {
-  readonly state = signal<Picture>({});
-  readonly scene = new Scene();
-  readonly seat: Seat;
+  readonly game: string;
+  readonly room: Room;
+  /** The room's route. */
   readonly path: string;
-  readonly #perf: PerfTrack;
-  #build: string | undefined;
-  /** The room has been told, but still says that autoplay is on. */
-  #takingOver = false;
+  readonly status;
+  readonly connection;
+  readonly rttMs;
+  /** Of the running build, once it has arrived. */
+  readonly description;
+  /** Why the running build's files could not be fetched. */
+  readonly buildError = signal<unknown>();
+  /** Whether the view on the stage draws the game's ending itself. */
+  readonly drawsEnding = signal(false);
 
-  constructor(
-    readonly game: string,
-    readonly room: string,
-    name: string,
-  ) {
-    this.path = gamePath(game, `/rooms/${encodeURIComponent(room)}`);
-    this.seat = new Seat({
-      path: this.path,
-      name,
-      onFrame: (frame) => this.#show(frame),
-      onRefusal: (message) => toast(message, "warn"),
+  constructor(game: string, room: Room) {
+    this.game = game;
+    this.room = room;
+    this.path = route`/games/${game}/rooms/${room.name}`;
+    this.status = signal(room.status);
+    this.connection = signal(room.connection);
+    this.rttMs = signal(room.rttMs);
+    this.description = signal(room.files?.description);
+    for (const event of ["status", "connection", "ping", "build"] as const)
+      room.on(event, () => this.#refresh());
+    room.on("build", (error) => {
+      this.buildError.value = error;
     });
-    this.#perf = new PerfTrack(this.seat);
-    this.seat.state.subscribe(() => {
-      if (!this.#autoplay?.on) this.#takingOver = false;
-      const build = this.seat.state.value.status?.build;
-      if (build && build !== this.#build) void this.#loadView(build);
-    });
-  }
-
-  /** Acts on what the view says. */
-  hear(message: FromView): void {
-    const autoplay = this.#autoplay;
-    if (message.type === "touch" && (autoplay?.on || autoplay?.armed)) {
-      this.#takingOver = this.seat.send({ type: "takeover" });
-    }
-    // Some views send inputs by themselves, such as an aim every frame. Those must not end autoplay.
-    if (message.type === "input" && (!autoplay?.on || this.#takingOver)) this.seat.send(message);
-    // A timing may still be on its way when the room restarts.
-    if (message.type === "timing" && message.tick <= this.scene.mirror.tick) this.#perf.add(message);
+    room.on("refusal", ({ message }) => toast(message, "warn"));
+    room.on("reseated", () => toast("The room no longer had your seat, so you have joined afresh", "warn"));
   }
 
   steer(control: Control): Promise<void> {
     return attempt(() => request(`${this.path}/control`, { method: "POST", body: control }));
   }
 
-  leave(): void {
-    this.#perf.flush();
-    this.seat.leave();
+  /** For a link that leads away. A seat in a game that sleeps is kept, since its matches last for days. */
+  exit(): void {
+    void (this.description.peek()?.sleep ? this.room.disconnect() : this.room.leave());
   }
 
-  get #autoplay(): Autoplay | undefined {
-    const { status, player = "" } = this.seat.state.value;
-    return status?.autoplay[player];
-  }
-
-  #update(change: Partial<Picture>): void {
-    this.state.value = { ...this.state.peek(), ...change };
-  }
-
-  #show(frame: Frame): void {
-    const { speed = 1, paused = false } = this.seat.state.value.status ?? {};
-    const tickRate = this.state.value.files?.description.tickRate;
-    const ticks = frame.tick - this.scene.mirror.tick;
-    this.scene.show(frame, tickRate && !paused ? glideMs(ticks, tickRate * speed) : 0);
-  }
-
-  async #loadView(build: string): Promise<void> {
-    if (build !== this.#build) this.scene.withdraw();
-    this.#build = build;
-    // The old view may not understand the new build's world.
-    this.#update({ files: undefined });
-    try {
-      const files = await ask(buildViewSchema, `/builds/${build}/view`);
-      if (build === this.#build) this.#update({ files, error: undefined });
-    } catch (error) {
-      if (build === this.#build) this.#update({ error });
-      setTimeout(() => build === this.#build && this.#loadView(build), RETRY_MS);
-    }
+  #refresh(): void {
+    const { status, connection, rttMs, files } = this.room;
+    this.status.value = status;
+    this.connection.value = connection;
+    this.rttMs.value = rttMs;
+    this.description.value = files?.description;
   }
 }

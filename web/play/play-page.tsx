@@ -1,75 +1,46 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { z } from "zod";
-import { TickreelError } from "../../room/errors.ts";
-import { ROOM_PATTERN } from "../../room/names.ts";
-import { MAX_NAME_LENGTH } from "../../room/protocol/socket.ts";
-import { parameter, rewriteAddress } from "../address.ts";
-import { ask, gamePath } from "../platform.ts";
-import { ErrorNotice } from "../ui/notice.tsx";
+import { hasFlag } from "../address.ts";
 import { TopBar } from "../ui/top-bar.tsx";
-import { useAnswer } from "../use-answer.ts";
-import { guestName } from "./guest-name.ts";
+import { applyMove, join, type Rejoin } from "./join.ts";
 import { LiveRoom } from "./live-room.ts";
-import { type Rejoin, RoomScreen } from "./room-screen.tsx";
+import { LiveStage } from "./live-stage.tsx";
+import { JoinFailure } from "./outcome.tsx";
+import { RoomScreen } from "./room-screen.tsx";
 
-const NAME_KEY = "tickreel:name";
-
-async function findRoom(game: string): Promise<string> {
-  const named = parameter("room");
-  if (named && !ROOM_PATTERN.test(named)) {
-    throw new TickreelError(
-      "invalid-request",
-      `a room's name is letters, digits, dots, hyphens and underscores, not "${named}"`,
-    );
-  }
-  const room =
-    named || (await ask(z.object({ room: z.string() }), gamePath(game, "/join"), { method: "POST" })).room;
-  rewriteAddress({ room });
-  return room;
-}
-
-/** `/play/:game`: finds a room, and takes a seat in it. */
+/** `/play/:game`: finds a room, and takes a seat in it. With `?embed`, it shows only the game. */
 export function PlayPage({ game }: { game: string }): VNode {
-  const [attempts, setAttempts] = useState(0);
-  const [live, setLive] = useState<LiveRoom>();
-  // A new object each time, since a player may join the same room again.
-  const found = useAnswer(async () => ({ room: await findRoom(game) }), [game, attempts]);
+  const [{ live, error }, setJoined] = useState<{ live?: LiveRoom; error?: unknown }>({});
+  const embedded = hasFlag("embed");
 
-  useEffect(() => {
-    const name = (parameter("name") || localStorage.getItem(NAME_KEY) || guestName()).slice(
-      0,
-      MAX_NAME_LENGTH,
+  const enter = (): Promise<void> =>
+    join(game).then(
+      (room) => setJoined({ live: new LiveRoom(game, room) }),
+      (error) => setJoined({ error }),
     );
-    if (found.value) setLive(new LiveRoom(game, found.value.room, name));
-  }, [found.value]);
+  useEffect(() => void enter(), []);
+  useEffect(() => () => live?.exit(), [live]);
 
-  useEffect(() => () => live?.leave(), [live]);
-
-  const rejoin: Rejoin = ({ elsewhere, name } = {}) => {
-    if (elsewhere) rewriteAddress({ room: undefined });
-    if (name !== undefined) {
-      localStorage.setItem(NAME_KEY, name);
-      rewriteAddress({ name: undefined });
-    }
-    setLive(undefined);
-    setAttempts(attempts + 1);
+  const rejoin: Rejoin = async (move = {}) => {
+    const leaving = live?.room.leave();
+    setJoined({});
+    // The seat must be free before it is asked for again.
+    await leaving;
+    applyMove(move);
+    await enter();
   };
 
-  if (live) return <RoomScreen key={attempts} live={live} rejoin={rejoin} />;
-  const retry = (
-    <button type="button" class="primary" onClick={() => rejoin({ elsewhere: true })}>
-      Try again
-    </button>
-  );
+  if (live && !embedded) return <RoomScreen live={live} rejoin={rejoin} />;
   return (
     <div class="screen">
-      <TopBar title={game} />
-      <main class="stage" aria-busy={!found.error}>
-        {found.error !== undefined && (
-          <ErrorNotice title="Could not join" error={found.error} actions={retry} />
-        )}
-      </main>
+      {!embedded && <TopBar title={game} />}
+      {live ? (
+        <LiveStage live={live} rejoin={rejoin} />
+      ) : (
+        <main class="stage" aria-busy={!error}>
+          {error !== undefined && <JoinFailure error={error} rejoin={rejoin} />}
+        </main>
+      )}
     </div>
   );
 }

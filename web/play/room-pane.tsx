@@ -1,12 +1,12 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { type Autoplay, MAX_NAME_LENGTH, type RoomStatus } from "../../room/protocol/socket.ts";
+import { type Autoplay, MAX_NAME_LENGTH } from "../../room/protocol/socket.ts";
 import { askForToken, ownerToken } from "../access.ts";
 import { Switch } from "../ui/controls.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Icon } from "../ui/icon.tsx";
+import type { Rejoin } from "./join.ts";
 import type { LiveRoom } from "./live-room.ts";
-import type { Rejoin } from "./room-screen.tsx";
 import { Tunables } from "./tunables.tsx";
 
 const SWITCHED_BY: Record<Autoplay["by"], string> = {
@@ -17,12 +17,13 @@ const SWITCHED_BY: Record<Autoplay["by"], string> = {
 
 interface PaneProps {
   live: LiveRoom;
-  status: RoomStatus;
+  rejoin: Rejoin;
 }
 
-function Players({ live, status, rejoin }: PaneProps & { rejoin: Rejoin }): VNode {
+function Players({ live, rejoin }: PaneProps): VNode {
+  const status = live.status.value;
   const [renaming, setRenaming] = useState(false);
-  const me = status.players.find(({ id }) => id === live.seat.state.value.player);
+  const me = status.players.find(({ id }) => id === live.room.me);
   return (
     <>
       <ul class="players" aria-label="Players">
@@ -48,7 +49,7 @@ function Players({ live, status, rejoin }: PaneProps & { rejoin: Rejoin }): VNod
           onSubmit={(form) => rejoin({ name: String(form.get("name")).trim() })}
           onCancel={() => setRenaming(false)}
         >
-          <p>You will leave your seat, and join as a new player.</p>
+          <p>You will leave your seat, and join again under this name.</p>
           <input name="name" aria-label="Name" defaultValue={me?.name} maxLength={MAX_NAME_LENGTH} required />
         </Dialog>
       )}
@@ -56,9 +57,9 @@ function Players({ live, status, rejoin }: PaneProps & { rejoin: Rejoin }): VNod
   );
 }
 
-function AutoplaySwitches({ live, status }: PaneProps): VNode {
-  const { player = "" } = live.seat.state.value;
-  const autoplay = status.autoplay[player];
+function AutoplaySwitches({ live }: { live: LiveRoom }): VNode {
+  const player = live.room.me;
+  const autoplay = live.status.value.autoplay[player];
   return (
     <>
       <Switch
@@ -77,8 +78,9 @@ function AutoplaySwitches({ live, status }: PaneProps): VNode {
 }
 
 /** Who is here and, for the owner, all that can be changed about the room but its clock. */
-export function RoomPane({ live, status, rejoin }: PaneProps & { rejoin: Rejoin }): VNode {
-  const description = live.state.value.files?.description;
+export function RoomPane({ live, rejoin }: PaneProps): VNode {
+  const status = live.status.value;
+  const description = live.description.value;
   const isOwner = ownerToken.value !== null;
   return (
     <div class="sections">
@@ -92,13 +94,13 @@ export function RoomPane({ live, status, rejoin }: PaneProps & { rejoin: Rejoin 
             </button>
           )}
         </h2>
-        <Players live={live} status={status} rejoin={rejoin} />
+        <Players live={live} rejoin={rejoin} />
       </section>
-      {isOwner && description && (
+      {isOwner && description && !live.room.watching && (
         <section>
           <h2>Your seat</h2>
           {description.hasBot ? (
-            <AutoplaySwitches live={live} status={status} />
+            <AutoplaySwitches live={live} />
           ) : (
             <p class="muted">
               This game has no bot, so there is no autoplay. Give it a <code>bot</code> function to get one.

@@ -2,88 +2,69 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { ownerToken } from "../access.ts";
 import { playPath } from "../address.ts";
-import { Stage } from "../stage/stage.tsx";
 import { Tabs } from "../ui/controls.tsx";
 import { IconButton } from "../ui/icon.tsx";
-import { Banner } from "../ui/notice.tsx";
 import { PanelButton, usePanel } from "../ui/panel.tsx";
 import { copyLink } from "../ui/toast.tsx";
 import { TopBar } from "../ui/top-bar.tsx";
+import type { Rejoin } from "./join.ts";
 import { LiveLog } from "./live-log.tsx";
 import type { LiveRoom } from "./live-room.ts";
-import { Outcome } from "./outcome.tsx";
+import { LiveStage } from "./live-stage.tsx";
 import { ReportDialog } from "./report-dialog.tsx";
 import { RoomPane } from "./room-pane.tsx";
 import { SteeringBar } from "./steering-bar.tsx";
 
-/** Gives up the seat and takes a new one: in this room or `elsewhere`, and perhaps under a new name. */
-export type Rejoin = (change?: { elsewhere?: boolean; name?: string }) => void;
-
-/** The page of a player who has a room. */
-export function RoomScreen({ live, rejoin }: { live: LiveRoom; rejoin: Rejoin }): VNode {
-  const { files } = live.state.value;
-  const { link, player = "", status, rttMs } = live.seat.state.value;
-  const isOwner = ownerToken.value !== null;
-  const panel = usePanel(isOwner);
-  const [reporting, setReporting] = useState(false);
-  const playing = link === "open" && !status?.ended;
-
-  const connection = playing && (
+function LiveBadge({ live }: { live: LiveRoom }): VNode {
+  const rttMs = live.rttMs.value;
+  return (
     <span class="badge live" title="This session is being recorded">
-      Live{rttMs !== undefined && <span class="ping">· {Math.round(rttMs)} ms</span>}
+      {live.room.watching ? "Watching" : "Live"}
+      {rttMs !== undefined && <span class="ping">· {Math.round(rttMs)} ms</span>}
     </span>
   );
-  const banners = (
-    <>
-      {link === "reconnecting" && <Banner tone="warn">No connection. Reconnecting…</Banner>}
-      {playing && status?.paused && <Banner>Paused</Banner>}
-      {playing && status?.autoplay[player]?.on && (
-        <Banner>Autoplay is on. Any key or touch takes over.</Banner>
-      )}
-    </>
-  );
-  const invite = location.origin + playPath(live.game, { room: live.room });
+}
+
+/** The page of a player or a spectator who has a room. */
+export function RoomScreen({ live, rejoin }: { live: LiveRoom; rejoin: Rejoin }): VNode {
+  const { session, ended } = live.status.value;
+  const isOwner = ownerToken.value !== null;
+  const panel = usePanel(isOwner);
+  const [dialog, setDialog] = useState<"report">();
+  const closeDialog = (): void => setDialog(undefined);
+  const isLive = live.connection.value === "open" && !ended;
+  const invite = location.origin + playPath(live.game, { room: live.room.name });
 
   return (
     <div class="screen">
-      <TopBar title={live.game} status={connection} onLeave={() => live.leave()}>
+      <TopBar title={live.game} status={isLive && <LiveBadge live={live} />} onLeave={() => live.exit()}>
         <IconButton
           labelled
           icon="link"
           label="Invite"
           onClick={() => copyLink(invite, "Copied a link to this room")}
         />
-        <IconButton
-          labelled
-          icon="flag"
-          label="Report this moment"
-          disabled={!playing}
-          onClick={() => setReporting(true)}
-        />
+        {!live.room.watching && (
+          <IconButton
+            labelled
+            icon="flag"
+            label="Report this moment"
+            disabled={!isLive}
+            onClick={() => setDialog("report")}
+          />
+        )}
         <PanelButton {...panel} />
       </TopBar>
-      <Stage
-        files={files}
-        scene={live.scene}
-        me={player}
-        playing
-        onMessage={(message) => live.hear(message)}
-        banners={banners}
-      >
-        <Outcome live={live} rejoin={rejoin} />
-      </Stage>
-      {panel.open && status && (
+      <LiveStage live={live} rejoin={rejoin} />
+      {panel.open && (
         <aside class="panel" aria-label="Room">
           <Tabs
-            panes={{
-              Room: <RoomPane live={live} status={status} rejoin={rejoin} />,
-              Log: <LiveLog session={status.session} />,
-            }}
+            panes={{ Room: <RoomPane live={live} rejoin={rejoin} />, Log: <LiveLog session={session} /> }}
           />
         </aside>
       )}
-      {isOwner && status && <SteeringBar live={live} status={status} />}
-      {reporting && <ReportDialog live={live} onClose={() => setReporting(false)} />}
+      {isOwner && <SteeringBar live={live} />}
+      {dialog === "report" && <ReportDialog live={live} onClose={closeDialog} />}
     </div>
   );
 }

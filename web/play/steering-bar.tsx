@@ -1,24 +1,23 @@
 import type { VNode } from "preact";
-import type { RoomStatus } from "../../room/protocol/socket.ts";
-import { useMirror } from "../stage/use-mirror.ts";
 import { Clock, SpeedPicker } from "../ui/controls.tsx";
 import { IconButton } from "../ui/icon.tsx";
-import { LatestFailure } from "./latest-failure.tsx";
+import { LatestFailure } from "./failure.tsx";
 import type { LiveRoom } from "./live-room.ts";
+import { useMirror } from "./use-mirror.ts";
 
 function LiveClock({ live }: { live: LiveRoom }): VNode | undefined {
-  const { tick } = useMirror(live.scene);
-  const tickRate = live.state.value.files?.description.tickRate;
+  const { tick } = useMirror(live.room.scene);
+  const tickRate = live.description.value?.tickRate;
   return tickRate ? <Clock tick={tick} tickRate={tickRate} /> : undefined;
 }
 
-/** The owner's hold on the room's clock. */
-export function SteeringBar({ live, status }: { live: LiveRoom; status: RoomStatus }): VNode {
-  const { paused, speed } = status;
-  const over = status.ended !== null;
+/** The owner's controls for the room's clock. */
+export function SteeringBar({ live }: { live: LiveRoom }): VNode {
+  const { paused, speed, ended } = live.status.value;
+  const over = ended !== null;
   return (
     <footer class="deck">
-      <LatestFailure live={live} status={status} />
+      <LatestFailure live={live} />
       <div class="transport">
         <IconButton
           class="shrinks primary"

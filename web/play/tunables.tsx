@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import type { TunableValue } from "../../room/abi/description.ts";
-import { useMirror } from "../stage/use-mirror.ts";
 import { Switch, showing } from "../ui/controls.tsx";
 import { IconButton } from "../ui/icon.tsx";
 import type { LiveRoom } from "./live-room.ts";
+import { useMirror } from "./use-mirror.ts";
 
 interface TunableProps {
   name: string;
@@ -25,6 +25,8 @@ function Tunable({ name, value, declared, onTune }: TunableProps): VNode {
         id={`tunable-${name}`}
         ref={showing(String(value))}
         {...(isNumber ? { type: "number", step: "any", required: true } : { type: "text" })}
+        // The next arrow key is meant for the game, and would change the value for the whole room.
+        onKeyUp={({ key, currentTarget: input }) => key === "Enter" && input.checkValidity() && input.blur()}
         onChange={({ currentTarget: input }) =>
           input.reportValidity() && onTune(isNumber ? input.valueAsNumber : input.value)
         }
@@ -41,7 +43,8 @@ export function Tunables({
   live: LiveRoom;
   declared: Record<string, TunableValue>;
 }): VNode | null {
-  const { tunables } = useMirror(live.scene, (frame) => frame.tunables);
+  const { tunables } = useMirror(live.room.scene, (frame) => frame.tunables);
+  const { pendingTunes = {} } = live.status.value;
   if (Object.keys(declared).length === 0) return null;
   return (
     <section>
@@ -50,11 +53,14 @@ export function Tunables({
         <Tunable
           key={name}
           name={name}
-          value={tunables[name] ?? initial}
+          value={pendingTunes[name] ?? tunables[name] ?? initial}
           declared={initial}
           onTune={(value) => live.steer({ action: "tune", name, value })}
         />
       ))}
+      {Object.keys(pendingTunes).length > 0 && (
+        <p class="muted">The game gets the new {Object.keys(pendingTunes).join(" and ")} at its next tick.</p>
+      )}
     </section>
   );
 }

@@ -1,10 +1,30 @@
-/* A view is written for one screen and shown on all of them. This makes up the difference. */
+/* Fits a view that was written for one screen to any stage and either theme. */
 
 const TRANSPARENT = "rgba(0, 0, 0, 0)";
 
-/** Whether a view leaves its colours to the browser, so that either theme suits it. */
-export function isColorless(code: string): boolean {
-  return !/color|background|canvas|svg/i.test(code);
+/** Elements that bring colours of their own, or styles that cannot be read. */
+const PAINTED = "canvas, svg, link[rel=stylesheet], [color], [bgcolor]";
+const COLOR_PROPERTIES = ["color", "color-scheme", "background", "background-color", "background-image"];
+
+function setsColor(style: CSSStyleDeclaration): boolean {
+  return COLOR_PROPERTIES.some((name) => style.getPropertyValue(name) !== "");
+}
+
+function ruleSetsColor(rule: CSSRule): boolean {
+  if (rule instanceof CSSImportRule || (rule instanceof CSSStyleRule && setsColor(rule.style))) return true;
+  // Media queries and nested rules hold more.
+  return [...(Reflect.get(rule, "cssRules") ?? [])].some(ruleSetsColor);
+}
+
+/** Whether the view has chosen any colour, so that the page's theme may not suit it. */
+function hasOwnColors(): boolean {
+  if (document.querySelector(PAINTED)) return true;
+  // The first sheet is the frame's own.
+  const sheets = [...document.styleSheets].slice(1).concat(document.adoptedStyleSheets);
+  return (
+    sheets.some(({ cssRules }) => [...cssRules].some(ruleSetsColor)) ||
+    [...document.querySelectorAll<HTMLElement>("[style]")].some(({ style }) => setsColor(style))
+  );
 }
 
 function takesRoom(node: Node): boolean {
@@ -35,18 +55,24 @@ function center(canvas: HTMLCanvasElement, { clientWidth, clientHeight }: HTMLEl
   style.translate = `${right}px ${down}px`;
 }
 
-/** Each frame from now on, fits a lone canvas to the stage, and lets a finger scroll anything else that overflows. */
+/**
+ * Each frame from now on, fits a lone canvas to the stage, and lets a finger scroll anything else that overflows.
+ * A view has the page's theme until it first chooses a colour.
+ */
 export function keepFitted(element: HTMLElement): void {
   let centered: HTMLCanvasElement | undefined;
+  let isThemed = true;
   const fit = (): void => {
     requestAnimationFrame(fit);
+    const { classList } = document.documentElement;
+    isThemed &&= !hasOwnColors();
+    classList.toggle("themed", isThemed);
     const canvas = loneCanvas(element);
     if (centered && centered !== canvas) Object.assign(centered.style, { scale: "", translate: "" });
     centered = canvas;
     if (canvas) center(canvas, element);
     const overflows =
       element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth;
-    const { classList } = document.documentElement;
     classList.toggle("fitted", canvas !== undefined);
     classList.toggle("matted", canvas !== undefined && [element, document.body].every(isUnpainted));
     classList.toggle("scrolls", !canvas && overflows);

@@ -1,0 +1,119 @@
+import type { AnyGame } from "../../room/engine/game.ts";
+import type { Room } from "../room.ts";
+import type { FromView, Key, ViewFiles } from "./messages.ts";
+import { openViewFrame, type ViewFrame } from "./view-frame.ts";
+
+/** The options of `mountView`. */
+export interface MountOptions {
+  /** Called at a view's first picture. A view that `drawsEnding` needs no notice from the page when the game ends. */
+  onDrawn?(view: { drawsEnding: boolean }): void;
+  /** Called when the view throws. The game's maker is told too. */
+  onError?(message: string): void;
+  /** Called when the view is taken down, to make way for another build's or for a new seat. */
+  onReset?(): void;
+  /** @internal Called when a file is dragged over the view. */
+  onDrag?(): void;
+}
+
+/** A view on a page. */
+export interface MountedView {
+  /** Gives the view the keyboard. */
+  focus(): void;
+  /** @internal Passes on a key that the page got. */
+  press(key: Key): void;
+  /** Takes the view off the page. The room stays connected. */
+  unmount(): void;
+}
+
+/** Passes a view's inputs to the room, except those that would end autoplay with no key or touch behind them. */
+class ViewInputs {
+  readonly #room: Room;
+  /** The room has been told, but still says that autoplay is on. */
+  #isTakingOver = false;
+
+  constructor(room: Room) {
+    this.#room = room;
+  }
+
+  onStatus(): void {
+    if (!this.#room.status.autoplay[this.#room.me]?.on) this.#isTakingOver = false;
+  }
+
+  onTouch(): void {
+    const autoplay = this.#room.status.autoplay[this.#room.me];
+    if (autoplay?.on || autoplay?.armed) this.#isTakingOver = this.#room.takeOver();
+  }
+
+  onInput(sent: unknown, held: boolean): void {
+    const autoplay = this.#room.status.autoplay[this.#room.me];
+    // The room checks the input, and says what is wrong with it.
+    const input = Object(sent);
+    // Some views send inputs by themselves, such as an aim every frame, or a direction as they start.
+    const isBlocked = !this.#isTakingOver && (autoplay?.on || (held && autoplay?.armed));
+    if (!isBlocked) this.#room.send(input, { held });
+    else if (held) this.#room.rememberHeld(input);
+  }
+}
+
+/**
+ * Shows the running build's view, filling `element`, and follows the room to each new build. The view runs in a
+ * sandboxed frame, so its styles and its code cannot reach the page.
+ */
+export function mountView<G extends AnyGame>(
+  typedRoom: Room<G>,
+  element: HTMLElement,
+  options: MountOptions = {},
+): MountedView {
+  // The view is the build's own, so what it sends is that game's.
+  const room = typedRoom as unknown as Room;
+  const inputs = new ViewInputs(room);
+  let shown: { frame: ViewFrame; files: ViewFiles; me: string } | undefined;
+
+  const onMessage = (message: FromView): void => {
+    if (message.type === "touch") inputs.onTouch();
+    else if (message.type === "input") inputs.onInput(message.input, message.held);
+    else if (message.type === "rematch") room.rematch();
+    else if (message.type === "timing") room.measure(message);
+    else if (message.type === "drag") options.onDrag?.();
+    else if (message.type === "error") {
+      room.reportViewError(message, message.tick);
+      options.onError?.(message.message);
+    } else if (message.type === "drawn") {
+      if (document.activeElement === document.body) shown?.frame.focus();
+      options.onDrawn?.({ drawsEnding: message.drawsEnding });
+    }
+  };
+
+  const sync = (): void => {
+    const { files, me, watching, scene, status } = room;
+    // The old view may not understand the new build's world.
+    if (shown && (shown.files !== files || shown.me !== me)) {
+      shown.frame.close();
+      shown = undefined;
+      options.onReset?.();
+    }
+    if (files && !shown) {
+      shown = {
+        frame: openViewFrame(element, { ...files, me, playing: !watching }, scene, onMessage),
+        files,
+        me,
+      };
+    }
+    shown?.frame.setEnded(status.ended);
+  };
+
+  const stops = [room.on("status", () => inputs.onStatus()), room.on("status", sync), room.on("build", sync)];
+  sync();
+  return {
+    focus: () => shown?.frame.focus(),
+    press(key) {
+      if (key.type === "keydown") inputs.onTouch();
+      shown?.frame.press(key);
+    },
+    unmount() {
+      for (const stop of stops) stop();
+      shown?.frame.close();
+      shown = undefined;
+    },
+  };
+}
