@@ -69,6 +69,11 @@ export function stringifyExact(value: unknown): string {
   return JSON.stringify(pack(value));
 }
 
+/** The size of a value as exact JSON in UTF-8. */
+export function exactBytes(value: unknown): number {
+  return new TextEncoder().encode(stringifyExact(value)).length;
+}
+
 export function parseExact(text: string): unknown {
   return unpack(JSON.parse(text));
 }

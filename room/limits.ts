@@ -6,6 +6,15 @@ export const MAX_ENTITIES = 20_000;
 /** Nesting of a `json` field's value. */
 export const MAX_JSON_DEPTH = 64;
 
+/** One player's saved data, as JSON text. */
+export const MAX_SAVED_BYTES = 128 * KB;
+/** Players who have left, and whose saved data a world can still read and change. */
+export const MAX_FORMER_PLAYERS = 32;
+/** How far into the past `world.seenBy` reaches. */
+export const MAX_REWIND_SECONDS = 0.5;
+/** How long a sleeping room may keep its world. */
+export const MAX_KEEP_DAYS = 365;
+
 /** Characters of a log entry's facts, as JSON text. */
 export const MAX_FACTS_LENGTH = 2048;
 /** Entries that a game may log in one tick. */

@@ -1,9 +1,12 @@
 import { loadOwnGame, type OwnGame } from "../cli/sources/own-game.ts";
 import type { Cue } from "../room/abi/cue.ts";
 import type { Description, TunableValue } from "../room/abi/description.ts";
+import { SPECTATOR } from "../room/abi/frame.ts";
+import type { Seen } from "../room/abi/history.ts";
+import type { FieldValues } from "../room/abi/seed.ts";
 import type { AnyGame } from "../room/engine/game.ts";
-import { readInput } from "../room/engine/input.ts";
-import { seededOrigin } from "../room/engine/origin.ts";
+import { readInput, readRequestFields } from "../room/engine/input.ts";
+import { readOptions, seededOrigin } from "../room/engine/origin.ts";
 import { showValue } from "../room/engine/values.ts";
 import { TickreelError } from "../room/errors.ts";
 import { FlightRecorder } from "./flight-recorder.ts";
@@ -15,29 +18,52 @@ function refuse(message: string): never {
   throw new TickreelError("invalid-request", message);
 }
 
+function seenAt(tick: number): Seen {
+  if (!Number.isFinite(tick)) refuse(`seenTick must be a number, but got ${showValue(tick)}`);
+  return { from: Math.floor(tick), to: Math.ceil(tick), blend: tick - Math.floor(tick) };
+}
+
 class LocalSimulator<G extends AnyGame> extends Standing<G> implements Simulator<G> {
   readonly #description: Description;
   readonly #recorder: FlightRecorder | undefined;
   /** Who will be present in the next tick, and whether each is a bot. */
   readonly #players = new Map<string, boolean>();
+  /** The saved data of players who have not joined yet. Once they have, the world carries it. */
+  readonly #stored = new Map<string, FieldValues>();
   #cues: Cue[] = [];
 
-  constructor({ build, game }: OwnGame, { seed = 1, sink, keepSeconds = Infinity }: SimulateOptions) {
+  constructor(
+    { build, game }: OwnGame,
+    { seed = 1, options, saved = {}, sink, keepSeconds = Infinity }: SimulateOptions<G>,
+  ) {
     if (!Number.isSafeInteger(seed)) refuse(`seed must be a whole number, but got ${showValue(seed)}`);
-    const origin = seededOrigin(seed);
+    const { description } = build.info;
+    const origin = seededOrigin(seed, readOptions(description, options));
     super(game.create(origin));
-    this.#description = build.info.description;
+    this.#description = description;
+    for (const [player, values] of Object.entries(saved)) {
+      this.#stored.set(player, readRequestFields(description.saved, values, `saved.${player}`));
+    }
     this.#recorder = sink && new FlightRecorder(this.simulation, build, origin, sink, keepSeconds);
     this.#play(0, []);
   }
 
   join(player: string, { name = player, bot = false }: { name?: string; bot?: boolean } = {}): void {
-    if (typeof player !== "string" || player === "")
+    if (typeof player !== "string" || player === "" || player === SPECTATOR)
       refuse(`a player is a string id, but got ${showValue(player)}`);
     if (this.#players.has(player)) refuse(`player ${player} has already joined`);
     if (bot && !this.#description.hasBot) refuse(`${this.#description.name} has no bot`);
     this.#players.set(player, bot);
-    this.#cues.push({ tick: this.tick + 1, type: "join", player, name: String(name), ...(bot && { bot }) });
+    const saved = this.#stored.get(player);
+    this.#stored.delete(player);
+    this.#cues.push({
+      tick: this.tick + 1,
+      type: "join",
+      player,
+      name: String(name),
+      ...(bot && { bot }),
+      ...(saved && { saved }),
+    });
   }
 
   leave(player: string): void {
@@ -46,13 +72,14 @@ class LocalSimulator<G extends AnyGame> extends Standing<G> implements Simulator
     this.#cues.push({ tick: this.tick + 1, type: "leave", player });
   }
 
-  input(player: string, input: unknown): void {
+  input(player: string, input: unknown, { seenTick }: { seenTick?: number } = {}): void {
     this.#requireJoined(player);
     this.#cues.push({
       tick: this.tick + 1,
       type: "input",
       player,
       input: readInput(this.#description, input),
+      ...(seenTick !== undefined && { seen: seenAt(seenTick) }),
     });
   }
 
@@ -66,6 +93,12 @@ class LocalSimulator<G extends AnyGame> extends Standing<G> implements Simulator
     if (typeof value !== typeof tunables[name])
       refuse(`${name} is a ${typeof tunables[name]}, but got ${showValue(value)}`);
     this.#cues.push({ tick: this.tick + 1, type: "tune", name, value });
+  }
+
+  sleep(seconds: number): void {
+    if (!Number.isFinite(seconds) || seconds < 0)
+      refuse(`sleep takes seconds, but got ${showValue(seconds)}`);
+    this.#cues.push({ tick: this.tick + 1, type: "wake", seconds });
   }
 
   step(ticks = 1): void {
@@ -108,7 +141,7 @@ class LocalSimulator<G extends AnyGame> extends Standing<G> implements Simulator
 /** Builds the game in a folder, and starts it at tick 0. Pass `typeof game` for its types. */
 export async function simulate<G extends AnyGame = AnyGame>(
   folder: string | URL,
-  options: SimulateOptions = {},
+  options: SimulateOptions<NoInfer<G>> = {},
 ): Promise<Simulator<G>> {
   // A deadline starts a thread for each call, which costs many times what a tick does. The build still guards its loops.
   return new LocalSimulator<G>(await loadOwnGame(pathOf(folder), Infinity), options);

@@ -1,4 +1,5 @@
 import type { Entry, Failure } from "../room/abi/entry.ts";
+import type { Values } from "../room/engine/field.ts";
 import type { AnyGame, SentInput, ShapeOf, World } from "../room/engine/game.ts";
 import type { Sink } from "../room/recording/sink.ts";
 
@@ -18,9 +19,13 @@ interface Standing<G extends AnyGame> {
 }
 
 /** The options of `simulate`. */
-export interface SimulateOptions {
+export interface SimulateOptions<G extends AnyGame = AnyGame> {
   /** Seeds the world and the bots. The default is 1. */
   seed?: number;
+  /** The room's options. Those left out take their defaults. */
+  options?: Partial<Values<ShapeOf<G>["options"]>>;
+  /** By player, the saved data that they join with. */
+  saved?: Record<string, Partial<Values<ShapeOf<G>["saved"]>>>;
   /** Gets a recording on `save`, on a fault and when an invariant breaks. Without one, nothing is recorded. */
   sink?: Sink;
   /** Keeps only about this much of the past for the sink. The default is all of it. */
@@ -34,12 +39,14 @@ export interface Simulator<G extends AnyGame = AnyGame> extends Standing<G> {
   /** With `bot`, the game's bot drives the player. */
   join(player: string, options?: { name?: string; bot?: boolean }): void;
   leave(player: string): void;
-  /** Throws `invalid-input` for what a room would refuse. */
-  input(player: string, input: SentInput<ShapeOf<G>>): void;
+  /** Throws `invalid-input` for what a room would refuse. `seenTick` is the past, whole or not, for `world.seenBy`. */
+  input(player: string, input: SentInput<ShapeOf<G>>, options?: { seenTick?: number }): void;
   tune<Name extends keyof ShapeOf<G>["tunables"] & string>(
     name: Name,
     value: ShapeOf<G>["tunables"][Name],
   ): void;
+  /** Lets this much time pass before the next tick, as a sleeping room does, for `wakeIn` and `Date.now()`. */
+  sleep(seconds: number): void;
   /** Plays one tick, or this many. */
   step(ticks?: number): void;
   /** Sends what is kept to the sink, as a session of its own that gives this reason. */

@@ -1,9 +1,9 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { type Cue, countInputs } from "../../room/abi/cue.ts";
 import type { Description } from "../../room/abi/description.ts";
 import type { Failure } from "../../room/abi/entry.ts";
-import { seededOrigin } from "../../room/engine/origin.ts";
-import { TickreelError } from "../../room/errors.ts";
+import { readOptions, seededOrigin } from "../../room/engine/origin.ts";
+import { messageOf, TickreelError } from "../../room/errors.ts";
 import { randomName } from "../../room/names.ts";
 import { recordHeadless } from "../../room/recording/headless.ts";
 import { recordingLines } from "../../room/recording/lines.ts";
@@ -26,6 +26,7 @@ interface RecordOptions extends JsonOption {
   ticks: number;
   bots: number;
   inputs?: string;
+  options?: unknown;
   seed: number;
   seeds: number;
   out: string;
@@ -40,6 +41,14 @@ interface Recorded {
   bytes: number;
   failures: Failure[];
   shrinkable: boolean;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InvalidArgumentError(`Expected JSON, with its names in double quotes: ${messageOf(error)}.`);
+  }
 }
 
 /** The bots' joins, then the script, with each of its players joining just before their first input. */
@@ -80,7 +89,7 @@ async function cuesOf(
 
 async function recordSeed(
   { build, sandbox }: OwnGame,
-  { ticks, out, seed }: RecordOptions,
+  { ticks, out, seed, options: roomOptions }: RecordOptions,
   cues: Cue[],
   players: string[],
 ): Promise<Recorded> {
@@ -91,7 +100,7 @@ async function recordSeed(
   let storedFaults = 0;
 
   async function* segments(): AsyncGenerator<Segment> {
-    const origin = seededOrigin(seed);
+    const origin = seededOrigin(seed, readOptions(build.info.description, roomOptions));
     const options = { session, startedAt: Date.now(), build: build.info, seed: origin };
     const turn = { toTick: ticks, cues, bots: { players }, tryVisible: true };
     for await (const segment of recordHeadless(await sandbox.create(origin), options, turn)) {
@@ -148,6 +157,7 @@ export function register(program: Command): void {
     .requiredOption("--out <file>", "the .tickreel file to write, even if the game fails")
     .option("--bots <count>", "bots, named bot-1 and up, that join at tick 1", integer(0, MAX_BOTS), 0)
     .option("--inputs <file>", 'JSON Lines of { "tick", "player", "input" }')
+    .option("--options <json>", `the room's options, such as '{"map":"yard"}'`, parseJson)
     .option("--seed <number>", "seeds the world and the bots", integer(0), 1)
     .option(
       "--seeds <count>",

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { tunableValueSchema } from "./description.ts";
 import { failureSchema, tickSchema } from "./entry.ts";
+import { seenSchema } from "./history.ts";
 import { valuesSchema } from "./seed.ts";
 import { phaseStateSchema } from "./snapshot.ts";
 
@@ -17,11 +18,6 @@ const entityPatchSchema = z.looseObject({
 
 /** With `def`, an entity that replaces any other of that id. Without, only the fields that changed. */
 export type EntityPatch = z.infer<typeof entityPatchSchema>;
-
-export const seenSchema = z.object({ from: tickSchema, to: tickSchema, blend: z.number().min(0).max(1) });
-
-/** The picture that a player was looking at: the ticks of two frames, and how far it was from one to the other. */
-export type Seen = z.infer<typeof seenSchema>;
 
 const tick = tickSchema;
 const player = z.string();

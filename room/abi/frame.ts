@@ -1,6 +1,7 @@
 import type { EntityPatch } from "./cue.ts";
 import type { TunableValue } from "./description.ts";
 import type { Entry } from "./entry.ts";
+import type { Teleport } from "./history.ts";
 import type { FieldValues } from "./seed.ts";
 import type { Player } from "./snapshot.ts";
 
@@ -28,6 +29,8 @@ export interface Frame {
   gone?: number[];
   /** Globals are the entity with id 0 and def `globals`. Fields that the viewer may not see are absent. */
   set?: EntityPatch[];
+  /** Of the fields that `rewind` names, those that jumped since the viewer's last frame. */
+  teleports?: Teleport[];
   /** Entries logged with `broadcast`, or with a `to` that names the viewer. */
   events?: Entry[];
   players?: Player[];

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { tunableValueSchema } from "./description.ts";
 import { tickSchema } from "./entry.ts";
+import { entityDataSchema, historySchema } from "./history.ts";
 import { keySchema, originSchema, valuesSchema } from "./seed.ts";
-
-const entityDataSchema = z.looseObject({ id: z.int32(), def: z.string(), owner: z.string().nullable() });
 
 /** An entity as plain data, with its fields beside `id`, `def` and `owner`. */
 export type EntityData = z.infer<typeof entityDataSchema>;
@@ -58,6 +57,7 @@ export const snapshotSchema = z.object({
   /** In id order. */
   entities: z.array(entityDataSchema),
   resources: z.record(z.string(), z.union([z.string(), z.instanceof(Uint8Array)])),
+  history: historySchema.optional(),
   phases: z.array(phaseStateSchema),
   /** The invariants that do not hold now, and so are not reported again. */
   broken: z.array(z.string()),

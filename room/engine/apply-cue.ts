@@ -1,4 +1,5 @@
 import type { Cue, InputCue } from "../abi/cue.ts";
+import { SPECTATOR } from "../abi/frame.ts";
 import { messageOf } from "../errors.ts";
 import type { Input } from "./game.ts";
 import { readInput } from "./input.ts";
@@ -8,7 +9,7 @@ import { applyNumbers } from "./packed-numbers.ts";
 import { applyPatch } from "./snapshot.ts";
 
 /**
- * The one door into a simulation: the live room and every replay pass each cue through here.
+ * Applies one cue. It is the only way into a simulation, for the live room and for every replay.
  * Gives the cue as it should be recorded, or the reason that this game cannot apply it.
  */
 export function applyCue(instance: Instance, cue: Cue): Cue | string {
@@ -17,7 +18,9 @@ export function applyCue(instance: Instance, cue: Cue): Cue | string {
     case "join": {
       const { player, name, bot = false } = cue;
       if (state.hasPlayer(player)) return `player ${player} has already joined`;
+      if (player === SPECTATOR) return `${SPECTATOR} is the id of spectators, and no player may have it`;
       state.players = [...state.players, { id: player, name, bot }];
+      state.saved.add(player, bot, cue.saved, instance.warnOfReset);
       outcome.note(cue.tick, "onJoin", "join", { player, name, bot });
       instance.write("onJoin", game.onJoin, cue, () => game.onJoin?.(world, player, { name }));
       return cue;
@@ -28,6 +31,8 @@ export function applyCue(instance: Instance, cue: Cue): Cue | string {
       state.players = state.players.filter(({ id }) => id !== player);
       outcome.note(cue.tick, "onLeave", "leave", { player });
       instance.write("onLeave", game.onLeave, cue, () => game.onLeave?.(world, player));
+      state.saved.retire(player, (other) => state.hasPlayer(other));
+      state.history?.forget(player);
       return cue;
     }
     case "input":
@@ -40,6 +45,9 @@ export function applyCue(instance: Instance, cue: Cue): Cue | string {
       return cue;
     }
     case "wake":
+      state.sleptMs += cue.seconds * 1000;
+      // A timer that ran out during the sleep comes before the input that ended it.
+      wakeIfDue(instance, cue);
       return cue;
     case "fault":
       instance.fail({ ...cue.failure, tick: cue.tick });
@@ -53,16 +61,27 @@ export function applyCue(instance: Instance, cue: Cue): Cue | string {
   }
 }
 
+/** Calls `onWake` if the time that `world.wakeIn` set has come. */
+export function wakeIfDue(instance: Instance, cue: Cue | null = null): void {
+  const { state, game, world } = instance;
+  if (state.wakeIn !== 0 || state.ended) return;
+  state.wakeAtMs = undefined;
+  instance.write("onWake", game.onWake, cue, () => game.onWake?.(world));
+}
+
 function applyInput(instance: Instance, cue: InputCue): Cue | string {
   const { state, game, world, outcome } = instance;
+  const { seen, ...rest } = cue;
   const { tick, player } = cue;
   const fields = state.description.inputs[cue.input.type] ?? {};
   let recorded: InputCue;
   try {
-    recorded = { ...cue, input: readInput(state.description, renameFields(cue.input, fields)) };
+    recorded = { ...rest, input: readInput(state.description, renameFields(cue.input, fields)) };
   } catch (error) {
     return messageOf(error);
   }
+  const clamped = state.history?.claim(player, seen);
+  if (seen && clamped) recorded.seen = clamped;
   // The game gets a copy, so that nothing it does to the input reaches the recording.
   const input: Input = readInput(state.description, recorded.input);
   const reason = instance.write("onInput", game.onInput, recorded, () =>

@@ -1,3 +1,4 @@
+import { stringifyExact } from "../exact-json.ts";
 import type { Row } from "./row.ts";
 import type { State } from "./state.ts";
 
@@ -52,6 +53,10 @@ class Hasher {
   }
 }
 
+function byName([a]: [string, unknown], [b]: [string, unknown]): number {
+  return a < b ? -1 : 1;
+}
+
 /**
  * Covers the world, but not resources, whose bytes may differ for one state, nor which invariants are broken,
  * so that adding an invariant changes no checksum. Observed sessions hold these checksums and have no
@@ -70,6 +75,11 @@ export function checksumOf(state: State): string {
     hasher.text(type);
     hasher.numbers([index, fromTick, Number(open)]);
   }
+  if (state.sleptMs > 0 || state.wakeAtMs !== undefined)
+    hasher.numbers([state.sleptMs, state.wakeAtMs ?? -1]);
+  for (const { values } of state.saved.entries)
+    hasher.text(stringifyExact(Object.entries(values).sort(byName)));
+  if (state.history) hasher.text(stringifyExact({ ...state.history.data(), despawned: [] }));
   hasher.row(state.globals.row);
   for (const def of [...state.populations.keys()].sort()) {
     const rows = state.populations.get(def)?.rows ?? [];

@@ -1,15 +1,25 @@
 import type { Description, FieldDescription, FieldDescriptions, FieldType } from "../abi/description.ts";
 import { MAX_TICK_RATE } from "../abi/description.ts";
 import { messageOf, TickreelError } from "../errors.ts";
+import { MAX_KEEP_DAYS } from "../limits.ts";
 import { NAME_PATTERN } from "../names.ts";
 import type { Game } from "./game.ts";
 import { columnsOf, GLOBALS } from "./schema.ts";
 import { copyAs, showValue } from "./values.ts";
 
 const DEFAULTS = { keyframeSeconds: 30, maxPlayers: 16, reconnectSeconds: 30 };
-const HOOKS = ["setup", "onJoin", "onLeave", "onInput", "visible", "bot"] as const;
+const HOOKS = ["setup", "onJoin", "onLeave", "onInput", "onWake", "visible", "bot"] as const;
 const GROUPS = ["entities", "globals", "tunables", "inputs", "resources", "systems", "invariants"];
-const PARTS: readonly string[] = ["name", "tickRate", ...Object.keys(DEFAULTS), ...GROUPS, ...HOOKS];
+const OPTIONAL_PARTS = ["options", "saved", "spectators", "sleep", "idleSeconds", "rewind"];
+const SLEEP_DEFAULTS = { afterSeconds: 2, keepDays: 30 };
+const PARTS: readonly string[] = [
+  "name",
+  "tickRate",
+  ...Object.keys(DEFAULTS),
+  ...GROUPS,
+  ...OPTIONAL_PARTS,
+  ...HOOKS,
+];
 
 /** A dataset's folders add the last two to every table. */
 const SHARED_COLUMNS = ["session", "tick", "game_slug", "played_on"];
@@ -134,15 +144,66 @@ function systemNames(systems: unknown): string[] {
   return names;
 }
 
+function readNumber(value: unknown, label: string, rule: string, holds: (value: number) => boolean): number {
+  if (typeof value === "number" && Number.isFinite(value) && holds(value)) return value;
+  refuse(`${label} must be ${rule}, but got ${showValue(value)}`);
+}
+
 function setting(
   game: Game,
-  name: keyof typeof DEFAULTS | "tickRate",
+  name: keyof typeof DEFAULTS,
   rule: string,
   holds: (value: number) => boolean,
 ): number {
-  const value = game[name] ?? (name === "tickRate" ? undefined : DEFAULTS[name]);
-  if (typeof value === "number" && Number.isFinite(value) && holds(value)) return value;
-  refuse(`${name} must be ${rule}, but got ${showValue(value)}`);
+  return readNumber(game[name] ?? DEFAULTS[name], name, rule, holds);
+}
+
+function describeSleep(sleep: unknown): Description["sleep"] {
+  const given = readGroup(sleep, "sleep", (value, name) => {
+    if (Object.hasOwn(SLEEP_DEFAULTS, name)) return value;
+    return refuse(`sleep has no part called ${name}; it may have ${Object.keys(SLEEP_DEFAULTS).join(", ")}`);
+  });
+  const { afterSeconds = SLEEP_DEFAULTS.afterSeconds, keepDays = SLEEP_DEFAULTS.keepDays } = given;
+  const keepRule = `above 0 and at most ${MAX_KEEP_DAYS}`;
+  return {
+    afterSeconds: readNumber(afterSeconds, "sleep.afterSeconds", "0 or more", (seconds) => seconds >= 0),
+    keepDays: readNumber(keepDays, "sleep.keepDays", keepRule, (days) => days > 0 && days <= MAX_KEEP_DAYS),
+  };
+}
+
+function describeRewind(rewind: unknown, entities: Description["entities"]): Description["rewind"] {
+  return readGroup(rewind, "rewind", (names, def) => {
+    const fields = Object.hasOwn(entities, def) ? entities[def] : undefined;
+    if (!fields)
+      refuse(`rewind names the kind ${def}, but the game has ${Object.keys(entities).join(", ") || "none"}`);
+    if (!Array.isArray(names)) refuse(`rewind.${def} must be a list of fields, but got ${showValue(names)}`);
+    for (const name of names) {
+      if (typeof name === "string" && Object.hasOwn(fields, name)) continue;
+      refuse(
+        `rewind.${def} names ${showValue(name)}, but ${def} has ${Object.keys(fields).join(", ") || "no fields"}`,
+      );
+    }
+    return [...new Set<string>(names)];
+  });
+}
+
+/** The parts that a description has only where the game declares them. */
+function describeOptionalParts(game: Game, entities: Description["entities"]): Partial<Description> {
+  const { options, saved, spectators, sleep, idleSeconds, rewind } = game;
+  const parts: Partial<Description> = {};
+  if (options !== undefined) parts.options = describeFields(options, "options");
+  if (saved !== undefined) parts.saved = describeFields(saved, "saved");
+  if (spectators !== undefined) {
+    const isCount = (count: number): boolean => Number.isSafeInteger(count) && count >= 0;
+    parts.spectators = readNumber(spectators, "spectators", "a whole number from 0", isCount);
+  }
+  if (sleep !== undefined) parts.sleep = describeSleep(sleep);
+  if (idleSeconds === false) parts.idleSeconds = false;
+  else if (idleSeconds !== undefined) {
+    parts.idleSeconds = readNumber(idleSeconds, "idleSeconds", "above 0, or false", (seconds) => seconds > 0);
+  }
+  if (rewind !== undefined) parts.rewind = describeRewind(rewind, entities);
+  return parts;
 }
 
 /** Checks a game's declaration, and gives it as plain data. Throws `invalid-game`, naming the cause. */
@@ -172,8 +233,8 @@ export function describeGame(game: Game): Description {
 
   return {
     name: game.name,
-    tickRate: setting(
-      game,
+    tickRate: readNumber(
+      game.tickRate,
       "tickRate",
       `above 0 and at most ${MAX_TICK_RATE}`,
       (rate) => rate > 0 && rate <= MAX_TICK_RATE,
@@ -196,5 +257,6 @@ export function describeGame(game: Game): Description {
     systems: systemNames(game.systems),
     invariants: functionNames(game.invariants, "invariants"),
     hasBot: game.bot !== undefined,
+    ...describeOptionalParts(game, entities),
   };
 }

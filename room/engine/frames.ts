@@ -5,9 +5,7 @@ import type { Member } from "./kind.ts";
 import type { Slot } from "./layout.ts";
 import type { Row } from "./row.ts";
 import type { State } from "./state.ts";
-
-/** How much of an entity a viewer may see. A field is shown to those at or above its own level. */
-const CLEARANCE = { all: 0, owner: 1, none: 2 };
+import { clearanceOf, isShown, shownValues } from "./visibility.ts";
 
 /** A row's values when frames were last made. */
 interface Shown {
@@ -24,8 +22,14 @@ interface Shown {
 interface Client {
   /** The rows that it was sent, and at which clearance. */
   known: Map<Row, number>;
-  players: unknown;
-  tunables: unknown;
+  /** Of its last frame. */
+  tick: number;
+  /** The state's objects that it was last sent. */
+  players?: unknown;
+  tunables?: unknown;
+  saved?: unknown;
+  /** By player, the text of the saved values that it holds. */
+  savedTexts: Map<string, string>;
 }
 
 function otherOf(row: Row, at: number): unknown {
@@ -40,8 +44,8 @@ function numberText(value: number | undefined): string {
 function fieldsText(row: Row, slots: readonly Slot[], clearance: number): string {
   let text = "";
   for (const slot of slots) {
-    const { type, visible = "all" } = slot.field;
-    if (CLEARANCE[visible] > clearance) continue;
+    const { type } = slot.field;
+    if (!isShown(slot.field, clearance)) continue;
     text += `,${JSON.stringify(slot.name)}:`;
     if (type === "number" || type === "int") text += numberText(row.numbers[slot.at]);
     else text += type === "json" ? otherOf(row, slot.at) : stringifyExact(row.read(slot));
@@ -63,6 +67,12 @@ function refresh(shown: Shown, row: Row, { numeric, at, axes }: Slot): boolean {
     shown.numbers[index] = value;
   }
   return changed;
+}
+
+/** The entries that a viewer is sent. Who else gets a private one is private too. */
+function eventsFor(viewer: string | null, events: Entry[]): Entry[] {
+  if (viewer === null) return events;
+  return events.flatMap(({ to, ...entry }) => (!to || to.includes(viewer) ? [entry] : []));
 }
 
 /** Writes each viewer's `Frame` straight to text. A change is found and written once, however many see it. */
@@ -92,10 +102,11 @@ export class Frames {
     }));
     const before = this.#clients;
     this.#clients = new Map();
-    return viewers.map(({ player, whole }) => {
+    return viewers.map((viewer) => {
+      const { player, whole } = viewer;
       const held = whole ? undefined : before.get(player);
-      const client = held ?? { known: new Map(), players: null, tunables: null };
-      // A second viewer with the same eyes gets a whole frame, since this one has used the changes up.
+      const client: Client = held ?? { known: new Map(), tick: this.#state.tick, savedTexts: new Map() };
+      // A second viewer with the same id gets a whole frame, since this one has used the changes up.
       before.delete(player);
       this.#clients.set(player, client);
 
@@ -105,7 +116,7 @@ export class Frames {
       for (const { member, shown } of everything) {
         const { row } = member;
         if (player === null || member === globals || canSee(player, member)) {
-          const clearance = CLEARANCE[player === null ? "none" : row.owner === player ? "owner" : "all"];
+          const clearance = clearanceOf(player, row.owner);
           const patch =
             client.known.get(row) === clearance
               ? this.#patch(row, shown, clearance)
@@ -114,7 +125,7 @@ export class Frames {
         } else if (client.known.delete(row)) gone.push(row.id);
       }
       const news = held ? events : events.filter(({ tick }) => tick >= newsTick);
-      return this.#frameText(client, !held, gone, set, news);
+      return this.#frameText({ ...viewer, whole: !held }, client, gone, set, eventsFor(player, news));
     });
   }
 
@@ -150,17 +161,57 @@ export class Frames {
     return `,"def":${stringifyExact(def)},"owner":${stringifyExact(row.owner)}${fieldsText(row, slots, clearance)}`;
   }
 
-  #frameText(client: Client, whole: boolean, gone: number[], set: string[], events: Entry[]): string {
-    const { tick, players, tunables } = this.#state;
+  #frameText(
+    { player, whole, ack }: Viewer,
+    client: Client,
+    gone: number[],
+    set: string[],
+    events: Entry[],
+  ): string {
+    const { tick, players, tunables, options, description } = this.#state;
     let text = `{"type":"state","tick":${tick}`;
+    if (ack !== undefined) text += `,"ack":${ack}`;
     if (whole) text += `,"whole":true`;
     if (gone.length > 0) text += `,"gone":[${gone.join()}]`;
     if (set.length > 0) text += `,"set":[${set.join()}]`;
+    text += this.#teleportsText(client);
     if (events.length > 0) text += `,"events":${stringifyExact(events)}`;
     if (client.players !== players) text += `,"players":${stringifyExact(players)}`;
     if (client.tunables !== tunables) text += `,"tunables":${stringifyExact(tunables)}`;
+    if (whole && description.options) {
+      text += `,"options":${stringifyExact(shownValues(description.options, options, clearanceOf(player, null)))}`;
+    }
+    text += this.#savedText(player, client);
+    client.tick = tick;
     client.players = players;
     client.tunables = tunables;
     return `${text}}`;
+  }
+
+  #teleportsText({ tick, known }: Client): string {
+    const { history, members } = this.#state;
+    const teleports = history?.teleportsBetween(tick, this.#state.tick).filter(({ id, field }) => {
+      const row = members.get(id)?.row;
+      const slot = row?.layout.slotsByName.get(field);
+      return row && slot && isShown(slot.field, known.get(row) ?? -1);
+    });
+    return teleports?.length ? `,"teleports":${stringifyExact(teleports)}` : "";
+  }
+
+  /** Texts are compared, so that a frame does not betray when a hidden value changed. */
+  #savedText(viewer: string | null, client: Client): string {
+    const { saved, description } = this.#state;
+    if (!description.saved || client.saved === saved.entries) return "";
+    client.saved = saved.entries;
+    const before = client.savedTexts;
+    client.savedTexts = new Map();
+    const changed: string[] = [];
+    for (const { player, values } of saved.entries) {
+      if (!this.#state.hasPlayer(player)) continue;
+      const text = stringifyExact(shownValues(description.saved, values, clearanceOf(viewer, player)));
+      client.savedTexts.set(player, text);
+      if (text !== before.get(player)) changed.push(`${JSON.stringify(player)}:${text}`);
+    }
+    return changed.length > 0 ? `,"saved":{${changed.join()}}` : "";
   }
 }

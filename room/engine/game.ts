@@ -9,6 +9,8 @@ export interface Shape {
   tunables: Record<string, TunableValue>;
   inputs: Record<string, Fields>;
   resources: Record<string, unknown>;
+  options: Fields;
+  saved: Fields;
 }
 
 type Def<S extends Shape> = keyof S["entities"] & string;
@@ -38,6 +40,30 @@ export interface LogOptions {
   entity?: number | { readonly id: number };
   /** Also hand the entry to every player's view, for a sound or an effect. */
   broadcast?: boolean;
+  /** Hand it only to these players' views, as a private message. */
+  to?: readonly string[];
+}
+
+/** The values of those fields that hold a number or a bigint. */
+type Amounts<F extends Fields> = {
+  [Name in keyof F as F[Name]["default"] extends number | bigint ? Name : never]?: F[Name]["default"];
+};
+
+/** Changes to a player's saved data, applied in this order. Unlike values, they add up when two rooms make them. */
+export interface SavedChanges<F extends Fields = Fields> {
+  set?: Partial<Values<F>>;
+  add?: Amounts<F>;
+  /** Keeps the greater of the saved value and this one. */
+  max?: Amounts<F>;
+  /** Keeps the lesser. */
+  min?: Amounts<F>;
+}
+
+/** The past that a player was looking at. Fields that `rewind` does not name have their latest values. */
+export interface SeenWorld<S extends Shape = Shape> {
+  /** The entities of a `rewind` kind that were in the player's picture, in id order. Some may since have gone. */
+  all<D extends Def<S>>(def: D): Readonly<Entity<S, D>>[];
+  get(id: number): Readonly<Entity<S>> | undefined;
 }
 
 /** The state of a game, and every way to change it. */
@@ -49,6 +75,8 @@ export interface World<S extends Shape = Shape> {
   readonly globals: Values<S["globals"]>;
   /** The declared values, or those that the room was tuned to. */
   readonly tunables: Readonly<S["tunables"]>;
+  /** The room's options, which are fixed when it is made. */
+  readonly options: Readonly<Values<S["options"]>>;
   readonly resources: Readonly<S["resources"]>;
   /** Players' ids, in the order they joined. */
   readonly players: string[];
@@ -62,12 +90,24 @@ export interface World<S extends Shape = Shape> {
   despawn(entity: { readonly id: number }): void;
   /** A new array in id order, safe to walk while spawning and despawning. */
   all<D extends Def<S>>(def: D): Entity<S, D>[];
+  /** Those of `all(def)` that this player owns. */
+  owned<D extends Def<S>>(def: D, player: string | null): Entity<S, D>[];
   /** The living entity with this id. */
   get(id: number): Entity<S> | undefined;
   /** The next number in [0, 1) from the world's seeded generator, as `Math.random()` gives. */
   random(): number;
   /** Adds an entry to the session's log. It copies its facts, and never throws. */
   log(kind: string, facts?: unknown, options?: LogOptions): void;
+  /** A player's saved data: as at their join, plus this session's own changes. */
+  saved(player: string): Readonly<Values<S["saved"]>>;
+  /** Changes a player's saved data, here at once and then for good. A bot's lasts only for the session. */
+  save(player: string, changes: SavedChanges<S["saved"]>): void;
+  /** Has `onWake` called in this many seconds, asleep or not. There is one timer: a call replaces it, and null cancels it. */
+  wakeIn(seconds: number | null): void;
+  /** What a player was looking at when they sent their latest input. The game must declare `rewind`. */
+  seenBy(player: string): SeenWorld<S>;
+  /** Runs code that a client's prediction leaves out, and that is never sent to a client. */
+  onServer(work: () => void): void;
   /** Starts a named stretch of play, such as a round. */
   beginPhase(type: string): void;
   /** Ends the open phase of this type, if there is one. */
@@ -89,7 +129,7 @@ export interface Resource<T> {
   load(saved: Uint8Array & string): T;
 }
 
-/** A game's code. */
+/** The parts of a game that are typed by its fields. */
 export interface Hooks<S extends Shape> {
   /** Builds the world at tick 0. */
   setup?(world: World<S>): void;
@@ -99,12 +139,16 @@ export interface Hooks<S extends Shape> {
   /** May return why the input is refused, which is sent to its player. */
   // biome-ignore lint/suspicious/noConfusingVoidType: a hook that never refuses has no return statement.
   onInput?(world: World<S>, player: string, input: Input<S>): string | undefined | void;
+  /** The time that `world.wakeIn` set has come. */
+  onWake?(world: World<S>): void;
+  /** By kind, the fields whose last half second `world.seenBy` can show. */
+  rewind?: { [Kind in Def<S>]?: readonly (keyof S["entities"][Kind] & string)[] };
   /** Run in this order, every tick. */
   systems?: Record<string, (world: World<S>) => void>;
   /** Checked after every tick. Each returns a message when it does not hold. They only read the world. */
   // biome-ignore lint/suspicious/noConfusingVoidType: an invariant that holds may fall off its end.
   invariants?: Record<string, (world: World<S>) => string | false | null | undefined | void>;
-  /** Whether a player is sent an entity at all. It only reads the world. */
+  /** Whether a player, or `SPECTATOR`, is sent an entity at all. It only reads the world. */
   visible?(world: World<S>, player: string, entity: Entity<S>): boolean;
   /** The inputs that a bot sends before the next tick. It only reads the world. */
   bot?(world: World<S>, player: string, random: () => number): SentInput<S>[] | undefined;
@@ -122,6 +166,15 @@ export interface Settings {
   maxPlayers?: number;
   /** How long a dropped socket keeps its seat. The default is 30. */
   reconnectSeconds?: number;
+  /** How many may watch a room without a seat. The default is 0. */
+  spectators?: number;
+  /**
+   * For turn-based games: the room stops ticking `afterSeconds` after its last input (2), and keeps its world
+   * and seats for `keepDays` (30), even with nobody connected.
+   */
+  sleep?: { afterSeconds?: number; keepDays?: number };
+  /** The room's clock stops when no human has sent an input for this long; with false, never. The default is 600. */
+  idleSeconds?: number | false;
 }
 
 /** What `defineGame` returns. */
@@ -130,6 +183,8 @@ export interface Game<S extends Shape = Shape> extends Settings, Hooks<S> {
   globals?: S["globals"];
   tunables?: S["tunables"];
   inputs?: S["inputs"];
+  options?: S["options"];
+  saved?: S["saved"];
   resources?: { [Name in keyof S["resources"]]: Resource<S["resources"][Name]> };
   /** Never set. It carries the game's types to `WorldOf`, views and tests. */
   readonly shape?: S;

@@ -1,5 +1,6 @@
 import type { AnyGame, Entity, Input, ShapeOf, World } from "./game.ts";
 
+export { SPECTATOR } from "../abi/frame.ts";
 export { type ErrorCode, TickreelError } from "../errors.ts";
 export { defineGame } from "./define.ts";
 export { type Field, field, type Vec2, type Vec3 } from "./field.ts";

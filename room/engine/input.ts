@@ -1,5 +1,6 @@
 import type { Input } from "../abi/cue.ts";
-import type { Description, FieldType } from "../abi/description.ts";
+import type { Description, FieldDescriptions, FieldType } from "../abi/description.ts";
+import type { FieldValues } from "../abi/seed.ts";
 import { TickreelError } from "../errors.ts";
 import { readSpelledNumber } from "../exact-json.ts";
 import { axesOf } from "./schema.ts";
@@ -39,22 +40,53 @@ export function readInput({ inputs }: Pick<Description, "inputs">, sent: unknown
       `${showValue(type)} is not an input type; the game has ${Object.keys(inputs).join(", ") || "none"}`,
     );
   }
-  for (const name of Object.keys(sent)) {
-    if (name === "type" || Object.hasOwn(fields, name)) continue;
-    refuse(
-      `input ${type} has no field ${showValue(name)}; it has ${Object.keys(fields).join(", ") || "none"}`,
-    );
-  }
-  const input: Input = { type };
   try {
-    for (const [name, field] of Object.entries(fields)) {
-      const value: unknown = Object.hasOwn(sent, name) ? Reflect.get(sent, name) : undefined;
-      const given = value === undefined ? field.default : readSpelling(field.type, value);
-      input[name] = fit(field, given, `${type}.${name}`);
-    }
+    const { type: _type, ...given } = Object(sent);
+    return { type, ...readFields(fields, given, type, `input ${type}`) };
   } catch (error) {
     if (error instanceof Misfit) refuse(error.message);
     throw error;
   }
-  return input;
+}
+
+/**
+ * Checks values that came from outside against their fields, and gives a copy with every field, in declared order.
+ * It throws a `Misfit`, which calls a value `label.name` and the whole `subject`.
+ */
+export function readFields(
+  fields: FieldDescriptions,
+  sent: unknown,
+  label: string,
+  subject = label,
+): FieldValues {
+  if (typeof sent !== "object" || sent === null || Array.isArray(sent)) {
+    throw new Misfit(`${subject} must be an object, but got ${showValue(sent)}`);
+  }
+  for (const name of Object.keys(sent)) {
+    if (Object.hasOwn(fields, name)) continue;
+    throw new Misfit(
+      `${subject} has no field ${showValue(name)}; it has ${Object.keys(fields).join(", ") || "none"}`,
+    );
+  }
+  const values: FieldValues = {};
+  for (const [name, field] of Object.entries(fields)) {
+    const value: unknown = Object.hasOwn(sent, name) ? Reflect.get(sent, name) : undefined;
+    const given = value === undefined ? field.default : readSpelling(field.type, value);
+    values[name] = fit(field, given, `${label}.${name}`);
+  }
+  return values;
+}
+
+/** The same for a request, such as a room's `options` or a test's `saved`. It throws `invalid-request`. */
+export function readRequestFields(
+  fields: FieldDescriptions | undefined,
+  sent: unknown,
+  label: string,
+): FieldValues {
+  try {
+    return readFields(fields ?? {}, sent, label);
+  } catch (cause) {
+    if (cause instanceof Misfit) throw new TickreelError("invalid-request", cause.message, { cause });
+    throw cause;
+  }
 }

@@ -7,9 +7,10 @@ import { OutcomeBuffer } from "./outcome-buffer.ts";
 import { loadRandom, type Random } from "./random.ts";
 import type { GameRuntime } from "./runtime.ts";
 import { type Blueprint, type Genesis, State } from "./state.ts";
+import { readStoredValues } from "./stored-values.ts";
 import { showValue } from "./values.ts";
 import { GameWorld, type WorldHost } from "./world.ts";
-import { type Observer, withWriteGuard } from "./write-guard.ts";
+import { type Observer, refusePromise, withWriteGuard } from "./write-guard.ts";
 
 /** A failure's message must leave room for its file and line among an entry's facts. */
 const MAX_MESSAGE_LENGTH = 800;
@@ -40,11 +41,18 @@ export class Instance implements WorldHost {
   constructor(runtime: GameRuntime, blueprint: Blueprint, genesis: Genesis) {
     this.#runtime = runtime;
     this.state = new State(blueprint, genesis);
+    const { options = {} } = blueprint.description;
+    this.state.options = readStoredValues(options, genesis.options ?? {}, "options", this.warnOfReset);
     this.world = new GameWorld(this);
     this.#outside = loadRandom(genesis.loadSeed);
     const now = (): number => this.state.nowMs;
     this.game = runtime.instantiate({ random: this.world.random, now, startTime: genesis.startTime ?? 0 });
   }
+
+  /** Logs that a stored option or saved value no longer fits its field. */
+  readonly warnOfReset = (message: string): void => {
+    this.outcome.note(this.state.tick, "restore", "value-reset", { message }, "warning");
+  };
 
   random(): number {
     if (this.#writing) return this.state.random.next();
@@ -102,11 +110,4 @@ export class Instance implements WorldHost {
       changes.push({ ...change, ...(this.#runtime.locate(new Error()) ?? { file: null, line: null }) });
     };
   }
-}
-
-function refusePromise<T>(result: T): T {
-  if (!(result instanceof Promise)) return result;
-  // Whatever it goes on to write is refused, and that second error would only hide this one.
-  result.catch(() => {});
-  throw new TypeError("it returned a promise, but a tick cannot wait; a game's code must not be async");
 }

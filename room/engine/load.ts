@@ -11,6 +11,7 @@ import type { Ambient, GameRuntime } from "./runtime.ts";
 import { GameSimulation } from "./simulation.ts";
 import { restoreSnapshot } from "./snapshot.ts";
 import { type Blueprint, blueprintOf, type Genesis, genesisOf } from "./state.ts";
+import { recordHistory } from "./tick.ts";
 import { sameValue } from "./values.ts";
 
 /** How often `describe` loads the game anew, to see whether its declaration varies. */
@@ -101,6 +102,7 @@ export function loadGame(runtime: GameRuntime): LoadedGame {
       instance.stages = stages;
       createResources(instance);
       if (!state.ended) instance.write("setup", game.setup, null, () => game.setup?.(world));
+      recordHistory(instance);
       return instance;
     });
 
@@ -112,8 +114,9 @@ export function loadGame(runtime: GameRuntime): LoadedGame {
       runtime.pinned(() => {
         const { snapshot } = migrateSnapshot(declared().description, stored);
         const instance = instantiate(snapshot);
-        restoreSnapshot(instance.state, snapshot);
+        restoreSnapshot(instance.state, snapshot, instance.warnOfReset);
         loadResources(instance, snapshot);
+        if (instance.state.history?.isEmpty) recordHistory(instance);
         return new GameSimulation(instance, runtime);
       }),
     traceSetup(seed) {

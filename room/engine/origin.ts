@@ -1,11 +1,22 @@
 import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
+import type { Description } from "../abi/description.ts";
 import type { FieldValues, Origin } from "../abi/seed.ts";
 import { hashText } from "../hash.ts";
+import { readRequestFields } from "./input.ts";
 
 const KEY_BYTES = 32;
 /** A seeded world starts within the year from this time on. */
 const FIRST_START = Date.UTC(2026, 0, 1);
 const YEAR_MS = 365 * 24 * 3600 * 1000;
+
+/** A room's options with every declared field, or `invalid-request`. A game that declares none has none. */
+export function readOptions(
+  { options }: Pick<Description, "options">,
+  sent: unknown = {},
+): FieldValues | undefined {
+  const values = readRequestFields(options, sent, "options");
+  return options && values;
+}
 
 /** The origin of a live world that starts at `now`. Nobody can guess its keys. */
 export function randomOrigin(now: number, options?: FieldValues): Origin {

@@ -1,5 +1,6 @@
 import type { Entry, Failure } from "../abi/entry.ts";
-import type { Outcome } from "../abi/simulation.ts";
+import type { Outcome, SaveOperation } from "../abi/simulation.ts";
+import { exactBytes } from "../exact-json.ts";
 import { KB, MAX_ENTRIES_PER_TICK } from "../limits.ts";
 import { factsText } from "./log.ts";
 
@@ -20,6 +21,7 @@ function emptyLists(): Lists {
 export class OutcomeBuffer {
   lists = emptyLists();
   #broadcasts: Entry[] = [];
+  #saves: SaveOperation[] = [];
   #logWeight = 0;
   #countedTick = -1;
   #entriesInTick = 0;
@@ -31,9 +33,14 @@ export class OutcomeBuffer {
   add(entry: Entry): void {
     this.lists.log.push(entry);
     this.#logWeight += ENTRY_WEIGHT + entry.facts.length;
-    if (!entry.broadcast) return;
+    if (!entry.broadcast && !entry.to) return;
     this.#broadcasts.push(entry);
     if (this.#broadcasts.length > MAX_WAITING_BROADCASTS) this.#broadcasts.shift();
+  }
+
+  addSave(operation: SaveOperation): void {
+    this.#saves.push(operation);
+    this.#logWeight += operation.set ? exactBytes(operation) : ENTRY_WEIGHT;
   }
 
   /** Adds one of the engine's own entries. */
@@ -72,6 +79,11 @@ export class OutcomeBuffer {
     return lists;
   }
 
+  takeSaves(): SaveOperation[] {
+    return this.#saves.splice(0);
+  }
+
+  /** The entries for clients, whether for all or for some. */
   takeBroadcasts(): Entry[] {
     return this.#broadcasts.splice(0);
   }

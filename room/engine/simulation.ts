@@ -1,7 +1,7 @@
 import type { Batch, Collection } from "../abi/batch.ts";
-import type { Cue } from "../abi/cue.ts";
+import type { Cue, FaultCue } from "../abi/cue.ts";
 import type { Failure } from "../abi/entry.ts";
-import type { Viewer } from "../abi/frame.ts";
+import { SPECTATOR, type Viewer } from "../abi/frame.ts";
 import type { Outcome, Played, Script, Simulation, Stage, Trace, Turn } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import { Bots } from "./bots.ts";
@@ -15,12 +15,12 @@ import { saveResources } from "./resources.ts";
 import type { GameRuntime } from "./runtime.ts";
 import { takeSnapshot } from "./snapshot.ts";
 import { ticker } from "./tick.ts";
+import { VISIBLE_READS } from "./visibility.ts";
 
 const NO_CUES: readonly Cue[] = [];
-const VISIBLE_READS = "visible only reads the world";
 
-function isFault({ type }: Cue): boolean {
-  return type === "fault";
+function isFault(cue: Cue): cue is FaultCue {
+  return cue.type === "fault";
 }
 
 /** Gives a function that hands out each tick's cues, when asked in tick order. */
@@ -44,6 +44,9 @@ export class GameSimulation implements Simulation {
   #collector: Collector | undefined;
   /** A fault between ticks, in `visible` or in a resource's `save`. The next tick that is played records it. */
   #pendingFault: Failure | undefined;
+  /** The same, in `visible` for a spectator. It costs only the spectators. */
+  #spectatorFault: Failure | undefined;
+  #triesSpectator = true;
 
   constructor(instance: Instance, runtime: GameRuntime) {
     this.#instance = instance;
@@ -67,7 +70,7 @@ export class GameSimulation implements Simulation {
       while (state.tick < toTick && !state.ended) {
         const tick = state.tick + 1;
         const given = retryFaults ? this.#retryFault(cuesAt(tick), retryFaults.seed) : cuesAt(tick);
-        const due = [...given, ...(bots ? this.#bots.cues(bots) : NO_CUES), ...this.#pendingCues()];
+        const due = [...given, ...(bots ? this.#bots.cues(bots) : NO_CUES), ...this.#takeFaults()];
         this.#collector?.collect();
         this.#playTick(due, applied);
         const failed = outcome.lists.failures.length > 0;
@@ -79,7 +82,7 @@ export class GameSimulation implements Simulation {
     return {
       ...this.#outcome(),
       cues: applied,
-      saves: [],
+      saves: outcome.takeSaves(),
       ...(viewers && { frames: this.#framesFor(viewers, firstTick) }),
     };
   }
@@ -98,6 +101,7 @@ export class GameSimulation implements Simulation {
         if (stopAtFailure && outcome.lists.failures.length > 0) break;
       }
     });
+    outcome.takeSaves();
     return this.#outcome();
   }
 
@@ -147,7 +151,9 @@ export class GameSimulation implements Simulation {
       // An entity object has the fields that its kind declares.
       return !game.visible || Boolean(game.visible(world, player, entity as object as Entity));
     } catch (thrown) {
-      if (!this.#pendingFault) this.#faultLater(instance.faultOf("visible", thrown, game.visible));
+      if (player === SPECTATOR)
+        this.#spectatorFault ??= instance.faultOf("visible", thrown, game.visible, false);
+      else this.#pendingFault ??= instance.faultOf("visible", thrown, game.visible);
       return false;
     }
   };
@@ -155,27 +161,39 @@ export class GameSimulation implements Simulation {
   #tryVisible(): void {
     const { game, state } = this.#instance;
     if (!game.visible) return;
+    const viewers = state.players.map(({ id }) => id);
+    if (state.description.spectators && this.#triesSpectator) viewers.push(SPECTATOR);
     this.#instance.read(VISIBLE_READS, null, () => {
-      for (const { id } of state.players)
-        for (const member of state.members.values()) this.#canSee(id, member);
+      for (const viewer of viewers) for (const member of state.members.values()) this.#canSee(viewer, member);
     });
+    // A room would have dropped its spectators, so the fault is met once.
+    if (this.#spectatorFault) this.#triesSpectator = false;
   }
 
   /** The next tick's cues, with what this code does between ticks in place of a recorded fault. */
   #retryFault(cues: readonly Cue[], seed: number): readonly Cue[] {
-    if (!cues.some(isFault)) return cues;
+    const recorded = cues.filter(isFault);
+    if (recorded.length === 0) return cues;
     const { state } = this.#instance;
     this.#tryVisible();
     saveResources(this.#instance, this.#faultLater);
     // Autoplay may have driven any of them.
     const players = state.players.map(({ id }) => id);
-    const fault = this.#bots.cues({ players, seed }).filter(isFault);
-    return [...cues.filter((cue) => !isFault(cue)), ...(fault.length > 0 ? fault : this.#pendingCues())];
+    const disabled = recorded.flatMap(({ player }) => player ?? []);
+    const orders = recorded.some(({ failure }) => failure.fatal)
+      ? { players, seed }
+      : { players: disabled, seed, disableOnFault: true };
+    const faults = new Bots(this.#instance).cues(orders).filter(isFault);
+    return [...cues.filter((cue) => !isFault(cue)), ...faults, ...this.#takeFaults()];
   }
 
-  #pendingCues(): readonly Cue[] {
+  /** The faults that were met since the last tick, as cues for the next. */
+  #takeFaults(): Cue[] {
     const tick = this.#instance.state.tick + 1;
-    return this.#pendingFault ? [{ tick, type: "fault", failure: { ...this.#pendingFault, tick } }] : NO_CUES;
+    const cueOf = (failure: Failure): FaultCue => ({ tick, type: "fault", failure: { ...failure, tick } });
+    const cues: Cue[] = this.#spectatorFault ? [{ ...cueOf(this.#spectatorFault), player: SPECTATOR }] : [];
+    this.#spectatorFault = undefined;
+    return this.#pendingFault ? [...cues, cueOf(this.#pendingFault)] : cues;
   }
 
   readonly #faultLater = (fault: Failure): void => {
@@ -189,7 +207,7 @@ export class GameSimulation implements Simulation {
 
   #outcome(): Outcome {
     const { state, outcome } = this.#instance;
-    const { tick, ended, locked } = state;
-    return { tick, ended, locked, wakeIn: null, full: this.#collector?.full ?? false, ...outcome.take() };
+    const { tick, ended, locked, wakeIn } = state;
+    return { tick, ended, locked, wakeIn, full: this.#collector?.full ?? false, ...outcome.take() };
   }
 }

@@ -1,4 +1,5 @@
 import type { EntityPatch } from "../abi/cue.ts";
+import type { HistoryData } from "../abi/history.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import { TickreelError } from "../errors.ts";
 import { checksumOf } from "./checksum.ts";
@@ -15,11 +16,16 @@ export function takeSnapshot(state: State, resources: Snapshot["resources"]): Sn
     nextId: state.nextId,
     random: state.random.state,
     ...(state.loadSeed !== undefined && { loadSeed: state.loadSeed, startTime: state.startTime }),
+    ...(state.description.options && { options: state.options }),
+    ...(state.description.saved && { saved: [...state.saved.entries] }),
+    ...(state.sleptMs > 0 && { sleptMs: state.sleptMs }),
+    ...(state.wakeAtMs !== undefined && { wakeAtMs: state.wakeAtMs }),
     players: state.players.map((player) => ({ ...player })),
     globals: state.globals.row.fields(),
     tuned: Object.fromEntries(state.tuned),
     entities: Array.from(state.members.values(), ({ row }) => row.data()).sort((a, b) => a.id - b.id),
     resources,
+    ...(state.history && { history: state.history.data() }),
     phases: Array.from(state.phases.values(), (phase) => ({ ...phase })),
     broken: [...state.broken],
     locked: state.locked,
@@ -58,8 +64,22 @@ export function applyPatch(state: State, patch: EntityPatch): void {
   fillRow(row, patch);
 }
 
+function restoreHistory(state: State, history: HistoryData): void {
+  const despawned = new Map(history.despawned.map((entity) => [entity.id, entity]));
+  state.history?.restore(history, (id) => {
+    const entity = despawned.get(id);
+    const layout = entity && state.populations.get(entity.def)?.kind.layout;
+    if (!layout) return state.members.get(id)?.row;
+    const row = new Row(layout, id);
+    row.alive = false;
+    row.owner = entity.owner;
+    fillRow(row, entity);
+    return row;
+  });
+}
+
 /** Fills a state that has the snapshot as its genesis. Resources are loaded separately. */
-export function restoreSnapshot(state: State, snapshot: Snapshot): void {
+export function restoreSnapshot(state: State, snapshot: Snapshot, onMisfit: (message: string) => void): void {
   state.tick = snapshot.tick;
   state.nextId = snapshot.nextId;
   state.players = snapshot.players.map((player) => ({ ...player }));
@@ -71,4 +91,10 @@ export function restoreSnapshot(state: State, snapshot: Snapshot): void {
     if (state.canTune(name, value)) state.tune(name, value);
   for (const phase of snapshot.phases) state.phases.set(phase.type, { ...phase });
   for (const name of snapshot.broken) state.broken.add(name);
+  state.sleptMs = snapshot.sleptMs ?? 0;
+  state.wakeAtMs = snapshot.wakeAtMs;
+  // A keyframe of code that declared no saved data has none for its players.
+  const saved = snapshot.saved ?? snapshot.players.map(({ id, bot }) => ({ player: id, bot, values: {} }));
+  for (const { player, bot, values } of saved) state.saved.add(player, bot, values, onMisfit);
+  if (snapshot.history) restoreHistory(state, snapshot.history);
 }

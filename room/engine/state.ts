@@ -1,9 +1,11 @@
 import type { Description, TunableValue } from "../abi/description.ts";
-import type { Seed } from "../abi/seed.ts";
+import type { FieldValues, Seed } from "../abi/seed.ts";
 import type { PhaseState, Player, Snapshot } from "../abi/snapshot.ts";
+import { History } from "./history.ts";
 import { defineKind, type Kind, type Member, Population } from "./kind.ts";
 import { type Random, restoreRandom, seededRandom } from "./random.ts";
 import { Row } from "./row.ts";
+import { SavedTable } from "./saved-data.ts";
 import { GLOBALS, GLOBALS_ID } from "./schema.ts";
 
 /** What every simulation of a build has in common. */
@@ -36,6 +38,9 @@ export class State {
   readonly random: Random;
   readonly loadSeed: string | undefined;
   readonly startTime: number | undefined;
+  readonly saved: SavedTable;
+  /** For a game that declares `rewind`. */
+  history: History | undefined;
   readonly tuned = new Map<string, TunableValue>();
   readonly phases = new Map<string, PhaseState>();
   readonly broken = new Set<string>();
@@ -43,7 +48,10 @@ export class State {
   players: readonly Player[] = [];
   tunables: Readonly<Record<string, TunableValue>>;
   resources: Readonly<Record<string, unknown>> = {};
+  options: Readonly<FieldValues> = {};
   tick = 0;
+  sleptMs = 0;
+  wakeAtMs: number | undefined;
   nextId = 1;
   locked = false;
   ended: Snapshot["ended"] = null;
@@ -57,11 +65,20 @@ export class State {
     this.random = restoreRandom(genesis.random);
     this.loadSeed = genesis.loadSeed;
     this.startTime = genesis.startTime;
+    this.saved = new SavedTable(description.saved);
+    this.history = description.rewind && new History(description, this.populations);
   }
 
-  /** The game's clock: milliseconds since tick 0. */
+  /** The game's clock: milliseconds since tick 0, in ticks and asleep. */
   get nowMs(): number {
-    return (this.tick * 1000) / this.description.tickRate;
+    return (this.tick * 1000) / this.description.tickRate + this.sleptMs;
+  }
+
+  /** The seconds until `onWake` is due, to the microsecond, so that rounding never costs a tick. */
+  get wakeIn(): number | null {
+    return this.wakeAtMs === undefined
+      ? null
+      : Math.max(0, Math.round((this.wakeAtMs - this.nowMs) * 1000) / 1e6);
   }
 
   add(population: Population, row: Row): Member {

@@ -1,8 +1,9 @@
 import type { Cue } from "../abi/cue.ts";
-import { applyCue } from "./apply-cue.ts";
-import type { Game } from "./game.ts";
+import { applyCue, wakeIfDue } from "./apply-cue.ts";
+import type { Entity, Game } from "./game.ts";
 import type { Instance } from "./instance.ts";
 import { showValue } from "./values.ts";
+import { VISIBLE_READS } from "./visibility.ts";
 
 type Invariant = NonNullable<Game["invariants"]>[string];
 
@@ -23,8 +24,28 @@ function checkInvariant(instance: Instance, name: string, invariant: Invariant):
   }
 }
 
+/** Adds the tick that has just ended to the history, if the game keeps one. A replay runs `visible` for this too. */
+export function recordHistory(instance: Instance): void {
+  const { state, game, world } = instance;
+  if (!state.history || state.ended === "fault") return;
+  // Every id of the history's newest tick is of a living entity.
+  const isHidden = (player: string, id: number): boolean =>
+    !game.visible?.(world, player, world.get(id) as Entity);
+  state.history.record(state.tick, (ids) => {
+    if (!game.visible) return undefined;
+    try {
+      return instance.read(VISIBLE_READS, null, () =>
+        state.players.map(({ id: player }) => ({ player, hidden: ids.filter((id) => isHidden(player, id)) })),
+      );
+    } catch (thrown) {
+      instance.fail(instance.faultOf("visible", thrown, game.visible));
+      return [];
+    }
+  });
+}
+
 /**
- * Gives the function that plays an instance's next tick: its cues in order, the systems, then the invariants.
+ * Gives the function that plays an instance's next tick: its cues in order, `onWake`, the systems, then the invariants.
  * The cues that were applied are added to `applied`.
  */
 export function ticker(instance: Instance): (cues: readonly Cue[], applied?: Cue[]) => void {
@@ -43,11 +64,13 @@ export function ticker(instance: Instance): (cues: readonly Cue[], applied?: Cue
       if (typeof result === "string") outcome.lists.unsupported.push({ cue, reason: result });
       else applied?.push(result);
     }
+    wakeIfDue(instance);
     for (const { name, system, work } of systems) {
       if (state.ended !== "fault") instance.write(name, system, null, work);
     }
     for (const [name, invariant] of invariants) {
       if (state.ended !== "fault") checkInvariant(instance, name, invariant);
     }
+    recordHistory(instance);
   };
 }

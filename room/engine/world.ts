@@ -1,13 +1,15 @@
-import { SEVERITIES } from "../abi/entry.ts";
+import { type Entry, SEVERITIES } from "../abi/entry.ts";
+import { SPECTATOR } from "../abi/frame.ts";
+import type { FieldValues } from "../abi/seed.ts";
 import { MAX_ENTITIES } from "../limits.ts";
-import type { Entity, LogOptions, Shape, World } from "./game.ts";
+import type { Entity, Game, LogOptions, SeenWorld, Shape, World } from "./game.ts";
 import type { Population } from "./kind.ts";
 import { factsText, kindText } from "./log.ts";
 import type { OutcomeBuffer } from "./outcome-buffer.ts";
 import { Row, readOwner } from "./row.ts";
 import type { State } from "./state.ts";
 import { fit, showValue } from "./values.ts";
-import { requireWritable, writeGuard } from "./write-guard.ts";
+import { refusePromise, requireWritable, writeGuard } from "./write-guard.ts";
 
 /** What the world's methods need from the simulation around them. */
 export interface WorldHost {
@@ -15,12 +17,21 @@ export interface WorldHost {
   outcome: OutcomeBuffer;
   /** The running system or hook, or null where nothing may be logged. */
   source: string | null;
+  readonly game: Pick<Game, "onWake">;
   random(): number;
 }
 
 function entityIdOf(entity: LogOptions["entity"]): number | null {
   const id = typeof entity === "object" ? entity?.id : entity;
   return typeof id === "number" && (id | 0) === id ? id | 0 : null;
+}
+
+/** Who is sent an entry. A `to` that is no list of players sends it to nobody, and never to everybody. */
+function audienceOf(options: LogOptions | undefined): Pick<Entry, "broadcast" | "to"> {
+  if (options?.to === undefined) return options?.broadcast ? { broadcast: true } : {};
+  const { to } = options;
+  const named: unknown[] = Array.isArray(to) || to instanceof Set ? [...to] : [to];
+  return { to: [...new Set(named.filter((player) => typeof player === "string"))] };
 }
 
 function reportSpawn(row: Row): void {
@@ -57,6 +68,10 @@ export class GameWorld implements World {
 
   get tunables(): Shape["tunables"] {
     return this.#state.tunables;
+  }
+
+  get options(): Readonly<FieldValues> {
+    return this.#state.options;
   }
 
   get resources(): Shape["resources"] {
@@ -113,6 +128,9 @@ export class GameWorld implements World {
   readonly all = <D extends string>(def: D): Entity<Shape, D>[] =>
     this.#population(def).entities.slice() as object[] as Entity<Shape, D>[];
 
+  readonly owned = <D extends string>(def: D, player: string | null): Entity<Shape, D>[] =>
+    this.all(def).filter(({ owner }) => owner === player && player !== SPECTATOR);
+
   readonly get = (id: number): Entity | undefined =>
     this.#state.members.get(id)?.entity as object | undefined as Entity | undefined;
 
@@ -130,8 +148,41 @@ export class GameWorld implements World {
       source,
       entity: entityIdOf(options?.entity),
       facts: factsText(facts),
-      ...(options?.broadcast && { broadcast: true }),
+      ...audienceOf(options),
     });
+  };
+
+  readonly saved = (player: string): Readonly<FieldValues> => this.#state.saved.valuesOf(player);
+
+  readonly save = (player: string, changes: unknown): void => {
+    requireWritable("change", "saved data");
+    const { saved, tick } = this.#state;
+    const toStore = saved.save(player, changes);
+    if (toStore) this.#host.outcome.addSave({ tick, player, ...toStore });
+  };
+
+  readonly wakeIn = (seconds: number | null): void => {
+    requireWritable("set", "the timer");
+    if (!this.#host.game.onWake)
+      throw new TypeError("wakeIn has nothing to call; add onWake(world) to the game");
+    if (seconds !== null && !(typeof seconds === "number" && Number.isFinite(seconds * 1000))) {
+      throw new TypeError(`wakeIn takes seconds, or null to cancel, but got ${showValue(seconds)}`);
+    }
+    this.#state.wakeAtMs = seconds === null ? undefined : this.#state.nowMs + Math.max(0, seconds) * 1000;
+  };
+
+  readonly seenBy = (player: string): SeenWorld => {
+    const { history } = this.#state;
+    if (!history)
+      throw new TypeError('seenBy needs a past; declare one, such as rewind: { soldier: ["pos"] }');
+    const all = <D extends string>(def: D): Entity<Shape, D>[] =>
+      history.seenBy(player, def) as Entity<Shape, D>[];
+    return { all, get: (id) => history.kinds.flatMap(all).find((entity) => entity.id === id) };
+  };
+
+  readonly onServer = (work: () => void): void => {
+    // A promise would get past the check that hooks and systems have.
+    refusePromise(work());
   };
 
   readonly beginPhase = (type: string): void => {

@@ -34,3 +34,11 @@ export function withWriteGuard<T>(refusal: string | null, observer: Observer | n
 export function requireWritable(verb: string, object = "the world"): void {
   if (writeGuard.refusal !== null) throw new TypeError(`cannot ${verb} ${object}: ${writeGuard.refusal}`);
 }
+
+/** Throws if the game's code returned a promise, and otherwise gives what it returned. */
+export function refusePromise<T>(result: T): T {
+  if (!(result instanceof Promise)) return result;
+  // Whatever it goes on to write is refused, and that second error would only hide this one.
+  result.catch(() => {});
+  throw new TypeError("it returned a promise, but a tick cannot wait; a game's code must not be async");
+}

@@ -1,0 +1,34 @@
+import type { FieldDescriptions } from "../abi/description.ts";
+import type { FieldValues } from "../abi/seed.ts";
+import { copyAs, Misfit } from "./values.ts";
+
+/** Freezes plain data and all of its parts. */
+export function freezeDeep<T>(value: T): T {
+  if (typeof value !== "object" || value === null || Object.isFrozen(value)) return value;
+  for (const part of Object.values(value)) freezeDeep(part);
+  return Object.freeze(value);
+}
+
+/**
+ * A frozen copy of values that other code may have written, such as a room's options, with every declared field.
+ * A field that is missing takes its default. So does one whose type has changed, and `onMisfit` is told.
+ * Bounds are not checked, since the values were within them when they were stored.
+ */
+export function readStoredValues(
+  fields: FieldDescriptions,
+  stored: FieldValues,
+  label: string,
+  onMisfit: (message: string) => void,
+): Readonly<FieldValues> {
+  const values = Object.entries(fields).map(([name, field]): [string, unknown] => {
+    const key = [name, field.was].find((key) => key !== undefined && Object.hasOwn(stored, key));
+    try {
+      if (key !== undefined) return [name, copyAs(field.type, stored[key], `${label}.${name}`)];
+    } catch (error) {
+      if (!(error instanceof Misfit)) throw error;
+      onMisfit(`${error.message}; it has its default instead`);
+    }
+    return [name, copyAs(field.type, field.default, `${label}.${name}`)];
+  });
+  return freezeDeep(Object.fromEntries(values));
+}
