@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { SEVERITIES } from "../../room/abi/entry.ts";
+import { SEVERITIES } from "../../room/abi/constants.ts";
 import { type SessionItem, sessionFiltersSchema } from "../../room/protocol/session.ts";
 import { findEvents } from "../query/events.ts";
 import { listInputs } from "../query/inputs.ts";

@@ -1,5 +1,5 @@
-import type { Entry } from "../../room/abi/entry.ts";
-import { SEVERITIES, type Severity } from "../../room/abi/entry.ts";
+import { SEVERITIES } from "../../room/abi/constants.ts";
+import type { Entry, Severity } from "../../room/abi/entry.ts";
 import { OBSERVED_BUILD, type Segment } from "../../room/recording/segment.ts";
 import type { TickRange } from "../../room/recording/stream.ts";
 import { type Lifetime, readLifetimes, requireLifetime, resolveKey } from "./lifetimes.ts";

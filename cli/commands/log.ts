@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
+import { SEVERITIES } from "../../room/abi/constants.ts";
 import type { Entry } from "../../room/abi/entry.ts";
-import { SEVERITIES } from "../../room/abi/entry.ts";
 import {
   filterLog,
   type LogAnswer,

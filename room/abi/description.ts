@@ -1,6 +1,5 @@
 import { z } from "zod";
-
-export const MAX_TICK_RATE = 240;
+import { MAX_TICK_RATE } from "./constants.ts";
 
 /** How long a room's clock runs with no input from a human, unless the game declares `idleSeconds`. */
 export const DEFAULT_IDLE_SECONDS = 600;

@@ -1,7 +1,5 @@
 import { z } from "zod";
-
-/** From least to most severe. */
-export const SEVERITIES = ["debug", "info", "warning", "error"] as const;
+import { SEVERITIES } from "./constants.ts";
 
 /** How much a log entry matters. */
 export type Severity = (typeof SEVERITIES)[number];

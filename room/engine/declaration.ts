@@ -1,5 +1,5 @@
+import { MAX_TICK_RATE } from "../abi/constants.ts";
 import type { Description, FieldDescription, FieldDescriptions, FieldType } from "../abi/description.ts";
-import { MAX_TICK_RATE } from "../abi/description.ts";
 import { messageOf, TickreelError } from "../errors.ts";
 import { MAX_KEEP_DAYS } from "../limits.ts";
 import { NAME_PATTERN } from "../names.ts";

@@ -1,5 +1,5 @@
 import type { Entry } from "../abi/entry.ts";
-import type { Viewer } from "../abi/frame.ts";
+import { SPECTATOR, type Viewer } from "../abi/frame.ts";
 import { stringifyExact } from "../exact-json.ts";
 import type { Member } from "./kind.ts";
 import type { Slot } from "./layout.ts";
@@ -72,7 +72,9 @@ function refresh(shown: Shown, row: Row, { numeric, at, axes }: Slot): boolean {
 /** The entries that a viewer is sent. Who else gets a private one is private too. */
 function eventsFor(viewer: string | null, events: Entry[]): Entry[] {
   if (viewer === null) return events;
-  return events.flatMap(({ to, ...entry }) => (!to || to.includes(viewer) ? [entry] : []));
+  return events.flatMap(({ to, ...entry }) =>
+    !to || (viewer !== SPECTATOR && to.includes(viewer)) ? [entry] : [],
+  );
 }
 
 /** Writes each viewer's `Frame` straight to text. A change is found and written once, however many see it. */

@@ -5,6 +5,7 @@ import type { SaveOperation } from "../abi/simulation.ts";
 import type { SavedData } from "../abi/snapshot.ts";
 import { exactBytes } from "../exact-json.ts";
 import { KB, MAX_FORMER_PLAYERS, MAX_SAVED_BYTES } from "../limits.ts";
+import { renameFields } from "./migration.ts";
 import { freezeDeep, readStoredValues } from "./stored-values.ts";
 import { checkBounds, copyAs, Misfit, showValue } from "./values.ts";
 
@@ -29,10 +30,10 @@ const VERB_NAMES = Object.keys(VERBS) as (keyof typeof VERBS)[];
  * both use this, so that they agree. A field that `values` lacks starts from its default.
  */
 export function applySave(fields: FieldDescriptions, values: FieldValues, changes: SaveChanges): FieldValues {
-  const next = new Map(Object.entries(values));
+  const next = new Map(Object.entries(renameFields(values, fields)));
   for (const verb of VERB_NAMES) {
     for (const [name, given] of Object.entries(changes[verb] ?? {})) {
-      const stored = next.get(name) ?? next.get(fields[name]?.was ?? name);
+      const stored = next.get(name);
       const current = typeof stored === typeof given ? stored : fields[name]?.default;
       // See VERBS.
       next.set(name, VERBS[verb](current as number, given as number));

@@ -1,5 +1,6 @@
 import type { FieldDescriptions } from "../abi/description.ts";
 import type { FieldValues } from "../abi/seed.ts";
+import { renameFields } from "./migration.ts";
 import { copyAs, Misfit } from "./values.ts";
 
 /** Freezes plain data and all of its parts. */
@@ -20,10 +21,10 @@ export function readStoredValues(
   label: string,
   onMisfit: (message: string) => void,
 ): Readonly<FieldValues> {
+  const renamed = renameFields(stored, fields);
   const values = Object.entries(fields).map(([name, field]): [string, unknown] => {
-    const key = [name, field.was].find((key) => key !== undefined && Object.hasOwn(stored, key));
     try {
-      if (key !== undefined) return [name, copyAs(field.type, stored[key], `${label}.${name}`)];
+      if (Object.hasOwn(renamed, name)) return [name, copyAs(field.type, renamed[name], `${label}.${name}`)];
     } catch (error) {
       if (!(error instanceof Misfit)) throw error;
       onMisfit(`${error.message}; it has its default instead`);

@@ -1,4 +1,5 @@
-import { type Entry, SEVERITIES } from "../abi/entry.ts";
+import { SEVERITIES } from "../abi/constants.ts";
+import type { Entry } from "../abi/entry.ts";
 import { SPECTATOR } from "../abi/frame.ts";
 import type { FieldValues } from "../abi/seed.ts";
 import { MAX_ENTITIES } from "../limits.ts";
@@ -175,8 +176,8 @@ export class GameWorld implements World {
     const { history } = this.#state;
     if (!history)
       throw new TypeError('seenBy needs a past; declare one, such as rewind: { soldier: ["pos"] }');
-    const all = <D extends string>(def: D): Entity<Shape, D>[] =>
-      history.seenBy(player, def) as Entity<Shape, D>[];
+    const all = <D extends string>(def: D): Readonly<Entity<Shape, D>>[] =>
+      history.seenBy(player, def) as Readonly<Entity<Shape, D>>[];
     return { all, get: (id) => history.kinds.flatMap(all).find((entity) => entity.id === id) };
   };
 

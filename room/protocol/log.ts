@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { type Entry, entrySchema, SEVERITIES } from "../abi/entry.ts";
+import { SEVERITIES } from "../abi/constants.ts";
+import { type Entry, entrySchema } from "../abi/entry.ts";
 import { numeric } from "./query.ts";
 
 export const logQuerySchema = z.object({

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { MAX_TICK_RATE } from "../abi/constants.ts";
 import { cueSchema } from "../abi/cue.ts";
-import { descriptionSchema, MAX_TICK_RATE } from "../abi/description.ts";
+import { descriptionSchema } from "../abi/description.ts";
 import { entrySchema, failureSchema, tickSchema } from "../abi/entry.ts";
 import { seedSchema, timeSchema } from "../abi/seed.ts";
 import { snapshotSchema } from "../abi/snapshot.ts";

@@ -61,7 +61,18 @@ export function fieldMismatches(worlds: Pair<Snapshot>): Mismatch[] {
 
 /** The first difference in what a world holds beside its fields. */
 export function partMismatch({ expected, actual }: Pair<Snapshot>): Mismatch | undefined {
-  const parts = ["ended", "random", "nextId", "players", "phases", "locked", "tuned"] as const;
+  const parts = [
+    "ended",
+    "random",
+    "nextId",
+    "players",
+    "phases",
+    "locked",
+    "tuned",
+    "saved",
+    "wakeAtMs",
+    "history",
+  ] as const;
   const field = parts.find((name) => !sameValue(expected[name], actual[name]));
   return field && { def: null, id: null, field, expected: expected[field], actual: actual[field] };
 }

@@ -33,6 +33,9 @@ export const ADVICE = {
 const PARTS: Record<string, string> = {
   ended: "whether the game has ended",
   random: "the state of the random generator",
+  saved: "the players' saved data",
+  wakeAtMs: "the time that wakeIn set",
+  history: "the past that rewind keeps",
   nextId: "the number of entities spawned",
   players: "the list of players",
   phases: "the current phase",

@@ -1,4 +1,6 @@
+import { snapshotSchema } from "../../room/abi/snapshot.ts";
 import { loadGame } from "../../room/engine/load.ts";
+import { parseExact, stringifyExact } from "../../room/exact-json.ts";
 import { closeSegment, Recorder } from "../../room/recording/recorder.ts";
 import { streamOf } from "../../room/recording/stream.ts";
 import { localSandbox } from "../../room/sandbox/local.ts";
@@ -30,6 +32,11 @@ export function plainSandbox(game, hash = "plain") {
   return localSandbox(loaded, info);
 }
 
+/** A simulation restored from another's keyframe, which is written and read as a segment's would be. */
+export function restoredCopy(game, simulation) {
+  return game.restore(snapshotSchema.parse(parseExact(stringifyExact(simulation.snapshot()))));
+}
+
 export const join = (tick, player) => ({ tick, type: "join", player, name: player });
 export const leave = (tick, player) => ({ tick, type: "leave", player });
 export const input = (tick, player, sent) => ({ tick, type: "input", player, input: sent });
@@ -50,7 +57,11 @@ export async function recordSession(sandbox, options) {
   const states = [keyframe];
   for (let over = false; !over; ) {
     const toTick = Math.min(ticks, keepStates ? recorder.tick + 1 : recorder.dueTick);
-    const played = await simulation.play({ toTick, cues, bots: { players: bots, seed } });
+    const played = await simulation.play({
+      toTick,
+      cues,
+      bots: { players: bots, seed: typeof seed === "number" ? seed : 0 },
+    });
     recorder.add(played);
     if (keepStates) states[played.tick] = await simulation.snapshot();
     over = played.tick >= ticks || played.ended !== null;

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { SEVERITIES } from "../../room/abi/entry.ts";
+import { SEVERITIES } from "../../room/abi/constants.ts";
 import type { LogQuery, LogRow } from "../../room/protocol/log.ts";
 import { formatClock, formatValue } from "../ui/format.ts";
 
