@@ -1,11 +1,13 @@
 import { KB, MB } from "../room/limits.ts";
 
+/* The limits of rooms and their sockets, as docs/limits.md lists them. */
+
 export const MAX_ROOMS_PER_GAME = 200;
 
 /** A socket may send twice these at once, after two quiet seconds. */
 export const MAX_MESSAGES_PER_SECOND = 300;
 export const MAX_BYTES_PER_SECOND = 128 * KB;
-/** Each report closes a segment, so a seat has few. */
+/** Each report sends a batch, so a seat has few. */
 export const MAX_REPORTS_PER_MINUTE = 10;
 /** Sent to a client since it last showed that it reads. Past this it is sent nothing until it catches up. */
 export const MAX_UNREAD_BYTES = 4 * MB;
@@ -23,7 +25,7 @@ export const MAX_LIVE_ENTRIES = 5000;
 /** One player's perf samples that wait for a track segment. */
 export const MAX_WAITING_SAMPLES = 5000;
 
-/** A room then continues in a new session. */
+/** The longest session. A room then continues in a new session. */
 export const MAX_SESSION_SECONDS = 3600;
 /** How long a room stays after its session ends, to show how it ended and to be restarted. */
 export const LINGER_SECONDS = 600;

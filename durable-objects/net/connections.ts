@@ -1,7 +1,19 @@
-import { CLOSE_CODES, type RoomStatus, statusForPlayers } from "../../room/protocol/socket.ts";
+import { stringifyExact } from "../../room/exact-json.ts";
+import {
+  CLOSE_CODES,
+  errorForPlayers,
+  type RoomStatus,
+  statusForPlayers,
+} from "../../room/protocol/socket.ts";
 import type { Socket } from "../host.ts";
 import { MAX_SILENT_SECONDS } from "../limits.ts";
 import { Connection } from "./connection.ts";
+
+/** Tells a socket why it gets no seat, and closes it. */
+export function refuseSocket(socket: Socket, error: unknown, code: number): void {
+  socket.send(stringifyExact(errorForPlayers(error)));
+  socket.close(code, "no seat");
+}
 
 /** A room's open connections, by socket, and what is broadcast to them. It knows nothing of seats. */
 export class Connections {

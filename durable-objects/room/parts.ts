@@ -4,7 +4,7 @@ import type { CueQueue } from "./cue-queue.ts";
 import type { LifeCycle } from "./life-cycle.ts";
 import type { Seats } from "./seats.ts";
 
-/** The parts that a room lends to the handler of one message or control. */
+/** The parts that a room lends to a function, for one message, one control or one look at its state. */
 export interface RoomParts {
   life: LifeCycle;
   seats: Seats;

@@ -1,30 +1,27 @@
 import pLimit from "p-limit";
 import type { Cue } from "../../room/abi/cue.ts";
-import type { Played } from "../../room/abi/simulation.ts";
 import { randomOrigin } from "../../room/engine/origin.ts";
 import { messageOf, TickreelError } from "../../room/errors.ts";
-import { stringifyExact } from "../../room/exact-json.ts";
 import {
   CLOSE_CODES,
   type Control,
   type Ending,
-  errorForPlayers,
   isRequestError,
   type Reloaded,
   type RoomStatus,
 } from "../../room/protocol/socket.ts";
 import type { BuildInfo } from "../../room/sandbox/build.ts";
-import type { Occupancy, RoomAddress, RoomHost, Socket } from "../host.ts";
+import type { RoomAddress, RoomHost, Socket } from "../host.ts";
 import { LobbyClient } from "../lobby/lobby-client.ts";
 import type { Connection } from "../net/connection.ts";
-import { Connections } from "../net/connections.ts";
+import { Connections, refuseSocket } from "../net/connections.ts";
 import type { Arrival } from "../net/upgrade.ts";
-import { ROOM_FORMAT, type RoomRecord } from "../persistence/record.ts";
+import type { RoomRecord } from "../persistence/record.ts";
 import { RoomStore } from "../persistence/room-store.ts";
 import type { LogTail } from "../session/live-log.ts";
 import { type OpenWorld, openWorld } from "../session/open-world.ts";
-import { SessionWriter } from "../session/session-writer.ts";
-import { SimulationRunner } from "../session/simulation-runner.ts";
+import { type Destination, SessionWriter } from "../session/session-writer.ts";
+import { endingOf, SimulationRunner } from "../session/simulation-runner.ts";
 import { waitAtMost } from "../timing.ts";
 import { Alarm } from "./alarm.ts";
 import { handleControl } from "./controls.ts";
@@ -33,6 +30,7 @@ import { LifeCycle } from "./life-cycle.ts";
 import { handleMessage } from "./messages.ts";
 import { type RoomParts, requireFreeSeat } from "./parts.ts";
 import { type Seat, Seats } from "./seats.ts";
+import { occupancyOf, recordOf, statusOf } from "./status.ts";
 import { TickLoop } from "./tick-loop.ts";
 
 /** Under a second even when its timer is late, so that a restart loses at most a second of input. */
@@ -47,12 +45,6 @@ const MAX_RECOVERIES_AT_ONE_TICK = 3;
 
 const HANG =
   "the runtime hung within a second after this tick, and was restarted; look for a regular expression or wasm that never returns";
-
-function endingOf({ ended, log }: Played): Ending | null {
-  if (ended !== "end") return ended && { reason: ended };
-  const entry = log.find(({ by, kind }) => by === "engine" && kind === "end");
-  return { reason: ended, result: entry && JSON.parse(entry.facts) };
-}
 
 /**
  * A live room, on any host. It owns its parts and moves its life cycle. Whatever touches the simulation is a task;
@@ -95,8 +87,7 @@ export class Room {
       await this.#lobby.settled();
     } catch (error) {
       if (!isRequestError(error)) this.#host.warn("a player could not be seated", error);
-      socket.send(stringifyExact(errorForPlayers(error)));
-      socket.close(arrival.resume ? CLOSE_CODES.seatGone : CLOSE_CODES.refused, "no seat");
+      refuseSocket(socket, error, arrival.resume ? CLOSE_CODES.seatGone : CLOSE_CODES.refused);
     }
   }
 
@@ -135,32 +126,13 @@ export class Room {
   async listed(): Promise<void> {
     const seq = this.#session?.writer.seq;
     if (seq === undefined || seq > 1) return;
-    const closed = seq === 0 ? this.#nextTick() : Promise.resolve();
-    await waitAtMost(
-      this.#host.clock,
-      LISTING_WAIT_MS,
-      closed.then(() => this.#store.sent()),
-    );
+    const sent = (seq === 0 ? this.#nextTick() : Promise.resolve()).then(() => this.#store.sent());
+    await waitAtMost(this.#host.clock, LISTING_WAIT_MS, sent);
   }
 
   /** The status as the owner sees it. */
   status(): RoomStatus {
-    const { id: session, build, tick, description, failure } = this.#writer;
-    const { paused, speed, ended } = this.#life.status;
-    const time = tick / description.tickRate;
-    const status = {
-      session,
-      build: build.hash,
-      tick,
-      time,
-      paused,
-      speed,
-      failure,
-      ended,
-      ...this.#seats.status,
-    };
-    const tunes = paused ? this.#cues.tunes : [];
-    return tunes.length > 0 ? { ...status, pendingTunes: Object.fromEntries(tunes) } : status;
+    return statusOf(this.#parts);
   }
 
   /** The live log, if this is the session being played. */
@@ -171,18 +143,15 @@ export class Room {
   /** Does what the owner asks, and resolves once it is done. In a paused room, a tune or a new bot waits for a step. */
   async control(control: Control): Promise<RoomStatus> {
     const { action } = control;
-    const restartWith = action === "restart" ? await this.#openWorld(await this.#currentBuild()) : undefined;
-    const status = await this.#run(async () => {
-      try {
-        handleControl(this.#parts, control);
-      } catch (error) {
-        void restartWith?.simulation.close();
-        throw error;
-      }
-      if (restartWith) await this.#restart(restartWith, "restart");
+    const apply = async (fresh?: OpenWorld): Promise<RoomStatus> => {
+      handleControl(this.#parts, control);
+      if (fresh) await this.#restart(fresh, "restart");
       if (action === "step") await this.#step();
       return this.status();
-    });
+    };
+    const status = await (action === "restart"
+      ? this.#runWithWorld(await this.#currentBuild(), apply)
+      : this.#run(apply));
     if (action === "tune" || action === "add-bot") await this.#nextTick();
     if (action === "pause" || action === "restart") await this.#store.sent();
     return action === "step" ? status : this.status();
@@ -190,31 +159,23 @@ export class Room {
 
   /** Moves to the game's current build. Gives nothing if there is nobody here, or nothing new. */
   async reload(): Promise<Reloaded | undefined> {
-    const build = this.#seats.humans.length > 0 && (await this.#currentBuild());
-    const isWanted = (): boolean =>
-      !!build && this.#seats.humans.length > 0 && build.hash !== this.#writer.build.hash;
-    if (!build || !isWanted()) return undefined;
-    // Opened before the task, so that play goes on while the build loads.
-    const fresh = await this.#openWorld(build);
-    let restarted: string | null = null;
-    try {
-      return await this.#run(async () => {
-        if (!isWanted()) return undefined;
-        const from = this.#writer.build.hash;
-        const { ended } = this.#life.status;
-        const migrated = ended
-          ? `its session had ended${ended.reason === "fault" ? " in a fault" : ""}`
-          : await this.#runner.migrateWorld(fresh.sandbox);
-        if (typeof migrated === "string") {
-          restarted = migrated;
-          await this.#restart(fresh, "reload");
-        } else await this.#continue(migrated, "reload");
-        this.#writer.note("reload", { from, to: build.hash, restarted }, restarted ? "warning" : "info");
-        return { room: this.#writer.address.room, session: this.#writer.id, restarted };
-      });
-    } finally {
-      if (restarted === null) void fresh.simulation.close();
-    }
+    if (this.#seats.humans.length === 0) return undefined;
+    const build = await this.#currentBuild();
+    if (build.hash === this.#writer.build.hash) return undefined;
+    return this.#runWithWorld(build, async (fresh) => {
+      const from = this.#writer.build.hash;
+      if (from === build.hash || this.#seats.humans.length === 0) return undefined;
+      const { ended } = this.#life.status;
+      const migrated = ended
+        ? `its session had ended${ended.reason === "fault" ? " in a fault" : ""}`
+        : await this.#runner.migrateWorld(fresh.sandbox);
+      await (typeof migrated === "string"
+        ? this.#restart(fresh, "reload")
+        : this.#continue(migrated, "reload"));
+      const restarted = typeof migrated === "string" ? migrated : null;
+      this.#writer.note("reload", { from, to: build.hash, restarted }, restarted ? "warning" : "info");
+      return { room: this.#writer.address.room, session: this.#writer.id, restarted };
+    });
   }
 
   /** Ends the session, and gives its id, if one was being played. */
@@ -295,16 +256,8 @@ export class Room {
     return this.#tickRate > 0 && !this.#runner.failing;
   }
 
-  get #occupancy(): Occupancy | null {
-    const { live } = this.#life;
-    if (!live && this.#seats.humans.length === 0) return null;
-    const players = this.#seats.all.length;
-    const { locked, description } = this.#writer;
-    return { players, free: live && !locked ? Math.max(0, description.maxPlayers - players) : 0 };
-  }
-
   get #nextAlarmAt(): number {
-    const isIdle = this.#occupancy === null && this.#store.outbox.drained;
+    const isIdle = occupancyOf(this.#parts) === null && this.#store.outbox.drained;
     return Math.min(
       Math.max(this.#now + HEARTBEAT_MS, isIdle ? this.#life.expiresAt : 0),
       this.#seats.nextReleaseAt,
@@ -442,11 +395,7 @@ export class Room {
 
   #begin(address: RoomAddress, world: OpenWorld, previous?: SessionWriter): void {
     this.#session?.runner.release();
-    const writer = SessionWriter.begin(
-      { address, store: this.#store, clock: this.#host.clock },
-      world,
-      previous,
-    );
+    const writer = SessionWriter.begin(this.#destination(address), world, previous);
     this.#session = { writer, runner: new SimulationRunner(this.#host, writer, world) };
     const ending = endingOf(world.first);
     if (ending) this.#end(ending);
@@ -487,35 +436,26 @@ export class Room {
 
   // Tasks and storage.
 
+  #destination(address: RoomAddress): Destination {
+    return { address, store: this.#store, clock: this.#host.clock };
+  }
+
   #restore(record: RoomRecord): void {
-    const { address, seats, cues } = record;
-    const writer = SessionWriter.restore({ address, store: this.#store, clock: this.#host.clock }, record);
+    const writer = SessionWriter.restore(this.#destination(record.address), record);
     const sandbox = this.#host.openSandbox(writer.build);
     this.#session = { writer, runner: new SimulationRunner(this.#host, writer, { sandbox }) };
     if (!this.#life.live) return;
-    this.#seats.restore(
-      seats,
-      this.#now + Math.max(writer.description.reconnectSeconds, RESTART_GRACE_SECONDS) * 1000,
-    );
-    for (const { tick: _tick, ...cue } of cues) this.#cues.add(cue);
+    const graceSeconds = Math.max(writer.description.reconnectSeconds, RESTART_GRACE_SECONDS);
+    this.#seats.restore(record.seats, this.#now + graceSeconds * 1000);
+    for (const { tick: _tick, ...cue } of record.cues) this.#cues.add(cue);
     if (this.#host.afterHang && this.#life.state === "recovering") writer.addFault(HANG, { fatal: false });
   }
 
   #save(): void {
     this.#cancelAutosave?.();
     this.#cancelAutosave = undefined;
-    const writer = this.#writer;
-    writer.reconcile();
-    const { ended, endedAt, ...life } = this.#life.record;
-    this.#store.save({
-      format: ROOM_FORMAT,
-      address: writer.address,
-      session: { ...writer.record, ended, endedAt },
-      seats: this.#seats.all,
-      cues: this.#cues.at(writer.tick + 1),
-      logged: writer.log.total,
-      ...life,
-    });
+    this.#writer.reconcile();
+    this.#store.save(recordOf(this.#parts));
   }
 
   #saveLater(): void {
@@ -544,6 +484,16 @@ export class Room {
     });
   }
 
+  /** Runs a task that may start a session with a new world. That is opened first, so play goes on while a build loads. */
+  async #runWithWorld<T>(build: BuildInfo, task: (fresh: OpenWorld) => Promise<T>): Promise<T> {
+    const fresh = await this.#openWorld(build);
+    try {
+      return await this.#run(() => task(fresh));
+    } finally {
+      if (!this.#session?.runner.runs(fresh.simulation)) void fresh.simulation.close();
+    }
+  }
+
   #runInBackground(task: () => void | Promise<void>, save?: "now" | "later"): Promise<void> {
     return this.#run(task, save).catch((cause) => this.#host.warn("a task of the room failed", cause));
   }
@@ -556,7 +506,7 @@ export class Room {
     this.#connections.broadcastStatus(this.status());
     if (save === "now" || this.#store.journal.hasStaged) this.#save();
     else this.#saveLater();
-    this.#lobby.update(this.#writer.address, this.#occupancy);
+    this.#lobby.update(this.#writer.address, occupancyOf(this.#parts));
     this.#alarm
       .ringBy(this.#nextAlarmAt)
       .catch((cause) => this.#host.warn("the room's alarm could not be set", cause));

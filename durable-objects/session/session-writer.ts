@@ -32,7 +32,7 @@ const buildInfoSchema = buildManifestSchema.extend({ hash: z.string() });
 type WriterRecord = Omit<SessionRecord, "ended" | "endedAt">;
 
 /** Where a session is written, and by which clock. */
-interface Destination {
+export interface Destination {
   address: RoomAddress;
   store: RoomStore;
   clock: Clock;

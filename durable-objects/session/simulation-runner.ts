@@ -2,6 +2,7 @@ import type { Viewer } from "../../room/abi/frame.ts";
 import type { Played, Turn } from "../../room/abi/simulation.ts";
 import { schemaChanges } from "../../room/engine/schema.ts";
 import { messageOf, TickreelError } from "../../room/errors.ts";
+import type { Ending } from "../../room/protocol/socket.ts";
 import { streamOf } from "../../room/recording/stream.ts";
 import { Playback } from "../../room/replay/playback.ts";
 import type { RemoteSimulation } from "../../room/sandbox/sandbox.ts";
@@ -14,6 +15,13 @@ import type { SessionWriter } from "./session-writer.ts";
 /** A sandbox that is lost this often in a row is being brought down by the game, such as for its memory. */
 const MAX_LOSSES = 5;
 const HEALTHY = { failures: 0, losses: 0, retryAt: 0 };
+
+/** How the game ended the session in these ticks, if it did. */
+export function endingOf({ ended, log }: Played): Ending | null {
+  if (ended !== "end") return ended && { reason: ended };
+  const entry = log.find(({ by, kind }) => by === "engine" && kind === "end");
+  return { reason: ended, result: entry && JSON.parse(entry.facts) };
+}
 
 /** Runs one session's simulation in its sandbox: steps it into the writer, and rebuilds it from there when it is lost. */
 export class SimulationRunner {
@@ -49,6 +57,10 @@ export class SimulationRunner {
   /** Whether it is too soon after a failure to try the sandbox again. */
   get backingOff(): boolean {
     return this.#host.clock.now() < this.#backoff.retryAt;
+  }
+
+  runs(simulation: RemoteSimulation): boolean {
+    return this.#simulation === simulation;
   }
 
   /** Plays and records up to this many ticks, with the bot driving those players. */

@@ -32,11 +32,20 @@ export function injectFaults(cloud, dice: Dice, counts) {
     throw new Error(`${service} failed ${when}`);
   };
 
+  // In half of the runs one service is down for up to a minute, whatever the room does meanwhile.
+  const outage = {
+    service: dice.pick(["D1", "D1", "R2", "storage", "", "", "", ""]),
+    from: Date.now() + dice.below(25_000),
+  };
+  const outageMs = dice.below(60_000);
+
   cloud.interfere = async (service, perform) => {
     // Calls to one sandbox keep their order, and a room makes several a tick.
     if (service === "sandbox") return dice.chance(failureShare / 10) ? fail(service, "at once") : perform();
     await sleep(latency());
-    if (dice.chance(failureShare)) fail(service, "before it committed");
+    const isDown =
+      service === outage.service && outage.from <= Date.now() && Date.now() < outage.from + outageMs;
+    if (isDown || dice.chance(failureShare)) fail(service, "before it committed");
     const result = perform();
     if (dice.chance(0.3)) await sleep(latency());
     return dice.chance(failureShare) ? fail(service, "after it committed") : result;

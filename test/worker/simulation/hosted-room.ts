@@ -4,6 +4,8 @@ import { sleep } from "../../../worker/sleep.ts";
 
 /** The real room, on storage that fails and on a host that restarts. */
 export class HostedRoom {
+  /** The longest that any socket has waited for its next frame. */
+  longestStallMs = 0;
   #cloud;
   #dice;
   #address;
@@ -14,16 +16,23 @@ export class HostedRoom {
   #alarm;
   #instance;
 
-  constructor(cloud, dice, room: string, onStored) {
+  constructor(cloud, dice, room: string, onStored = (_piece, send) => send()) {
     this.#cloud = cloud;
     this.#dice = dice;
     this.#address = { game: "tally", room };
     this.#onStored = onStored;
+    const stub = ["flush", "log", "status"].map((name) => [name, (id) => this.use((live) => live[name](id))]);
+    cloud.rooms.set(`tally/${room}`, Object.fromEntries(stub));
   }
 
   /** Whether nothing is left in its storage. */
   get isForgotten() {
     return this.#stored.size === 0;
+  }
+
+  /** The rows of its outbox. */
+  get outboxRows() {
+    return [...this.#stored.keys()].filter((key) => key.startsWith("outbox/")).length;
   }
 
   /** Runs work in the room's current instance, which starts from storage after a restart. */
@@ -37,20 +46,38 @@ export class HostedRoom {
     }, null);
   }
 
-  /** Gives `send` and `close`, which do nothing once the instance is gone, and the seat's resume token. */
+  /**
+   * Gives `send` and `close`, which do nothing once the instance is gone, the seat's resume token, and `seat`,
+   * which follows what the socket is told.
+   */
   async connect(resume?: string) {
     const { env } = this.#cloud;
-    const seat = { resume: undefined };
+    const seat = { resume: undefined, status: undefined, tick: 0, frameAt: undefined };
+    const noteStall = () => {
+      this.longestStallMs = Math.max(this.longestStallMs, Date.now() - (seat.frameAt ?? Date.now()));
+    };
     const socket = {
-      send: (text) => Object.assign(seat, { resume: JSON.parse(text).resume ?? seat.resume }),
+      send: (text) => {
+        const message = JSON.parse(text);
+        if (message.type === "welcome") seat.resume = message.resume;
+        if (message.type === "status") seat.status = message;
+        if (message.type !== "state") return;
+        noteStall();
+        Object.assign(seat, { tick: message.tick, frameAt: Date.now() });
+      },
       close() {},
     };
     await this.use((room) => room.connect(socket, { address: this.#address, name: "", resume }));
     const act = (action) => env === this.#cloud.env && this.use(action).catch(() => {});
     return {
       resume: seat.resume,
+      seat,
       send: (message) => act((room) => room.receive(socket, JSON.stringify(message))),
-      close: (code) => act((room) => room.disconnect(socket, code)),
+      close: (code) =>
+        act((room) => {
+          if (!seat.status?.ended) noteStall();
+          room.disconnect(socket, code);
+        }),
     };
   }
 

@@ -9,6 +9,8 @@ import { Ledger } from "./ledger.ts";
 
 const STORM_MS = 30_000;
 const MAX_SESSIONS = 3;
+/** Four ticks, which allows for a sandbox that is lost a few times in a row. */
+const MAX_STALL_MS = 2000;
 const recorded = await recordTally(40);
 
 /** Plays, drops, resumes and leaves. */
@@ -19,6 +21,9 @@ async function player({ dice, until }, room) {
     for (let left = socket?.resume ? dice.below(25) : 0; left > 0; left--) {
       await sleep(dice.below(1000));
       socket.send({ type: "input", input: { type: "add", n: dice.below(1000) } });
+      const { status, tick } = socket.seat;
+      if (dice.chance(0.2))
+        socket.send({ type: "perf", session: status?.session, samples: [{ tick, frameMs: 16 }] });
     }
     const leaves = dice.chance(0.4);
     socket?.close(leaves ? 1000 : 1006);
@@ -128,6 +133,7 @@ export async function simulate(seed: number, plant = (_cloud) => {}) {
     await cloud.time.run(cloud.cron("17 3 * * *"));
     await cloud.passWithCron(3 * 3_600_000, 3);
     await ledger.audit(cloud, api, MAX_SESSIONS);
+    expect(room.longestStallMs, "play stopped").toBeLessThanOrEqual(MAX_STALL_MS);
     expect(room.isForgotten, "the room still holds something").toBe(true);
     const acknowledged = [...ledger.sessions.values()].reduce((sum, each) => sum + each.acknowledged.size, 0);
     return { ...counts, acknowledged, sessions: ledger.sessions.size, exports: ledger.exportCount };

@@ -1,0 +1,35 @@
+import type { RoomStatus } from "../../room/protocol/socket.ts";
+import type { Occupancy } from "../host.ts";
+import { ROOM_FORMAT, type RoomRecord } from "../persistence/record.ts";
+import type { RoomParts } from "./parts.ts";
+
+/* A room's state as plain data: for its owner, for the lobby, and for storage. */
+
+export function statusOf({ life, seats, cues, writer }: RoomParts): RoomStatus {
+  const { id: session, build, tick, description, failure } = writer;
+  const time = tick / description.tickRate;
+  const status = { session, build: build.hash, tick, time, failure, ...life.status, ...seats.status };
+  const tunes = status.paused ? cues.tunes : [];
+  return tunes.length > 0 ? { ...status, pendingTunes: Object.fromEntries(tunes) } : status;
+}
+
+/** Null once the session has ended and every human has gone. */
+export function occupancyOf({ life, seats, writer }: RoomParts): Occupancy | null {
+  if (!life.live && seats.humans.length === 0) return null;
+  const players = seats.all.length;
+  const isOpen = life.live && !writer.locked;
+  return { players, free: isOpen ? Math.max(0, writer.description.maxPlayers - players) : 0 };
+}
+
+export function recordOf({ life, seats, cues, writer }: RoomParts): RoomRecord {
+  const { ended, endedAt, ...clock } = life.record;
+  return {
+    format: ROOM_FORMAT,
+    address: writer.address,
+    session: { ...writer.record, ended, endedAt },
+    seats: seats.all,
+    cues: cues.at(writer.tick + 1),
+    logged: writer.log.total,
+    ...clock,
+  };
+}
