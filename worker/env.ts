@@ -12,6 +12,8 @@ export interface Env {
   ASSETS: Fetcher;
   /** The owner's token. */
   TICKREEL_TOKEN?: string;
+  /** "true" has a deployed platform publish the example games, as a local one always does. */
+  TICKREEL_EXAMPLES?: string;
   /** Unset means "deployed". "private" is the local runtime under the deployed access rules. */
   TICKREEL_ACCESS?: Access | "private";
   /** Set by `tickreel dev` when it has killed a runtime that hung. */

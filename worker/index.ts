@@ -2,7 +2,7 @@ import { app } from "./app.ts";
 import type { Env } from "./env.ts";
 import { enqueueOverdue } from "./jobs/queue.ts";
 import { consume } from "./jobs/run.ts";
-import { requestSweeps } from "./store/jobs.ts";
+import { requestSweeps, saveRequests } from "./store/jobs.ts";
 import { migrate } from "./store/migrate.ts";
 
 export { Lobby, Room } from "./rooms/room.ts";
@@ -15,7 +15,10 @@ export default {
   queue: (batch, env) => consume(env, batch),
   async scheduled({ cron }, env) {
     await migrate(env);
-    if (cron !== OVERDUE_CRON) await requestSweeps(env);
+    if (cron !== OVERDUE_CRON) {
+      await requestSweeps(env);
+      await saveRequests(env, [{ task: { kind: "sweep-builds" } }]);
+    }
     await enqueueOverdue(env);
   },
 } satisfies ExportedHandler<Env>;

@@ -1,12 +1,13 @@
 import { messageOf } from "../room/errors.ts";
 import { EXAMPLES_INDEX, examplesSchema } from "../room/protocol/game.ts";
+import { decodeBuild } from "../room/sandbox/build.ts";
 import { type Env, runsLocally } from "./env.ts";
 import { enqueueOverdue } from "./jobs/queue.ts";
 import { sleep } from "./sleep.ts";
-import { findBuildInfo, storeBuild } from "./store/builds.ts";
-import { allGames, publishExample } from "./store/games.ts";
+import { allGames, publishExample, unpublishExamples } from "./store/games.ts";
 import { voidLeases } from "./store/jobs.ts";
 import { migrate } from "./store/migrate.ts";
+import { storeBuild } from "./store/store-build.ts";
 
 /** How long other requests leave the start to the one that began it. */
 const PATIENCE_MS = 10_000;
@@ -22,15 +23,14 @@ async function fetchAsset(env: Env, path: string): Promise<Response> {
 }
 
 async function publishExamples(env: Env): Promise<void> {
+  if (!runsLocally(env) && env.TICKREEL_EXAMPLES !== "true") return unpublishExamples(env);
   const examples = examplesSchema.parse(await (await fetchAsset(env, EXAMPLES_INDEX)).json());
   const games = await allGames(env);
   for (const { game, build } of examples) {
     const current = games.find(({ slug }) => slug === game);
     if (current?.build === build || (current?.build && !current.example)) continue;
-    if (!(await findBuildInfo(env, build))) {
-      const file = await fetchAsset(env, EXAMPLES_INDEX.replace("index", build));
-      await storeBuild(env, build, new Uint8Array(await file.arrayBuffer()));
-    }
+    const file = await fetchAsset(env, EXAMPLES_INDEX.replace("index", build));
+    await storeBuild(env, await decodeBuild(new Uint8Array(await file.arrayBuffer())));
     await publishExample(env, game, build);
   }
 }

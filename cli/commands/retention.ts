@@ -41,12 +41,13 @@ function changeOf({ maxSessions, maxBytes, maxAgeDays }: Options): Partial<Reten
   return { maxSessions, maxBytes, maxAgeDays: maxAgeDays === "none" ? null : maxAgeDays };
 }
 
-function rowOf({ game, usage, retention }: Omit<GameItem, "build">): string[] {
+function rowOf({ game, usage, retention, builds }: Omit<GameItem, "build">): string[] {
   return [
     game,
     `${usage.sessions} of ${retention.maxSessions}`,
     `${formatBytes(usage.bytes)} of ${formatBytes(retention.maxBytes)}`,
     retention.maxAgeDays === null ? "none" : counted(retention.maxAgeDays, "day"),
+    `${builds.count}, ${formatBytes(builds.bytes)}`,
   ];
 }
 
@@ -61,9 +62,10 @@ async function run(platform: Platform, game: string | undefined, options: Option
   if (retention && options.json) return printJson(retention);
   const { games } = await platform.json<{ games: GameItem[] }>("GET", "/games");
   if (options.json) return printJson({ games });
-  const usage = games.find((item) => item.game === game)?.usage ?? { sessions: 0, bytes: 0 };
-  const items = game && retention ? [{ game, usage, retention }] : games;
-  printColumns([["GAME", "SESSIONS", "SIZE", "AGE LIMIT"], ...items.map(rowOf)]);
+  const unused = { usage: { sessions: 0, bytes: 0 }, builds: { count: 0, bytes: 0 } };
+  const items =
+    game && retention ? [{ ...unused, ...games.find((item) => item.game === game), game, retention }] : games;
+  printColumns([["GAME", "SESSIONS", "SIZE", "AGE LIMIT", "BUILDS"], ...items.map(rowOf)]);
 }
 
 export function register(program: Command): void {
@@ -74,7 +76,7 @@ export function register(program: Command): void {
     .option("--max-sessions <count>", "the most sessions to store", integer(1))
     .option("--max-bytes <size>", "the most they may take, such as 500MB", parseSize)
     .option("--max-age-days <days>", 'the oldest that they may be, or "none"', parseAge)
-    .option("--sweep", "remove what is over the caps now");
+    .option("--sweep", "remove what is over the caps, and unused builds, now");
   withExamples(
     withJson(withPlatform(command)),
     "retention",

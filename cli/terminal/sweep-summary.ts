@@ -6,8 +6,7 @@ function describeCaps({ maxSessions, maxBytes, maxAgeDays }: Retention): string 
   return `${counted(maxSessions, "session")}, ${formatBytes(maxBytes)}, ${age}`;
 }
 
-/** How many sessions a sweep removed, and under which caps. */
-export function describeSweep({ games }: SweepAnswer): string[] {
+function describeSessions({ games }: SweepAnswer): string[] {
   const touched = games.filter(({ removed, unfinished }) => removed > 0 || unfinished);
   if (touched.length === 0) {
     const caps = games.map(({ retention }) => describeCaps(retention));
@@ -21,4 +20,11 @@ export function describeSweep({ games }: SweepAnswer): string[] {
     const outcome = `removed ${counted(removed, "session")} of ${game} and left ${remaining.sessions}`;
     return `The sweep ${outcome} (caps: ${describeCaps(retention)}).${unfinished ? ` It stopped early: ${unfinished}` : ""}`;
   });
+}
+
+/** What a sweep removed, and under which caps. */
+export function describeSweep(sweep: SweepAnswer): string[] {
+  const builds =
+    sweep.removedBuilds > 0 ? [`It removed ${counted(sweep.removedBuilds, "unused build")}.`] : [];
+  return [...describeSessions(sweep), ...builds];
 }

@@ -41,6 +41,8 @@ export const descriptionSchema = z.object({
   systems: z.array(z.string()),
   invariants: z.array(z.string()),
   hasBot: z.boolean(),
+  /** Whether a `visible` rule may hide whole entities. Builds of abi 1 do not say. */
+  hasVisible: z.boolean().optional(),
   // Each part below is present only if the game declares it.
   options: fieldsSchema.optional(),
   saved: fieldsSchema.optional(),

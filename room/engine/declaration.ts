@@ -257,6 +257,7 @@ export function describeGame(game: Game): Description {
     systems: systemNames(game.systems),
     invariants: functionNames(game.invariants, "invariants"),
     hasBot: game.bot !== undefined,
+    hasVisible: game.visible !== undefined,
     ...describeOptionalParts(game, entities),
   };
 }

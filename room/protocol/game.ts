@@ -11,6 +11,8 @@ export const gameItemSchema = z.object({
   build: z.string().nullable(),
   usage: usageSchema,
   retention: retentionSchema,
+  /** Its stored builds. A file that several of them share counts once. */
+  builds: z.object({ count: z.int(), bytes: z.int() }),
 });
 
 export type GameItem = z.infer<typeof gameItemSchema>;

@@ -15,12 +15,14 @@ export const retentionChangeSchema = retentionSchema.partial();
 
 export const usageSchema = z.object({ sessions: z.int(), bytes: z.int() });
 
-/** What counts against a game's caps. */
+/** What counts against a game's caps. A chain of reloads is one session. */
 export type Usage = z.infer<typeof usageSchema>;
 
 /** `POST /sweep`, of every game or of `?game=`. */
 export interface SweepAnswer {
   removed: string[];
+  /** How many builds went, of any game, because nothing used them. */
+  removedBuilds: number;
   games: {
     game: string;
     removed: number;

@@ -192,8 +192,9 @@ test("100,000 sessions are listed and swept by indexes, in bounded queries", asy
   await api.call("PUT", "/games/tally/retention", { maxSessions: 90_000 });
   const { removed, games } = await api.call("POST", "/sweep?game=tally");
   expect(removed).toEqual(
-    range(10_001)
-      .filter((index) => index !== 7)
+    range(10_003)
+      // One has inputs, one is kept and one is flagged.
+      .filter((index) => ![0, 7, 9].includes(index))
       .map((index) => `s${index}`),
   );
   expect(games).toMatchObject([{ remaining: { sessions: 90_000 }, unfinished: null }]);

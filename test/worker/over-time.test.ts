@@ -212,7 +212,7 @@ test("a message that the queue gives up on is logged, and its job still runs", a
 test("the daily cron sweeps by age, and a sweep that fails stops nothing else", async () => {
   const { cloud, api } = await startCloud();
   await api.call("PUT", "/games/tally/retention", { maxAgeDays: 2 });
-  cloud.database.rewrite = (sql) => sql.replace("count(build) over", "no_such_function() over");
+  cloud.database.rewrite = (sql) => sql.replace("total(weight) over", "no_such_function() over");
   for (const id of ["s", "newest"]) await api.store(segments, id, { header: { startedAt: Date.now() } });
   await cloud.time.pass(MINUTE);
   expect(isStitched(cloud)).toBe(true);

@@ -212,6 +212,7 @@ describe("retention", () => {
     expect((await api.get("/games")).games).toContainEqual({
       ...{ game: "size", build: null, usage: { sessions: 2, bytes: maxBytes } },
       retention: { maxSessions: 20, maxBytes, maxAgeDays: null },
+      builds: { count: 0, bytes: 0 },
     });
   });
 

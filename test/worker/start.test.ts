@@ -21,13 +21,23 @@ async function upgrade(cloud, version: string) {
 }
 
 test("the examples are published on first use and after an upgrade, but never over the owner's game", async () => {
-  const { cloud, api } = await startCloud();
+  const { cloud, api } = await startCloud({ access: "local" });
   for (const version of ["1", "2"]) {
     const example = await upgrade(cloud, version);
     expect((await api.get("/games")).games).toMatchObject([
       { game: "demo", build: example },
       { game: "tally", build: build.info.hash },
     ]);
+  }
+});
+
+test("a deployed platform has the examples only while it is asked to", async () => {
+  const { cloud, api } = await startCloud();
+  for (const asked of [undefined, "true", undefined]) {
+    const example = await upgrade(cloud, "1");
+    cloud.env.TICKREEL_EXAMPLES = asked;
+    const published = (await api.get("/games")).games.flatMap(({ build }) => build ?? []);
+    expect(published).toEqual(asked ? [example, build.info.hash] : [build.info.hash]);
   }
 });
 

@@ -8,6 +8,7 @@ import { exportJob } from "./export.ts";
 import { enqueue, messageSchema, runningHere } from "./queue.ts";
 import { stitchJob } from "./stitch.ts";
 import { sweepJob } from "./sweep.ts";
+import { sweepBuildsJob } from "./sweep-builds.ts";
 import type { Result, Work } from "./work.ts";
 
 /** For an export or a check. The jobs that tidy the store are never given up. */
@@ -34,6 +35,7 @@ function startWork(env: Env, job: Job): Work {
 
 async function perform(work: Work, { task, session: arrival }: Job): Promise<Result> {
   if (task.kind === "sweep") return sweepJob(work, task.game);
+  if (task.kind === "sweep-builds") return sweepBuildsJob(work);
   if (task.kind === "purge") {
     const next = await purgeDue(work.env, work.onProgress);
     return next === undefined ? undefined : { againInMs: next - Date.now() };

@@ -4,13 +4,14 @@ import type { Retention, SweepAnswer } from "../../room/protocol/retention.ts";
 import type { Env } from "../env.ts";
 import { deleteExcess, deleteExpired, SWEEP_PAGE } from "../store/deletion.ts";
 import { getRetention, listGames } from "../store/games.ts";
-import { requestSweeps } from "../store/jobs.ts";
+import { requestSweeps, saveRequests } from "../store/jobs.ts";
 import { enqueue, enqueueOverdue } from "./queue.ts";
+import { sweepBuilds } from "./sweep-builds.ts";
 import type { Result, Work } from "./work.ts";
 
-/** A page takes five of an invocation's 1,000 queries, and each game has up to two that are not full. */
+/** A page takes five of an invocation's 1,000 queries, and each game has up to three that are not full. */
 const MAX_PAGES = 100;
-const MAX_GAMES = 40;
+const MAX_GAMES = 25;
 const IDS_IN_THE_LOG = 20;
 
 /** Adds the ids to `removed` as they go, so that they are known even if a later page fails. False if it stopped early. */
@@ -18,14 +19,15 @@ async function sweepGame(env: Env, game: string, retention: Retention, removed: 
   const { maxAgeDays } = retention;
   const steps = [
     ...(maxAgeDays === null ? [] : [() => deleteExpired(env, game, maxAgeDays)]),
-    () => deleteExcess(env, game, retention),
+    () => deleteExcess(env, game, retention, "maxSessions"),
+    () => deleteExcess(env, game, retention, "maxBytes"),
   ];
   for (const step of steps) {
     for (let full = true; full; ) {
       if (removed.length >= MAX_PAGES * SWEEP_PAGE) return false;
       const page = await step();
       removed.push(...page.map(({ id }) => id));
-      full = page.length === SWEEP_PAGE;
+      full = page.length >= SWEEP_PAGE;
     }
   }
   return true;
@@ -53,7 +55,14 @@ function mayExceed({ usage, retention }: GameItem): boolean {
   );
 }
 
-/** Sweeps every game, or one. The queue takes over whatever fails, or is too much for one request. */
+/** Gives how many builds went. The queue takes over if it fails, or if there are more. */
+async function sweepBuildsNow(env: Env): Promise<number> {
+  const { removed, hasMore } = await sweepBuilds(env).catch(() => ({ removed: 0, hasMore: true }));
+  if (hasMore) await saveRequests(env, [{ task: { kind: "sweep-builds" } }]);
+  return removed;
+}
+
+/** Sweeps every game, or one, and then the builds. The queue takes over whatever fails, or is too much for one request. */
 export async function sweepNow(env: Env, only?: string): Promise<SweepAnswer> {
   const removed: string[] = [];
   const outcomes = new Map<string, { removed: number; unfinished: string | null }>();
@@ -68,6 +77,7 @@ export async function sweepNow(env: Env, only?: string): Promise<SweepAnswer> {
     outcomes.set(game, { removed: removed.length - before, unfinished });
   }
   if ([...outcomes.values()].some(({ unfinished }) => unfinished)) await requestSweeps(env, only);
+  const removedBuilds = await sweepBuildsNow(env);
   await enqueueOverdue(env);
   const games = (await listGames(env, only)).map(({ game, usage, retention }) => ({
     game,
@@ -75,5 +85,5 @@ export async function sweepNow(env: Env, only?: string): Promise<SweepAnswer> {
     remaining: usage,
     retention,
   }));
-  return { removed, games };
+  return { removed, removedBuilds, games };
 }

@@ -1,5 +1,7 @@
 import type { RoomAddress } from "../../durable-objects/host.ts";
 import type { LogTail } from "../../durable-objects/session/live-log.ts";
+import type { RoomStatus } from "../../room/protocol/socket.ts";
+import { fromReply } from "../../room/reply.ts";
 import type { Env } from "../env.ts";
 
 export type RoomStub = ReturnType<Env["ROOMS"]["get"]>;
@@ -17,6 +19,16 @@ export async function askRooms<T>(
   const rooms = await env.LOBBIES.getByName(game).list();
   const answers = await Promise.all(rooms.map(({ room }) => ask(roomAt(env, { game, room }), room)));
   return answers.filter((answer) => answer !== undefined);
+}
+
+/** The builds that a game's live rooms are running. */
+export function buildsOfLiveRooms(env: Env, game: string): Promise<string[]> {
+  return askRooms(env, game, async (stub) => {
+    const status = await stub.status();
+    // The lobby may list a room that has just closed.
+    if ("error" in status && status.error.code === "not-found") return undefined;
+    return (await fromReply<RoomStatus>(Promise.resolve(status))).build;
+  });
 }
 
 /** The log that a room holds, if it is playing that session. */

@@ -5,13 +5,15 @@ import type { Env } from "../env.ts";
 import { openSession } from "../sandbox/open-session.ts";
 import { describeSession } from "../store/listing.ts";
 import { findSession } from "../store/sessions.ts";
+import { withLatestPlay } from "./live-session.ts";
 
 function archiveOf(c: RequestContext): Archive {
   return {
     list: (filters) => readableSessions(c, filters),
     async read(id, work) {
-      const session = await findSession(c.env, id);
-      authoriseSession(c, session);
+      const found = await findSession(c.env, id);
+      authoriseSession(c, found);
+      const session = await withLatestPlay(c.env, found);
       const [opened, { live, flags }] = await Promise.all([
         openSession(c.env, session),
         describeSession(c.env, session),

@@ -12,13 +12,14 @@ import type { Env } from "../env.ts";
 import { enqueue } from "../jobs/queue.ts";
 import { liveLog } from "../rooms/live-rooms.ts";
 import { MAX_TRACK_CUTS, noteCuts } from "../store/admit.ts";
+import { sizedBody, streamOfChunks } from "../store/bytes.ts";
 import { deleteSession } from "../store/deletion.ts";
 import { describeSession } from "../store/listing.ts";
 import { recordingOf } from "../store/recording.ts";
 import { isLive, type Session, setKept } from "../store/sessions.ts";
 import { openStream } from "../store/stream.ts";
+import { flushRoom, withLatestPlay } from "./live-session.ts";
 import { readJson, readName, readQuery } from "./request.ts";
-import { bodyOf } from "./streaming.ts";
 
 const LINK_MS = 24 * 3_600_000;
 
@@ -48,6 +49,10 @@ async function* logJson(source: LogSource, query: LogQuery): AsyncGenerator<Uint
   yield encoder.encode(`],${JSON.stringify(step.value).slice(1)}`);
 }
 
+async function latestSession(c: RequestContext): Promise<Session> {
+  return withLatestPlay(c.env, await readableSession(c));
+}
+
 async function answerKept(c: RequestContext, kept: boolean): Promise<Response> {
   return c.json(await describeSession(c.env, await setKept(c.env, await readableSession(c), kept)));
 }
@@ -56,11 +61,13 @@ export const sessionsRoutes = new Hono<{ Bindings: Env }>()
   .get("/sessions", allow("read"), async (c) =>
     c.json(await readableSessions(c, readQuery(c, sessionFiltersSchema))),
   )
-  .get("/sessions/:id", async (c) => c.json(await describeSession(c.env, await readableSession(c))))
+  .get("/sessions/:id", async (c) => c.json(await describeSession(c.env, await latestSession(c))))
   .delete("/sessions/:id", allow("change"), async (c) => {
     const asked = readName(c, "id");
     const id = asked === "last" ? (await readableSession(c)).id : asked;
-    await deleteSession(c.env, id);
+    const deleted = await deleteSession(c.env, id);
+    // The refusal of its next batch is what moves a room on to a new session.
+    if (deleted) await flushRoom(c.env, deleted);
     await enqueue(c.env, [{ task: { kind: "purge" } }]);
     return c.json({ deleted: true, session: id });
   })
@@ -73,12 +80,10 @@ export const sessionsRoutes = new Hono<{ Bindings: Env }>()
     return c.json(await describeSession(c.env, session));
   })
   .get("/sessions/:id/recording", async (c) => {
-    const session = await readableSession(c);
-    const { size, bytes } = await recordingOf(c.env, session);
-    // Only a stated length lets the client tell a whole file from one that a failure has cut.
-    const body = c.req.method === "HEAD" ? null : bodyOf(bytes).pipeThrough(new FixedLengthStream(size));
-    return c.newResponse(body, 200, {
-      "Content-Length": String(size),
+    const session = await latestSession(c);
+    const recording = await recordingOf(c.env, session);
+    return c.newResponse(c.req.method === "HEAD" ? null : sizedBody(recording), 200, {
+      "Content-Length": String(recording.size),
       "Content-Type": "application/gzip",
       "Content-Disposition": `attachment; filename="${session.id}.tickreel"`,
       "Cache-Control": "no-store",
@@ -87,7 +92,7 @@ export const sessionsRoutes = new Hono<{ Bindings: Env }>()
   .get("/sessions/:id/log", async (c) => {
     const query = readQuery(c, logQuerySchema);
     const source = await openLog(c.env, await readableSession(c));
-    return c.body(bodyOf(logJson(source, query)), 200, { "Content-Type": "application/json" });
+    return c.body(streamOfChunks(logJson(source, query)), 200, { "Content-Type": "application/json" });
   })
   .post("/sessions/:id/link", allow("change"), async (c) => {
     const { id, game } = await readableSession(c);

@@ -17,7 +17,10 @@ import {
   touchTableFile,
 } from "../store/table-files.ts";
 import { parseByteRange } from "./byte-range.ts";
+import { withLatestPlay } from "./live-session.ts";
 import { readQuery } from "./request.ts";
+
+const JUST_BUILT_MS = 5000;
 
 async function readWanted(c: RequestContext, name: TableName): Promise<Wanted & { rev?: number }> {
   const session = await readableSession(c);
@@ -42,6 +45,14 @@ async function findBeingRead(
   return file && (named || file.usedAt > Date.now() - SUPERSEDED_MS) ? file : undefined;
 }
 
+/** One who polls must come to a file, so the room is not asked again for a build that is under way or just done. */
+async function isBeingPolled(env: Env, wanted: Wanted): Promise<boolean> {
+  const { state } = await tableStatus(env, wanted);
+  if (state !== "ready") return state === "queued" || state === "building";
+  const file = await findTableFile(env, wanted.session, wanted.address);
+  return file !== undefined && file.usedAt > Date.now() - JUST_BUILT_MS;
+}
+
 /** Resolves to nothing while the file is still being built. */
 async function chooseFile(
   c: RequestContext,
@@ -51,7 +62,13 @@ async function chooseFile(
   const { session, address, rev } = wanted;
   if (rev === undefined) {
     const beingRead = c.req.header("Range") ? await findBeingRead(c, wanted) : undefined;
-    return beingRead ?? awaitTable(c.env, wanted, waitMs);
+    if (beingRead) return beingRead;
+    const isPoll = waitMs === 0 && (await isBeingPolled(c.env, wanted));
+    return awaitTable(
+      c.env,
+      { session: isPoll ? session : await withLatestPlay(c.env, session), address },
+      waitMs,
+    );
   }
   const isCurrent = rev === tableRevision(session, address);
   if (isCurrent && !(await awaitTable(c.env, wanted, waitMs))) return undefined;

@@ -11,6 +11,7 @@ import { deletionOf } from "./deletion.ts";
 import { type JobRequest, requestJob } from "./jobs.ts";
 import { labelSession } from "./labels.ts";
 import { addressOf, type IndexEntry, NO_TRACK, type Piece, type PieceContent, sumsOf } from "./piece.ts";
+import { chainOf } from "./retention-order.ts";
 import { batches, games, sessions, tombstones, tracks } from "./schema.ts";
 import { addToSums, arrivalOf, type SessionChange, type SessionRow } from "./sessions.ts";
 
@@ -114,6 +115,28 @@ function setHeader(db: Database, { id }: Target, segment: Segment): Statement {
     .where(and(eq(sessions.id, id), sql`header is null`));
 }
 
+/**
+ * Puts a session that a reload began in the chain of the one before it. Such a session goes on from another build,
+ * or else the room had to restart it, and says so in its log.
+ */
+function joinChain(db: Database, { id, game, room }: Target, segments: Segment[]): Statement[] {
+  const isReload = segments.some(({ log }) => log.some(({ by, kind }) => by === "room" && kind === "reload"));
+  const opening = segments.find(({ header }) => header.seq === 0)?.header;
+  const { continues, build, startedAt } = opening ?? segments[0]?.header ?? {};
+  if (!isReload && !opening?.continues) return [];
+  const before = continues
+    ? sql`id = ${continues} and (${Number(isReload)} or build != ${build})`
+    : sql`room = ${room} and startedAt <= ${startedAt} and id != ${id}`;
+  const chain = sql`(select ${chainOf} from sessions where +game = ${game} and ${before}
+    order by startedAt desc, arrival desc limit 1)`;
+  return [
+    db
+      .update(sessions)
+      .set({ chain })
+      .where(and(eq(sessions.id, id), sql`chain is null`)),
+  ];
+}
+
 function insertBatch(db: Database, target: Target, { key, pieces }: Batch, unchanged: SQL): Statement {
   let end = 0;
   const entries = pieces.map(({ entry }): IndexEntry => {
@@ -198,6 +221,7 @@ export async function admitBatch(
         ...(facts.some(({ flags }) => flags.length > 0) && { flagged: true }),
       })
       .where(eq(sessions.id, target.id)),
+    ...joinChain(db, target, segments),
     ...advanceTracks(db, target, added),
     ...labelSession(db, target.id, facts),
     ...requests.map((request) => requestJob(db, request)),

@@ -1,13 +1,14 @@
 import { eq } from "drizzle-orm";
+import { publicDescription } from "../../room/abi/public-description.ts";
 import { TickreelError } from "../../room/errors.ts";
-import { pack, parseExact, stringifyExact } from "../../room/exact-json.ts";
-import { buildLine } from "../../room/recording/lines.ts";
+import { pack, parseExact } from "../../room/exact-json.ts";
 import { type Build, type BuildInfo, buildManifestSchema, decodeBuild } from "../../room/sandbox/build.ts";
 import type { Env } from "../env.ts";
+import { buildDamaged, expandOutline } from "./build-outline.ts";
+import { joinBytes, type SizedBytes } from "./bytes.ts";
 import { database } from "./database.ts";
-import { resumeChecks } from "./jobs.ts";
-import { type BuildFile, buildKey } from "./keys.ts";
-import { getBytes, putOnce } from "./objects.ts";
+import { buildPrefix, isOutlineKey } from "./keys.ts";
+import { getBytes, listUnder } from "./objects.ts";
 import { builds } from "./schema.ts";
 
 export function buildMissing(hash: string): TickreelError {
@@ -17,46 +18,58 @@ export function buildMissing(hash: string): TickreelError {
   );
 }
 
-/** Checks that the bytes are the build of that hash, and stores them. */
-export async function storeBuild(env: Env, hash: string, bytes: Uint8Array<ArrayBuffer>): Promise<void> {
-  const build = await decodeBuild(bytes);
-  const { hash: found, ...manifest } = build.info;
-  if (found !== hash) {
-    throw new TickreelError("invalid-build", `the build was sent as ${hash}, but its hash is ${found}`);
-  }
-  if (await findBuildInfo(env, hash)) return;
-  const view = { description: pack(manifest.description), view: build.view, assets: build.assets };
-  await putOnce(env, buildKey(hash, "view"), new TextEncoder().encode(JSON.stringify(view)));
-  await putOnce(env, buildKey(hash, "line"), buildLine(build));
-  await putOnce(env, buildKey(hash, "whole"), bytes);
-  const db = database(env);
-  await db.batch([
-    db
-      .insert(builds)
-      .values({ hash, manifest: stringifyExact(manifest) })
-      .onConflictDoNothing(),
-    resumeChecks(db, hash),
-  ]);
+export function isBuildDamage(error: unknown): boolean {
+  return error instanceof TickreelError && error.code === "invalid-build";
+}
+
+function findBuildRow(env: Env, hash: string): Promise<typeof builds.$inferSelect | undefined> {
+  return database(env).select().from(builds).where(eq(builds.hash, hash)).get();
 }
 
 export async function findBuildInfo(env: Env, hash: string): Promise<BuildInfo | undefined> {
-  const row = await database(env).select().from(builds).where(eq(builds.hash, hash)).get();
+  const row = await findBuildRow(env, hash);
   return row && { ...buildManifestSchema.parse(parseExact(row.manifest)), hash };
 }
 
-export function openBuildFile(
-  env: Env,
-  hash: string,
-  file: BuildFile,
-): Promise<{ body: ReadableStream; size: number } | null> {
-  return env.BUCKET.get(buildKey(hash, file));
+/**
+ * Players and live rooms read builds, so D1 is asked only when R2 leaves a doubt: a build has several outlines for
+ * a while after it was stored again.
+ */
+async function readOutline(env: Env, hash: string): Promise<Uint8Array<ArrayBuffer> | undefined> {
+  const keys: string[] = [];
+  for await (const page of listUnder(env, buildPrefix(hash)))
+    keys.push(...page.map(({ key }) => key).filter(isOutlineKey));
+  const [only] = keys;
+  const found = only !== undefined && keys.length === 1 ? await getBytes(env, only) : undefined;
+  if (found) return found;
+  const row = await findBuildRow(env, hash);
+  if (!row) return undefined;
+  return (await getBytes(env, row.outline)) ?? Promise.reject(buildDamaged(hash));
 }
 
+/** A build as it was sent. */
+export async function openBuild(env: Env, hash: string): Promise<SizedBytes | undefined> {
+  const outline = await readOutline(env, hash);
+  const decoder = new TextDecoder("utf-8", { fatal: false, ignoreBOM: true });
+  return outline && expandOutline(env, hash, decoder.decode(outline));
+}
+
+/** All that a player gets of a build, as the JSON of a `BuildView`. */
+export async function openBuildView(env: Env, hash: string): Promise<SizedBytes | undefined> {
+  const outline = await readOutline(env, hash);
+  if (!outline) return undefined;
+  const { info, view, assets } = await decodeBuild(outline);
+  const description = pack(publicDescription(info.description));
+  return expandOutline(env, hash, JSON.stringify({ description, view, assets }));
+}
+
+/** Rejects with `build-missing`, or with `invalid-build` when the stored bytes are damaged. */
 export async function loadBuild(env: Env, hash: string): Promise<Build> {
-  const bytes = await getBytes(env, buildKey(hash, "whole"));
-  if (!bytes) throw buildMissing(hash);
-  const build = await decodeBuild(bytes);
-  if (build.info.hash !== hash)
-    throw new TickreelError("invalid-build", `the stored build ${hash} is damaged`);
+  const stored = await openBuild(env, hash);
+  if (!stored) throw buildMissing(hash);
+  const build = await decodeBuild(await joinBytes(stored)).catch((error) =>
+    isBuildDamage(error) ? undefined : Promise.reject(error),
+  );
+  if (build?.info.hash !== hash) throw buildDamaged(hash);
   return build;
 }

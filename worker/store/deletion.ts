@@ -5,6 +5,7 @@ import { type Database, database } from "./database.ts";
 import { requestJob } from "./jobs.ts";
 import { sessionPrefix } from "./keys.ts";
 import { deleteUnder } from "./objects.ts";
+import { type Cap, whereOverCap } from "./retention-order.ts";
 import { purges, sessions, tableFiles, tombstones } from "./schema.ts";
 import { type SessionRow, sessionUnknown, wasDeleted, whereLive } from "./sessions.ts";
 
@@ -17,7 +18,7 @@ const DAY_MS = 86_400_000;
 /** How long tracks that came first wait for their session. To sweep them is to refuse its segments. */
 const TRACKS_WAIT_MS = 3_600_000;
 
-type Deleted = Pick<SessionRow, "id" | "generation" | "arrival">;
+type Deleted = Pick<SessionRow, "id" | "generation" | "arrival" | "game" | "room" | "creator" | "ended">;
 
 /**
  * The statements that delete sessions. One conditional UPDATE picks them, so a keep or a segment that races it
@@ -25,6 +26,7 @@ type Deleted = Pick<SessionRow, "id" | "generation" | "arrival">;
  */
 export function deletionOf(db: Database, condition: SQL | undefined) {
   const now = Date.now();
+  const { id, generation, arrival, game, room, creator, ended } = sessions;
   const doomed = sql`from sessions where doomed`;
   const purgeAt = (time: number): SQL =>
     sql`select 'sessions/' || id || '/' || life || '/', ${time} ${doomed}`;
@@ -33,7 +35,7 @@ export function deletionOf(db: Database, condition: SQL | undefined) {
       .update(sessions)
       .set({ doomed: true })
       .where(condition)
-      .returning({ id: sessions.id, generation: sessions.generation, arrival: sessions.arrival }),
+      .returning({ id, generation, arrival, game, room, creator, ended }),
     db
       .insert(tombstones)
       .select(sql`select id, life ${doomed}`)
@@ -50,12 +52,13 @@ async function deleteWhere(env: Env, condition: SQL | undefined): Promise<Delete
   return deleted.sort((a, b) => a.arrival - b.arrival);
 }
 
-/** Deletes a session, kept or not. Deleting it again is no error. */
-export async function deleteSession(env: Env, id: string): Promise<void> {
+/** Deletes a session, kept or not. Deleting it again is no error, and resolves to nothing. */
+export async function deleteSession(env: Env, id: string): Promise<Deleted | undefined> {
   const [deleted] = await deleteWhere(env, eq(sessions.id, id));
   // Should this fail, the purge job is already asked for.
   if (deleted) await deleteUnder(env, sessionPrefix(deleted)).catch(() => {});
   else if (!(await wasDeleted(env, id))) throw sessionUnknown(id);
+  return deleted;
 }
 
 /** A game's newest is both the one that started last and the one that arrived last, which differ after an import. */
@@ -82,26 +85,10 @@ export function deleteExpired(env: Env, game: string, maxAgeDays: number): Promi
   return deleteWhere(env, inArray(sessions.arrival, expired));
 }
 
-/**
- * Deletes up to a page of the sessions that arrived first, and no more than the caps need. Usage is summed
- * in the same statement, so that two sweeps at once cannot both act on the same excess.
- * A row with only tracks has no build, and counts for its bytes alone.
- */
-export function deleteExcess(
-  env: Env,
-  game: string,
-  { maxSessions, maxBytes }: Retention,
-): Promise<Deleted[]> {
-  return deleteWhere(
-    env,
-    sql`arrival in (
-      select arrival from
-        (select count(build) as allSessions, total(bytes) as allBytes from sessions where game = ${game}),
-        (select arrival, count(build) over earlier as sessionsFreed, total(bytes) over earlier as bytesFreed
-          from (select arrival, build, bytes from sessions where ${whereSweepable(game)} order by arrival limit ${SWEEP_PAGE})
-          window earlier as (order by arrival rows between unbounded preceding and 1 preceding))
-      where allSessions - sessionsFreed > ${maxSessions} or allBytes - bytesFreed > ${maxBytes})`,
-  );
+/** Deletes up to a page of the sessions that matter least, and no more than the cap needs. */
+export function deleteExcess(env: Env, game: string, retention: Retention, cap: Cap): Promise<Deleted[]> {
+  const isSweepable = whereSweepable(game);
+  return deleteWhere(env, whereOverCap(game, retention, { cap, isSweepable, limit: SWEEP_PAGE }));
 }
 
 /** Removes a page of the bytes that are due to go, expired tables among them, and says when more are. */

@@ -18,7 +18,7 @@ export type Job = typeof jobs.$inferSelect;
 export function jobId(task: Task): string {
   if (task.kind === "export") return `export:${task.session}:${task.name}:${task.fromTick}-${task.toTick}`;
   if (task.kind === "sweep") return `sweep:${task.game}`;
-  return task.kind === "purge" ? task.kind : `${task.kind}:${task.session}`;
+  return "session" in task ? `${task.kind}:${task.session}` : task.kind;
 }
 
 function noLaterThan(time: number): SQL {

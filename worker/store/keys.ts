@@ -1,7 +1,8 @@
 import { randomName } from "../../room/names.ts";
 
 /*
- * builds/<hash>/<file>
+ * builds/<hash>/outline-<random>                                 a build without its assets and wasm
+ * packs/<hash>/<random>                                          assets and wasm, which builds share
  * sessions/<id>/<generation>/pieces/<epoch>/<random>             a batch: segments and track segments, each a gzip member
  * sessions/<id>/<generation>/pieces/<epoch>/stitched-<random>    all their members end to end, with an `.index` beside it
  * sessions/<id>/<generation>/tables/<random>.parquet
@@ -15,11 +16,26 @@ interface SessionName {
   generation: number;
 }
 
-/** A build is stored in each form that it is served in: as it was sent, as a recording's line, and as players get it. */
-export type BuildFile = "whole" | "line" | "view";
+export function buildPrefix(hash: string): string {
+  return `builds/${hash}/`;
+}
 
-export function buildKey(hash: string, file: BuildFile): string {
-  return `builds/${hash}/${file}`;
+export function newOutlineKey(hash: string): string {
+  return `${buildPrefix(hash)}outline-${randomName()}`;
+}
+
+/** Version 0.1.0 stored a build `whole`, which reads as an outline that refers to nothing. */
+export function isOutlineKey(key: string): boolean {
+  return /\/(outline-\w+|whole)$/.test(key);
+}
+
+export function newPackKey(hash: string): string {
+  return `packs/${hash}/${randomName()}`;
+}
+
+/** The hash of the bytes under a pack's key. */
+export function packHashOf(key: string): string | undefined {
+  return key.split("/")[1];
 }
 
 export function sessionPrefix({ id, generation }: SessionName): string {

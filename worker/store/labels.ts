@@ -35,10 +35,7 @@ function inChunks(rows: Row[]): Row[][] {
 /** Adds segments' players, kinds and flags to their session. */
 export function labelSession(db: Database, id: string, facts: SegmentFacts[]): Statement[] {
   const seen = facts.flatMap(({ players }) => players.slice(0, MAX_LABELS));
-  const found = [
-    ...seen.flatMap(({ id, name }) => [id, name].map((value) => ["player", cut(value)])),
-    ...facts.flatMap(({ kinds }) => kinds.slice(0, MAX_LABELS).map((kind) => ["event", cut(kind)])),
-  ];
+  const kinds = facts.flatMap(({ kinds }) => kinds.slice(0, MAX_LABELS).map((kind) => ["event", cut(kind)]));
   const raised = facts
     .flatMap(({ flags }) => flags)
     .sort((a, b) => a.tick - b.tick)
@@ -48,7 +45,7 @@ export function labelSession(db: Database, id: string, facts: SegmentFacts[]): S
     sql`select arrival, value ->> 0, value ->> 1, ${third} from sessions, ${jsonRows(rows)} where sessions.id = ${id}`;
 
   const statements: Statement[] = [
-    ...inChunks(found).map((rows) =>
+    ...inChunks(kinds).map((rows) =>
       db.insert(labels).select(select(rows, sql`startedAt`)).onConflictDoNothing(),
     ),
     ...inChunks(seen.map(({ id, name, tick }) => [cut(id), cut(name), tick])).map((rows) =>

@@ -32,7 +32,28 @@ export const builds = sqliteTable("builds", {
   hash: text().primaryKey(),
   /** Exact JSON. */
   manifest: text().notNull(),
+  /** The key of its outline. */
+  outline: text().notNull().default(""),
+  /** Until then the sweep leaves it, though nothing names it. */
+  keptUntil: count(),
 });
+
+/** The objects that each build needs. One is purged when its last row goes. */
+export const buildObjects = sqliteTable(
+  "build_objects",
+  {
+    build: text().notNull(),
+    key: text().notNull(),
+    /** Of a pack, by which another build finds it. */
+    hash: text(),
+    bytes: integer().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.build, table.key] }),
+    index("build_objects_by_key").on(table.key),
+    index("build_objects_by_hash").on(table.hash),
+  ],
+);
 
 /** Who sends segments: one of the platform's rooms, an ingest token, the owner, or the owner from a file. */
 export type Sender = "room" | "token" | "owner" | "import";
@@ -49,6 +70,8 @@ export const sessions = sqliteTable(
     room: text().notNull(),
     /** Who sent its first piece. */
     creator: text().$type<Sender>().notNull().default("owner"),
+    /** If a reload began it, the `arrival` of the first session in that chain of reloads. */
+    chain: integer(),
     /** Null, as `build` is, while only tracks have arrived. */
     header: text({ mode: "json" }).$type<SessionHeader>(),
     build: text(),
@@ -114,8 +137,7 @@ export const labels = sqliteTable(
   "labels",
   {
     session: ofSession().notNull(),
-    /** Both the id and the name of a player are of type "player". */
-    type: text().$type<"player" | "event">().notNull(),
+    type: text().$type<"event">().notNull(),
     value: text().notNull(),
     /** Copied from the session, so that one index both finds and orders. */
     startedAt: integer().notNull(),
@@ -211,7 +233,7 @@ export type Task =
   | { kind: "stitch" | "check"; session: string }
   | ({ kind: "export"; session: string } & TableAddress)
   | { kind: "sweep"; game: string }
-  | { kind: "purge" };
+  | { kind: "purge" | "sweep-builds" };
 
 export const jobs = sqliteTable(
   "jobs",

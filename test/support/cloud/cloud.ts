@@ -1,7 +1,9 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { createHash } from "node:crypto";
 import { format } from "node:util";
+import { gzipSync } from "node:zlib";
 import { vi } from "vitest";
+import { toReply } from "../../../room/reply.ts";
 import { serveGame } from "../../../room/sandbox/port.ts";
 import worker from "../../../worker/index.ts";
 import { runningHere } from "../../../worker/jobs/queue.ts";
@@ -28,6 +30,18 @@ class FixedLengthStream extends TransformStream {
   }
 }
 vi.stubGlobal("FixedLengthStream", FixedLengthStream);
+
+/** The real one finishes on another thread, at a moment that no seed decides. */
+class CompressionStream extends TransformStream {
+  constructor() {
+    const chunks = [];
+    super({
+      transform: (chunk) => void chunks.push(chunk),
+      flush: (controller) => controller.enqueue(gzipSync(Buffer.concat(chunks))),
+    });
+  }
+}
+vi.stubGlobal("CompressionStream", CompressionStream);
 
 const TOKEN = "the-owners-token";
 const BUDGET = { queries: 1000, subrequests: 10_000 };
@@ -97,7 +111,21 @@ export class Cloud {
       BUCKET: this.bucket,
       JOBS: { sendBatch: (messages) => this.#send(messages) },
       LOADER: { get: () => ({ getEntrypoint: () => ({ open: async () => line }) }) },
-      ROOMS: { getByName: (name) => ({ log: async (session) => this.rooms.get(name)?.log(session) }) },
+      ROOMS: {
+        getByName: (name) => ({
+          log: async (session) => this.rooms.get(name)?.log(session),
+          flush: async (session) => this.rooms.get(name)?.flush?.(session),
+          status: () => toReply(() => this.rooms.get(name).status()),
+        }),
+      },
+      LOBBIES: {
+        getByName: (game) => ({
+          list: async () =>
+            [...this.rooms.keys()]
+              .filter((name) => name.startsWith(`${game}/`))
+              .map((name) => ({ room: name.slice(game.length + 1) })),
+        }),
+      },
       ASSETS: { fetch: async () => Response.json([]) },
       TICKREEL_TOKEN: TOKEN,
       TICKREEL_ACCESS: this.access,
