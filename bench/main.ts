@@ -54,5 +54,5 @@ for (const name of asked.length > 0 ? asked : BENCHMARKS) {
   const [code] = await once(child, "close");
   if (code !== 0) throw new Error(`the benchmark "${name}" failed`);
 }
-print(`\nNode ${process.versions.node}, ${availableParallelism()} cores, ${cpus()[0]?.model}\n`);
+print("", `Node ${process.versions.node}, ${availableParallelism()} cores, ${cpus()[0]?.model}`, "");
 printColumns([["What", "Ours", "Against", "Baseline", "Ratio", "Target"], ...rows]);

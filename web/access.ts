@@ -1,49 +1,59 @@
 import { signal } from "@preact/signals";
 import { parameter } from "./address.ts";
+import { local, session } from "./storage.ts";
 
 const TOKEN_KEY = "tickreel:token";
+const LINK_KEY = `tickreel:link:${parameter("replay")}`;
 
-interface Credentials {
-  /** The owner's. */
-  token: string | null;
-  /** A read link's, for the session that this page replays. */
-  link: string | null;
-}
-
-/** Takes them out of the address before any frame exists, since a frame can read its parent's address. */
-function takeCredentials(): Credentials {
-  const given = new URLSearchParams(location.hash.slice(1));
-  const [token, link] = [given.get("token"), given.get("link")];
-  const linkKey = `tickreel:link:${parameter("replay")}`;
-  if (token) localStorage.setItem(TOKEN_KEY, token);
-  if (link) sessionStorage.setItem(linkKey, link);
-  if (token || link) history.replaceState(null, "", location.pathname + location.search);
-  return { token: localStorage.getItem(TOKEN_KEY), link: sessionStorage.getItem(linkKey) };
-}
-
-const taken = takeCredentials();
-
-/** The owner's token, if this browser has it. */
-export const ownerToken = signal(taken.token);
+/** The owner's token, if this browser has it. All tabs share it. */
+export const ownerToken = signal(local.get(TOKEN_KEY));
 /** The read link that opened this page, if one did. */
-export const readLink = signal(taken.link);
+export const readLink = signal(session.get(LINK_KEY));
 /** Whether the dialog that asks for the owner's token is open. */
 export const askingForToken = signal(false);
 
-// Opening the printed link in a tab that already shows the page changes only the fragment.
-addEventListener("hashchange", () => {
-  ({ link: readLink.value, token: ownerToken.value } = takeCredentials());
-});
+const waiting: ((given: boolean) => void)[] = [];
+
+// Another tab may change the token, also while this page sleeps in the browser's history.
+for (const type of ["storage", "pageshow"]) {
+  addEventListener(type, () => {
+    ownerToken.value = local.get(TOKEN_KEY);
+  });
+}
+
+/**
+ * Removes `#link=` and `#token=` from the address, where a game's frame could read them.
+ * It keeps the link, and returns the token for the caller to check.
+ */
+export function takeCredentials(): string | null {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const [token, link] = [given.get("token"), given.get("link")];
+  if (token || link) history.replaceState(null, "", location.pathname + location.search);
+  if (link) setLink(link);
+  return token;
+}
+
+function setLink(link: string | null): void {
+  session.set(LINK_KEY, link);
+  readLink.value = link;
+}
 
 /** Remembers the token in this browser. With null, forgets it. */
 export function setToken(token: string | null): void {
-  if (token === null) localStorage.removeItem(TOKEN_KEY);
-  else localStorage.setItem(TOKEN_KEY, token);
-  readLink.value = null;
+  local.set(TOKEN_KEY, token);
+  setLink(null);
   ownerToken.value = token;
-  askingForToken.value = false;
+  stopAsking(token !== null);
 }
 
-export function askForToken(): void {
+/** Opens the dialog that asks for the owner's token, and resolves to whether it was given. */
+export function askForToken(): Promise<boolean> {
   askingForToken.value = true;
+  return new Promise((resolve) => waiting.push(resolve));
+}
+
+/** Closes that dialog. */
+export function stopAsking(given: boolean): void {
+  askingForToken.value = false;
+  for (const resolve of waiting.splice(0)) resolve(given);
 }

@@ -5,10 +5,12 @@ import { hasFlag, parameter } from "./address.ts";
 import { PlayPage } from "./play/play-page.tsx";
 import type { ReplaySource } from "./replay/recording.ts";
 import { SessionsPage } from "./sessions/sessions-page.tsx";
+import { mergeDoubleClicks } from "./ui/double-click.ts";
 import { DropTarget } from "./ui/drop-target.tsx";
 import { ErrorNotice } from "./ui/notice.tsx";
 import { Toasts } from "./ui/toast.tsx";
 import { TokenDialog } from "./ui/token-dialog.tsx";
+import { unlockFromAddress } from "./unlock.ts";
 import { useAnswer } from "./use-answer.ts";
 import "./styles/index.css";
 
@@ -44,4 +46,9 @@ function App(): VNode {
 // A page that comes back from the history has lost its socket and its frames' ports.
 addEventListener("pageshow", ({ persisted }) => persisted && game && location.reload());
 
+// Opening the printed link in a tab that already shows the page changes only the fragment.
+addEventListener("hashchange", unlockFromAddress);
+mergeDoubleClicks();
+
+await unlockFromAddress();
 render(<App />, document.body);

@@ -12,21 +12,23 @@ export interface SegmentFacts {
   inputs: number;
   /** The kinds of entry that it logs. */
   kinds: string[];
-  flags: Flag[];
+  /** A report has the id of the player who made it. */
+  flags: (Flag & { player?: string })[];
 }
 
 const remarkSchema = z.object({
+  player: z.string().optional(),
   text: z.string().optional(),
   reason: z.string().optional(),
   at: tickSchema.optional(),
 });
 
 /** A player's report, at the tick that the player saw, or the reason why a window was saved. */
-function remarkOf({ by, kind, tick, facts }: Entry): Flag[] {
+function remarkOf({ by, kind, tick, facts }: Entry): SegmentFacts["flags"] {
   if (by !== "room" || (kind !== "report" && kind !== "save")) return [];
   try {
-    const { text, reason, at } = remarkSchema.parse(JSON.parse(facts));
-    return [{ tick: at ?? tick, kind, message: text ?? reason ?? "" }];
+    const { player, text, reason, at } = remarkSchema.parse(JSON.parse(facts));
+    return [{ tick: at ?? tick, kind, message: text ?? reason ?? "", player }];
   } catch {
     return [{ tick, kind, message: facts }];
   }
@@ -41,8 +43,8 @@ export function factsOf({ header, keyframe, cues, log, failures }: Segment): Seg
     players: [...seated, ...joined],
     inputs: cues.filter(({ type }) => type === "input").length,
     kinds: [...new Set(log.map(({ kind }) => kind))],
-    flags: [...failures, ...log.flatMap(remarkOf)]
-      .map(({ tick, kind, message }) => ({ tick, kind, message: message.slice(0, MAX_FLAG_LENGTH) }))
+    flags: [...failures.map(({ tick, kind, message }) => ({ tick, kind, message })), ...log.flatMap(remarkOf)]
+      .map((flag) => ({ ...flag, message: flag.message.slice(0, MAX_FLAG_LENGTH) }))
       .sort((a, b) => a.tick - b.tick),
   };
 }

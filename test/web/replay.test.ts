@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from "vitest";
 import { buildGame } from "../../cli/bundler/build-game.ts";
 import { memorySink, observe } from "../../recorder/index.ts";
 import { field } from "../../room/engine/field.ts";
-import { recordingLines, trackCutsLine } from "../../room/recording/lines.ts";
+import { recordingLines, textLine, trackCutsLine } from "../../room/recording/lines.ts";
 import { input, join } from "../support/engine.ts";
 import { copyGame } from "../support/game-copy.ts";
 import { buildProbe, SPINNING_WASM } from "../support/game-folder.ts";
@@ -208,6 +208,7 @@ test("a cut file plays its prefix, and a file that is no recording says so", asy
   const page = await visit(platform, "/");
   await drop(page, "cut.tickreel", (await fileOf("whole", segments)).subarray(0, -40));
   await button(page, "Incomplete").waitFor();
+  await page.getByText(/The file is cut short.*The end of the session is missing/).waitFor();
   expect(await slider(page).getAttribute("aria-valuemax")).toBe("240");
 
   await page.goto(platform.url);
@@ -274,4 +275,133 @@ test("an unknown session is an error that names it", async () => {
   const page = await watch("nonesuch");
   await page.getByText("Could not open this session").waitFor();
   expect(await page.locator(".notice p").innerText()).toContain("nonesuch");
+});
+
+test("a file that is cut within its tracks says so, and does not call them unrecorded", async () => {
+  const track = textLine(JSON.stringify(perfTrack("whole", "ann", [{ tick: 90, frameMs: 16.6 }])));
+  const page = await visit(platform, "/");
+  await drop(page, "cut.tickreel", Buffer.concat([await fileOf("whole", segments), track.subarray(0, -20)]));
+  await page.getByText(/The file is cut short.*tracks may be lost/).waitFor();
+  await page.getByText("Perf: none in what can be read").waitFor();
+  expect(await button(page, "Checksums match").count()).toBe(0);
+});
+
+test("numbers keep their digits, and a bigint's plot finds its greatest value", async () => {
+  const sink = memorySink();
+  const entities = { till: { cash: field.number(), serial: field.bigint() } };
+  const recorder = observe({ name: "shop", tickRate: 30, entities, sink });
+  for (const step of [0n, 1n, 3n, 2n])
+    recorder.frame([{ def: "till", id: 1, cash: 1234598.04, serial: 2n ** 60n + step }]);
+  await recorder.close();
+  const page = await visit(platform, "/");
+  await drop(page, "shop.tickreel", Buffer.from(await sink.recording()));
+  expect(await button(page, "Plot till 1 · cash").innerText()).toBe("1234598.04");
+  await button(page, "Plot till 1 · serial").click();
+  await button(page, `max ${2n ** 60n + 3n}`).click();
+  await expect.poll(() => slider(page).getAttribute("aria-valuenow")).toBe("3");
+  expect(await page.locator(".plot output").innerText()).toBe(`${2n ** 60n + 3n}`);
+});
+
+test("as one player, the log and the plots hold only what that player was sent", async () => {
+  const rule =
+    "visible: (world, _player, entity) => entity.def !== 'walker' || world.tick <= 50,\n  systems: {";
+  const foggy = await buildGame(copyGame("showcase", ["systems: {", rule]));
+  const late = [cues[0], cues[2], join(30, "bob"), input(35, "ann", { type: "say", text: "welcome" })];
+  await platform.client.storeBuild(foggy);
+  await upload(
+    platform,
+    "showcase",
+    (await record(foggy, { session: "foggy", ticks: 90, cues: late })).segments,
+  );
+  const page = await watch("foggy&tick=40&tool=log&plot=walker.1.x+walker.1.secret");
+  const shown = async () => ({
+    kinds: await page.locator(".log li strong").allInnerTexts(),
+    landmarks: await page.locator(".plot button.text").allInnerTexts(),
+  });
+  await expect.poll(shown).toEqual({
+    kinds: ["join", "said", "join", "phase-begin", "said"],
+    landmarks: ["min 1", "max 90", "min 7001", "max 7001"],
+  });
+  await page.getByLabel("Point of view").selectOption("bob");
+  await expect.poll(shown).toEqual({ kinds: ["said"], landmarks: ["min 30", "max 50"] });
+  await page.getByText("Never sent to this player").waitFor();
+});
+
+test("fields hand the keys back, and the address follows to the last tick", async () => {
+  const page = await watch("whole&tick=10&as=ann");
+  await reaches(page, 10);
+  await page.getByLabel("Point of view").focus();
+  await page.getByLabel("Point of view").selectOption("bob");
+  await page.keyboard.press("ArrowRight");
+  await reaches(page, 11);
+  await page.getByLabel("Find an entity").fill("walk");
+  await page.keyboard.press("Enter");
+  await page.keyboard.press("ArrowRight");
+  await reaches(page, 12);
+  await page.getByLabel("Find an entity").click();
+  await scrubTo(page, 100);
+  await page.keyboard.press("End");
+  await page.waitForURL(/replay=whole&tick=300&as=bob$/);
+
+  // By the keyboard, a closed menu changes at each arrow, and must keep the focus.
+  await page.getByLabel("Point of view").focus();
+  for (const key of ["ArrowUp", "ArrowUp", "Escape", "Home"]) await page.keyboard.press(key);
+  await page.waitForURL(/replay=whole&tick=0$/);
+});
+
+test("on a phone, near marks are tapped apart, a report names its player, and the log has room", async () => {
+  const reported = structuredClone((await play("reported")).segments);
+  const report = (tick, player, text) => ({
+    ...{ tick, kind: "report", severity: "warning", by: "room", source: "room", entity: null },
+    facts: JSON.stringify({ player, text }),
+  });
+  reported[0].log.push(report(50, "ann", "long ".repeat(190)), report(55, "ann", "later"));
+  reported[2].log.push(report(150, "ann", "he fell"));
+  await upload(platform, "showcase", reported);
+  const phone = { viewport: { width: 320, height: 568 }, hasTouch: true, isMobile: true };
+  const page = await visit(platform, "/?replay=reported&tick=0", phone);
+  await page.getByText("Checksums match").tap();
+  await page.getByText(/This browser replayed the session/).waitFor();
+  await button(page, "Dismiss").tap();
+  await page.getByRole("button", { name: /^report by ann at tick 50/ }).tap();
+  await reaches(page, 50);
+  const note = await page.locator(".deck .banner").boundingBox();
+  const stage = await page.locator(".stage").boundingBox();
+  expect(stage.y + stage.height).toBeLessThanOrEqual(note.y);
+  expect(stage.height).toBeGreaterThan(150);
+  await button(page, "Next mark").tap();
+  await reaches(page, 55);
+  expect(await page.getByRole("button", { name: /at tick 150/ }).count()).toBe(2);
+  await page.getByRole("button", { name: /^fault at tick 150/ }).tap();
+  await page
+    .getByRole("alert")
+    .getByText(/Report by ann at tick 150: he fell/)
+    .waitFor();
+  await page
+    .getByRole("alert")
+    .getByText(/Fault at tick 150/)
+    .waitFor();
+  await button(page, "Dismiss").tap();
+
+  await Promise.all([page.waitForEvent("download"), button(page, "Download the recording").tap()]);
+  await button(page, "Panel").tap();
+  await page.getByRole("tab", { name: "Log" }).tap();
+  for (const viewport of [phone.viewport, { width: 568, height: 320 }]) {
+    await page.setViewportSize(viewport);
+    expect((await page.getByRole("list", { name: "Log" }).boundingBox()).height).toBeGreaterThan(110);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(viewport.width);
+  }
+});
+
+test("the viewer opens under the locale C, and shows a link that the clipboard refuses", async () => {
+  const page = await newPage();
+  await page.addInitScript(() => {
+    Object.defineProperty(Navigator.prototype, "language", { get: () => "C" });
+    if (navigator.clipboard) navigator.clipboard.writeText = () => Promise.reject(new Error("denied"));
+  });
+  await page.goto(`${platform.url}/play/showcase?replay=whole&tick=90`);
+  await page.locator(".perf canvas").waitFor();
+  await reaches(page, 90);
+  await button(page, "Link to this tick").click();
+  expect(await page.getByRole("dialog").getByRole("textbox").inputValue()).toBe(page.url());
 });

@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from "vitest";
 import { openRecording } from "../../room/recording/file.ts";
 import { query } from "../support/duckdb.ts";
 import { input, join } from "../support/engine.ts";
-import { button, drawn, record, upload, visit, visitAsOwner } from "../support/pages.ts";
+import { button, drawn, newPage, record, upload, visit, visitAsOwner } from "../support/pages.ts";
 import { startTestPlatform } from "../support/platform.ts";
 
 const platform = await startTestPlatform({ access: "deployed" });
@@ -13,7 +13,7 @@ const build = await platform.publish("showcase");
 beforeAll(async () => {
   const sessions = {
     calm: [{ ...join(1, "ann"), name: MARKUP }, input(5, "ann", { type: "step" })],
-    faulty: [join(1, "bob"), input(9, "bob", { type: "trip" })],
+    faulty: [{ ...join(1, "bob"), name: "Émile Zola" }, input(9, "bob", { type: "trip" })],
     doomed: [],
     headless: [],
   };
@@ -47,6 +47,13 @@ test("the panel describes each session and its game's caps, and filters the list
   await expect.poll(() => listed(page)).toEqual(["faulty"]);
   await page.getByLabel("Player").fill("ann");
   await expect.poll(() => listed(page)).toEqual(["calm"]);
+  await page.getByLabel("Player").fill("éMILE");
+  await expect.poll(() => listed(page)).toEqual(["faulty"]);
+  await rowOf(page, "faulty")
+    .getByText(/fault at tick 9: .*tripped/)
+    .waitFor();
+  await page.getByLabel("Player").fill("ann");
+  await expect.poll(() => listed(page)).toEqual(["calm"]);
   await button(page, "Flagged").click();
   await button(page, "Clear the filters").click();
   await button(page, "Flagged").click();
@@ -65,7 +72,7 @@ test("the owner keeps, downloads and deletes", async () => {
     ]);
     return readFileSync(await download.path());
   };
-  await button(rowOf(page, "calm"), "Keep").click();
+  await button(rowOf(page, "calm"), "Keep").dblclick({ delay: 150 });
   await rowOf(page, "calm").getByText("Kept").waitFor();
   expect(await platform.client.json("GET", "/sessions/calm")).toMatchObject({ kept: true });
   await button(rowOf(page, "calm"), "Unkeep").click();
@@ -82,14 +89,99 @@ test("the owner keeps, downloads and deletes", async () => {
   await button(page.getByRole("dialog"), "Delete").click();
   await rowOf(page, "doomed").waitFor({ state: "detached" });
   expect((await platform.fetch("/sessions/doomed")).ok).toBe(false);
+  expect(await page.locator("[data-session] :focus").getAttribute("aria-label")).toBe("Delete");
 });
 
-test("a stranger is asked for the token, and the list appears once it is given", async () => {
-  const page = await visit(platform, "/");
-  await button(page, "Enter the token").click();
-  await page.getByLabel("Token", { exact: true }).fill(platform.token);
+async function enterToken(page, text: string) {
+  await page.getByLabel("Token", { exact: true }).fill(text);
   await page.keyboard.press("Enter");
+}
+
+test("a stranger is offered the games and asked for the token, which may come in curly quotes", async () => {
+  const page = await visit(platform, "/");
+  await page.getByRole("link", { name: "Play showcase" }).waitFor();
+  await button(page, "Enter the token").click();
+  await enterToken(page, "wr’ong");
+  await page.getByText("That is not this platform’s token.").waitFor();
+  await enterToken(page, ` “${platform.token}” `);
   await rowOf(page, "calm").waitFor();
+});
+
+test("a wrong #token= leaves the good one, and forgetting locks every tab and the Back button", async () => {
+  const page = await visitAsOwner(platform, "/");
+  await rowOf(page, "calm").getByRole("link", { name: "Watch" }).click();
+  await button(page, "Checksums match").waitFor();
+  const other = await page.context().newPage();
+  await other.goto(`${platform.url}/#token=wrong`);
+  await other.getByText(/The link’s token was not used/).waitFor();
+  await rowOf(other, "calm").waitFor();
+  expect(other.url()).toBe(`${platform.url}/`);
+
+  await button(other, "Forget the token").click();
+  for (const tab of [other, page]) await tab.getByText("This needs the owner’s token").waitFor();
+  expect(await listed(other)).toEqual([]);
+  await page.goBack();
+  await button(page, "Unlock").waitFor();
+  await page.getByText("This needs the owner’s token").waitFor();
+});
+
+test("an action that needed the token runs once it is given, and says so if it is not", async () => {
+  const page = await visit(platform, "/health");
+  // As under `dev`, reading is open.
+  await page.route(/\/sessions\?/, (route) =>
+    route.continue({ headers: { authorization: `Bearer ${platform.token}` } }),
+  );
+  await page.goto(platform.url);
+  await button(rowOf(page, "faulty"), "Keep").click();
+  await button(page, "Cancel").click();
+  await page.getByText(/Nothing was done/).waitFor();
+  await button(rowOf(page, "faulty"), "Keep").click();
+  await enterToken(page, platform.token);
+  await rowOf(page, "faulty").getByText("Kept").waitFor();
+});
+
+test("the list stays put under the pointer and through a failed refresh, and slow work shows until it ends", async () => {
+  const page = await newPage();
+  await page.clock.install();
+  await page.goto(`${platform.url}/#token=${platform.token}`);
+  const refreshesUntil = (text: string | RegExp) =>
+    expect.poll(() => page.clock.fastForward(3000).then(() => page.getByText(text).count())).toBe(1);
+  await rowOf(page, "calm").hover();
+  const before = await listed(page);
+  await upload(platform, "showcase", (await record(build, { session: "newcomer", ticks: 1 })).segments);
+  await refreshesUntil("Show 1 new session");
+  expect(await listed(page)).toEqual(before);
+  await button(page, "Show 1 new session").click();
+  await expect.poll(() => listed(page)).toEqual(["newcomer", ...before]);
+
+  await page.route(/\/sessions\?/, (route) => route.abort());
+  await refreshesUntil(/The list may be out of date/);
+  expect(await listed(page)).toEqual(["newcomer", ...before]);
+
+  const asked = new Promise((resolve) => page.route("**/export.parquet", resolve));
+  await button(rowOf(page, "calm"), "Export as Parquet").click();
+  const route = await asked;
+  await page.clock.fastForward(60_000);
+  await page.getByText("Building the table…").waitFor();
+  await route.fulfill({ body: "" });
+  await page.getByText("Building the table…").waitFor({ state: "detached" });
+});
+
+test("the hash that a row shows, and a day picked in the reader's zone, find the session", async () => {
+  const { segments } = await record(build, { ticks: 1 });
+  // 23:30 on 1 June in Los Angeles.
+  const header = { session: "evening", startedAt: Date.UTC(2010, 5, 2, 6, 30) };
+  await upload(
+    platform,
+    "showcase",
+    segments.map((part) => ({ ...part, header: { ...part.header, ...header } })),
+  );
+  const page = await visit(platform, `/#token=${platform.token}`, { timezoneId: "America/Los_Angeles" });
+  await button(page, "More").click();
+  await page.getByLabel("Build hash").fill(build.info.hash.slice(0, 7));
+  for (const label of ["From", "Until"]) await page.getByLabel(label).fill("2010-06-01");
+  await page.waitForURL(/build=/);
+  await expect.poll(() => listed(page)).toEqual(["evening"]);
 });
 
 test("a read link opens its one replay, also after a reload", async () => {
@@ -128,6 +220,8 @@ test("the pager turns both ways from the top, and steps back when its last page 
   const lists = (shown: string[]) => expect.poll(() => listed(page)).toEqual(shown);
   await lists(ids.slice(0, 25));
   await button(page, "Older").click();
+  await lists(["paged25"]);
+  await page.reload();
   await lists(["paged25"]);
   expect(await button(page, "Older").isDisabled()).toBe(true);
   await button(page, "Newer").click();

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { SEVERITIES } from "../../room/abi/constants.ts";
 import type { LogQuery, LogRow } from "../../room/protocol/log.ts";
-import { formatClock, formatValue } from "../ui/format.ts";
+import { formatClock, formatFacts } from "../ui/format.ts";
 
 const TAILS = [20, 200, 1000, 5000];
 /** Nearer the end than this, the list follows new entries. */
@@ -18,7 +18,9 @@ interface FiltersProps {
   onFilter(filters: LogFilters): void;
 }
 
-function Filters({ filters, kinds, onFilter }: FiltersProps): VNode {
+function Filters({ filters, kinds: logged, onFilter }: FiltersProps): VNode {
+  // The chosen kind stays in the menu when the log no longer has it, or the menu would claim to show all.
+  const kinds = [...new Set([...logged, ...(filters.kind === undefined ? [] : [filters.kind])])];
   const change = (part: Partial<LogFilters>): void => onFilter({ ...filters, ...part });
   return (
     <div class="log-filters">
@@ -70,16 +72,6 @@ function Filters({ filters, kinds, onFilter }: FiltersProps): VNode {
       </select>
     </div>
   );
-}
-
-/** An entry's facts in a line, without the braces around them. */
-export function formatFacts(facts: string): string {
-  try {
-    return formatValue(JSON.parse(facts)).replace(/^\{(.*)\}$/s, "$1");
-  } catch {
-    // Whoever sent the segment wrote something other than JSON.
-    return facts;
-  }
 }
 
 function Row({ row, onSeek }: { row: LogRow; onSeek?(tick: number): void }): VNode {

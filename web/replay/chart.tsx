@@ -1,3 +1,4 @@
+import "./valid-locale.ts";
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";

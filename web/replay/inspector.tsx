@@ -1,55 +1,47 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Description, FieldDescription, FieldDescriptions } from "../../room/abi/description.ts";
+import type { FieldDescription, FieldDescriptions } from "../../room/abi/description.ts";
 import type { EntityData } from "../../room/abi/snapshot.ts";
 import { axesOf, GLOBALS, kindsOf } from "../../room/engine/schema.ts";
-import { spellNumber } from "../../room/exact-json.ts";
-import { formatValue } from "../ui/format.ts";
-import type { Subject } from "./passes.ts";
-import { nameOfSubject } from "./plot.tsx";
-import type { ReplayPlayer } from "./replay-player.ts";
+import { formatExact, formatValue } from "../ui/format.ts";
+import { nameOfSubject, pathOf, plottedPaths, type Subject, togglePlot } from "./subject.ts";
+import type { ToolProps } from "./tools.tsx";
 
 const MAX_LISTED = 150;
-/** Entities are open, until the reader says otherwise, for as long as their fields come to no more than this. */
+/** Entities start open until this many fields are shown. */
 const OPEN_FIELDS = 100;
 
-export interface Plotting {
-  plots: Subject[];
-  onPlot(subject: Subject): void;
-}
-
-interface NumberProps extends Plotting {
+interface ValueProps extends ToolProps {
   subject: Subject;
   value: unknown;
 }
 
-function PlottedNumber({ subject, value, plots, onPlot }: NumberProps): VNode {
-  const name = nameOfSubject(subject);
-  const exact = typeof value === "number" ? spellNumber(value) : value;
+function PlottedNumber({ state, subject, value }: ValueProps): VNode {
+  const path = pathOf(subject);
   return (
     <button
       type="button"
-      aria-label={`Plot ${name}`}
-      aria-pressed={plots.some((plot) => nameOfSubject(plot) === name)}
-      title={`${exact}\nClick to plot it over the session`}
-      onClick={() => onPlot(subject)}
+      aria-label={`Plot ${nameOfSubject(subject)}`}
+      aria-pressed={plottedPaths(state).includes(path)}
+      title={`${formatExact(value)}\nClick to plot it over the session`}
+      onClick={() => togglePlot(state, path)}
     >
       {formatValue(value)}
     </button>
   );
 }
 
-function Value({ field, subject, value, ...plotting }: NumberProps & { field: FieldDescription }): VNode {
+function Value({ field, subject, value, state }: ValueProps & { field: FieldDescription }): VNode {
   if (value === undefined) return <span class="muted">hidden</span>;
   if (typeof value === "number" || typeof value === "bigint") {
-    if (field.type !== "json") return <PlottedNumber subject={subject} value={value} {...plotting} />;
+    if (field.type !== "json") return <PlottedNumber subject={subject} value={value} state={state} />;
   }
   const axes = axesOf(field.type);
-  if (!axes) return <bdi>{typeof value === "string" ? JSON.stringify(value) : formatValue(value)}</bdi>;
+  if (!axes) return <bdi>{typeof value === "string" ? JSON.stringify(value) : formatExact(value)}</bdi>;
   return (
     <>
       {axes.map((axis) => (
-        <PlottedNumber key={axis} subject={{ ...subject, axis }} value={Object(value)[axis]} {...plotting} />
+        <PlottedNumber key={axis} subject={{ ...subject, axis }} value={Object(value)[axis]} state={state} />
       ))}
     </>
   );
@@ -58,15 +50,15 @@ function Value({ field, subject, value, ...plotting }: NumberProps & { field: Fi
 function Fields({
   entity,
   fields,
-  ...plotting
-}: Plotting & { entity: EntityData; fields: FieldDescriptions }): VNode {
+  state,
+}: ToolProps & { entity: EntityData; fields: FieldDescriptions }): VNode {
   const { def, id } = entity;
   return (
     <dl>
       {Object.entries(fields).flatMap(([name, field]) => [
         <dt key={name}>{name}</dt>,
         <dd key={`${name} value`}>
-          <Value field={field} subject={{ def, id, field: name }} value={entity[name]} {...plotting} />
+          <Value field={field} subject={{ def, id, field: name }} value={entity[name]} state={state} />
         </dd>,
       ])}
     </dl>
@@ -79,20 +71,14 @@ function rankOf({ def, owner }: EntityData): number {
   return owner === null ? 2 : 1;
 }
 
-interface InspectorProps extends Plotting {
-  player: ReplayPlayer;
-  description: Description;
-  /** As recorded, by tick. */
-  checksums: Map<number, string> | undefined;
-}
-
-/** The entities at the tick on show, as its viewer sees them. */
-export function Inspector({ player, description, checksums, ...plotting }: InspectorProps): VNode {
+/** The entities at the tick on show, from the chosen point of view. */
+export function Inspector({ state }: ToolProps): VNode {
+  const { player } = state;
   const { tick, checksum } = player.shown.value;
   const [search, setSearch] = useState("");
   const [opened, setOpened] = useState<Record<number, boolean>>({});
   const { entities, players } = player.scene.mirror;
-  const kinds = kindsOf(description);
+  const kinds = kindsOf(state.replay.files.description);
   const ownerOf = ({ owner }: EntityData): string =>
     players.find(({ id }) => id === owner)?.name || (owner ?? "");
   const found = entities.filter(
@@ -101,7 +87,7 @@ export function Inspector({ player, description, checksums, ...plotting }: Inspe
   );
   found.sort((a, b) => rankOf(a) - rankOf(b));
   let fieldsAbove = 0;
-  const recorded = checksums?.get(tick);
+  const recorded = state.contents.value?.checksums.get(tick);
   return (
     <div class="inspector">
       <input
@@ -124,7 +110,7 @@ export function Inspector({ player, description, checksums, ...plotting }: Inspe
               <strong>{entity.def}</strong> {entity.def !== GLOBALS && entity.id}{" "}
               <bdi class="muted">{ownerOf(entity)}</bdi>
             </summary>
-            {open && <Fields entity={entity} fields={kinds[entity.def] ?? {}} {...plotting} />}
+            {open && <Fields entity={entity} fields={kinds[entity.def] ?? {}} state={state} />}
           </details>
         );
       })}

@@ -1,33 +1,54 @@
-import type { Flag } from "../../room/protocol/session.ts";
-import { formatFacts } from "../log/log-list.tsx";
+import type { Survey } from "../../analysis/query/survey.ts";
+import type { Entry } from "../../room/abi/entry.ts";
+import { formatFacts } from "../ui/format.ts";
 import type { Check } from "./passes.ts";
-import type { Survey } from "./survey.ts";
 
-/** A moment that the timeline points out: a flag, or an error in the log. */
-export interface Mark extends Omit<Flag, "kind"> {
-  kind: Flag["kind"] | "error";
+/** A moment that the timeline points out, such as a flag or an error in the log. */
+export interface Mark {
+  tick: number;
+  /** What it is, as in "fault" or "report by Ann". */
+  label: string;
+  message: string;
+  tone: "warn" | "bad";
 }
 
-/** In tick order. At one tick, flags come first. */
-export function marksOf(survey: Survey | undefined, check: Check | undefined): Mark[] {
-  // The engine's own errors are failures, which are flags already.
-  const errors = survey?.log.filter(({ severity, by }) => severity === "error" && by !== "engine") ?? [];
-  const marks: Mark[] = [
-    ...(survey?.flags ?? []),
-    ...(check?.divergences ?? []).map(
-      ({ tick }): Mark => ({ tick, kind: "divergence", message: "the replay differs from what was played" }),
-    ),
-    ...errors.map(
-      ({ tick, kind, facts }): Mark => ({ tick, kind: "error", message: `${kind} ${formatFacts(facts)}` }),
-    ),
-  ];
-  return marks.sort((a, b) => a.tick - b.tick);
+/** A session's own marks: flags, then divergences, then the errors of this log. */
+export function marksOf(survey: Survey | undefined, log: Entry[], check: Check | undefined): Mark[] {
+  const flags = (survey?.flags ?? []).map(
+    ({ tick, kind, message, player }): Mark => ({
+      tick,
+      message,
+      label: player === undefined ? kind : `${kind} by ${survey?.players.get(player) || player}`,
+      tone: kind === "report" || kind === "save" ? "warn" : "bad",
+    }),
+  );
+  const divergences = (check?.divergences ?? []).map(
+    ({ tick }): Mark => ({
+      tick,
+      label: "divergence",
+      message: "the replay differs from what was played",
+      tone: "bad",
+    }),
+  );
+  const errors = log
+    // The engine's own errors are failures, which are flags already.
+    .filter(({ severity, by }) => severity === "error" && by !== "engine")
+    .map(
+      ({ tick, kind, facts }): Mark => ({
+        tick,
+        label: "error",
+        message: `${kind} ${formatFacts(facts)}`,
+        tone: "bad",
+      }),
+    );
+  return [...flags, ...divergences, ...errors];
 }
 
-export function describeMark({ tick, kind, message }: Mark): string {
-  return `${kind} at tick ${tick}${message && `: ${message}`}`;
+export function describeMark({ tick, label, message }: Mark): string {
+  return `${label} at tick ${tick}${message && `: ${message}`}`;
 }
 
-export function toneOf({ kind }: Mark): "warn" | "bad" {
-  return kind === "report" || kind === "save" ? "warn" : "bad";
+/** The nearest mark after a tick or, with -1, before it. */
+export function nextMark(marks: Mark[], tick: number, direction: 1 | -1): Mark | undefined {
+  return direction > 0 ? marks.find((mark) => mark.tick > tick) : marks.findLast((mark) => mark.tick < tick);
 }

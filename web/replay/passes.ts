@@ -1,12 +1,17 @@
+import type { OpenSession } from "../../analysis/query/reader.ts";
+import { Mirror } from "../../client/mirror.ts";
 import { MB } from "../../room/limits.ts";
+import type { Stream } from "../../room/recording/stream.ts";
+import type { Sample } from "../../room/recording/track.ts";
 import { type Fidelity, Playback } from "../../room/replay/playback.ts";
-import type { OpenSession } from "./recording.ts";
+import { frameFor } from "./replay-player.ts";
+import type { Subject } from "./subject.ts";
 
-/* Work that replays a whole session. */
+/* Work that goes through a whole session. */
 
 /** Whether this browser's replay is what was played. */
 export interface Check extends Fidelity {
-  /** The checksums that were compared. */
+  /** How many checksums were compared. */
   compared: number;
 }
 
@@ -21,18 +26,9 @@ export async function checkSession({ stream, sandbox }: OpenSession): Promise<Ch
   return { ...playback.fidelity, compared };
 }
 
-/** One number of one entity. */
-export interface Subject {
-  def: string;
-  id: number;
-  field: string;
-  /** Of a vector. */
-  axis?: string;
-}
-
 export interface Point {
   tick: number;
-  value: number;
+  value: number | bigint;
 }
 
 /** The number at every tick that its entity lives. */
@@ -46,8 +42,48 @@ export async function readPoints(
     for (const { tick: ticks, columns } of batch?.kinds ?? []) {
       const column = columns[axis ? `${field}_${axis}` : field];
       if (!column || "texts" in column) continue;
-      for (const [row, tick] of ticks.entries()) points.push({ tick, value: Number(column[row]) });
+      for (const [row, tick] of ticks.entries()) points.push({ tick, value: column[row] ?? Number.NaN });
     }
   }
   return points;
+}
+
+/** Those of a subject's points that a player was sent. The game's own rule decides, tick by tick, as it did live. */
+export async function sentPoints(
+  { stream, sandbox }: OpenSession,
+  { id, field }: Subject,
+  points: Point[],
+  player: string,
+  signal: AbortSignal,
+): Promise<Point[]> {
+  const playback = new Playback(stream, sandbox);
+  const mirror = new Mirror();
+  const sent: Point[] = [];
+  try {
+    for (const point of points) {
+      signal.throwIfAborted();
+      await playback.seek(point.tick);
+      mirror.apply(await frameFor(playback, { player }));
+      const seated = mirror.players.some((seat) => seat.id === player);
+      if (seated && mirror.get(id)?.[field] !== undefined) sent.push(point);
+    }
+  } finally {
+    await playback.close();
+  }
+  return sent;
+}
+
+/** Perf samples by the player whose browser took them, in tick order. */
+export type PerfSamples = Map<string, Sample[]>;
+
+export async function readPerf(stream: Stream): Promise<PerfSamples> {
+  const perf: PerfSamples = new Map();
+  for await (const { header, samples } of stream.tracks()) {
+    if (header.kind !== "perf") continue;
+    const all = perf.get(header.producer) ?? [];
+    for (const sample of samples) all.push(sample);
+    perf.set(header.producer, all);
+  }
+  for (const samples of perf.values()) samples.sort((a, b) => a.tick - b.tick);
+  return perf;
 }

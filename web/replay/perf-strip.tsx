@@ -2,9 +2,11 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Sample, TrackCut } from "../../room/recording/track.ts";
 import { seriesColor } from "../ui/colors.ts";
+import { countUpTo } from "./by-tick.ts";
 import { Chart, type Lines } from "./chart.tsx";
+import type { Replay } from "./recording.ts";
 import type { ReplayPlayer } from "./replay-player.ts";
-import { countUpTo, type Survey } from "./survey.ts";
+import type { ToolProps } from "./tools.tsx";
 
 const MEASURES = { frameMs: "frame", drawMs: "draw", rttMs: "round trip" };
 /** A longer silence is drawn as a break: the tab was hidden, or the player was away. */
@@ -41,26 +43,26 @@ function Readings({ samples, player }: { samples: Sample[]; player: ReplayPlayer
   );
 }
 
-interface PerfStripProps {
-  survey: Survey;
-  cuts: TrackCut[];
-  /** A live session's tracks may be on their way. */
-  live: boolean;
-  player: ReplayPlayer;
+/** Why there may be no perf track. */
+function absenceOf({ live, damagedPlaces }: Replay): string {
+  if (damagedPlaces > 0) return "none in what can be read";
+  return live ? "not recorded yet" : "not recorded";
 }
 
-/** What the session cost one player's browser. */
-export function PerfStrip({ survey: { perf, names }, cuts, live, player }: PerfStripProps): VNode {
-  const perfCuts = cuts.filter(({ kind }) => kind === "perf");
-  const producers = [...new Set([...perf.keys(), ...perfCuts.map(({ producer }) => producer)])];
+/** The frame, draw and round-trip times of one player's browser. */
+export function PerfStrip({ state: { replay, player, contents } }: ToolProps): VNode | null {
+  const { perf, players } = contents.value ?? {};
+  const perfCuts = replay.stream.trackCuts.filter(({ kind }) => kind === "perf");
+  const producers = [...new Set([...(perf?.keys() ?? []), ...perfCuts.map(({ producer }) => producer)])];
   const [producer = producers[0], choose] = useState<string>();
-  const samples = perf.get(producer ?? "");
+  const samples = perf?.get(producer ?? "");
   const cut = perfCuts.find((candidate) => candidate.producer === producer);
   const lines = useMemo(() => samples && linesOf(samples, SILENCE_SECONDS * player.tickRate), [samples]);
+  if (!players) return null;
   return (
     <figure class="perf" aria-label="Perf track">
       <figcaption>
-        <span>Perf{producer === undefined && `: not recorded${live ? " yet" : ""}`}</span>
+        <span>Perf{producer === undefined && `: ${absenceOf(replay)}`}</span>
         {producer !== undefined && (
           <select
             aria-label="Whose browser"
@@ -69,7 +71,7 @@ export function PerfStrip({ survey: { perf, names }, cuts, live, player }: PerfS
           >
             {producers.map((id) => (
               <option key={id} value={id}>
-                {names.get(id) || id}
+                {players.get(id) || id}
               </option>
             ))}
           </select>

@@ -1,3 +1,4 @@
+import type { OpenSession } from "../../analysis/query/reader.ts";
 import type { ViewFiles } from "../../client/mount/messages.ts";
 import { observedSandbox } from "../../recorder/sandbox.ts";
 import { TickreelError } from "../../room/errors.ts";
@@ -16,23 +17,19 @@ const SLICE_MS = 8;
 /** A session on the platform, which may be `last`, or a file on the reader's disk. */
 export type ReplaySource = { session: string; game: string | undefined } | { file: File };
 
-/** A session's segments, and a build to play them on. */
-export interface OpenSession {
-  stream: Stream;
-  sandbox: Sandbox;
-}
-
 /** A recording that is ready to be watched. */
 export interface Replay extends OpenSession {
   files: ViewFiles;
-  /** A file has none. */
+  /** The platform's entry for the session. A file has none. */
   item: SessionItem | undefined;
+  /** Places of the recording that could not be read. A cut end counts as one. */
+  damagedPlaces: number;
   /** For work that passes over the whole session, so that a seek never waits behind it. */
   background: OpenSession;
 }
 
 /** The same stream, but a long pass over it leaves the page time to draw and to seek. */
-function unhurried(stream: Stream, signal: AbortSignal): Stream {
+function yielding(stream: Stream, signal: AbortSignal): Stream {
   let restedAtMs = performance.now();
   const rest = async (): Promise<void> => {
     signal.throwIfAborted();
@@ -75,12 +72,14 @@ async function read(source: ReplaySource): Promise<{ body: Blob | Response; item
 export async function openReplay(source: ReplaySource, signal: AbortSignal): Promise<Replay> {
   const { body, item } = await read(source);
   const recording = await openRecording(new Uint8Array(await body.arrayBuffer()));
-  const { stream } = recording;
+  const { stream, damagedPlaces } = recording;
   const [sandbox, second] = await Promise.all([
     openSandbox(recording, signal),
     openSandbox(recording, signal),
   ]);
   const { view = null, assets = {} } = recording.build ?? {};
   const files = { view, assets, description: sandbox.info.description };
-  return { stream, sandbox, files, item, background: { stream: unhurried(stream, signal), sandbox: second } };
+  const live = item?.live ?? false;
+  const background = { stream: yielding(stream, signal), sandbox: second, live };
+  return { stream, sandbox, live, files, item, damagedPlaces, background };
 }

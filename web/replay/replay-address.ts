@@ -1,7 +1,9 @@
+import { computed, effect } from "@preact/signals";
 import { readLink } from "../access.ts";
 import { addressWith, parameter, playPath, type Query, rewriteAddress } from "../address.ts";
 import { toast } from "../ui/toast.tsx";
 import type { ReplayPlayer } from "./replay-player.ts";
+import type { ReplayState } from "./replay-state.ts";
 
 /** Safari refuses a page that rewrites its address many times a second. */
 const SETTLE_MS = 400;
@@ -18,27 +20,36 @@ export function startAtAddress(player: ReplayPlayer): void {
   }
 }
 
-function momentOf(session: string, { shown, viewer }: ReplayPlayer): Query {
-  return { replay: session, tick: shown.value.tick, as: viewer.value };
-}
-
-/** A link to the tick on show. It carries the read link that opened this page, and never the owner's token. */
-export function linkTo(game: string, session: string, player: ReplayPlayer): string {
-  const link = readLink.value;
-  return addressWith(momentOf(session, player), playPath(game)) + (link ? `#link=${link}` : "");
-}
-
-/** Writes the tick into the address whenever the replay comes to rest, until the result is called. */
-export function keepAddress(session: string, player: ReplayPlayer): () => void {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const stop = player.shown.subscribe(() => {
-    clearTimeout(timer);
-    // Reloading a replay that ran to its end should play it again, and `last` should stay the latest.
-    if (player.playing.value || player.shown.value.tick === player.range.toTick) return;
-    timer = setTimeout(() => rewriteAddress(momentOf(session, player)), SETTLE_MS);
-  });
-  return () => {
-    stop();
-    clearTimeout(timer);
+/** The parameters that bring the viewer back to what it shows. */
+function queryOf({ replay, player, settings }: ReplayState): Query {
+  const values = Object.entries(settings.value).map(([name, { value }]) => [name, value]);
+  const moment = {
+    replay: replay.stream.header.session,
+    tick: player.shown.value.tick,
+    as: player.viewer.value,
   };
+  return { ...moment, ...Object.fromEntries(values) };
+}
+
+/** A link to what is on show. It carries the read link that opened this page, and never the owner's token. */
+export function linkTo(state: ReplayState): string {
+  const link = readLink.value;
+  return addressWith(queryOf(state), playPath(state.replay.stream.game)) + (link ? `#link=${link}` : "");
+}
+
+/** Keeps the address on what the viewer shows, until the result is called. */
+export function keepAddress(state: ReplayState): () => void {
+  const { player } = state;
+  // Only a change of the text counts, or every tick of play would put the rewrite off.
+  const changes = computed(() => {
+    const { replay, tick, ...rest } = queryOf(state);
+    // A replay that played by itself should play again after a reload, and `last` should stay the latest.
+    const unvisited = player.playing.value || (player.ranOut && parameter("tick") === undefined);
+    return JSON.stringify(unvisited ? rest : { replay, tick, ...rest }, (_key, value) => value ?? null);
+  });
+  return effect(() => {
+    const query: Query = JSON.parse(changes.value);
+    const timer = setTimeout(() => rewriteAddress(query), SETTLE_MS);
+    return () => clearTimeout(timer);
+  });
 }

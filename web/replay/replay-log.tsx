@@ -1,15 +1,16 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Entry } from "../../room/abi/entry.ts";
 import { filterLog } from "../../room/protocol/log.ts";
 import { counted } from "../../room/units.ts";
 import { LogList, NO_FILTERS } from "../log/log-list.tsx";
 import { useAnswer } from "../use-answer.ts";
-import type { ReplayPlayer } from "./replay-player.ts";
-import { countUpTo } from "./survey.ts";
+import { countUpTo } from "./by-tick.ts";
+import type { ToolProps } from "./tools.tsx";
 
-/** The log as it stood at the tick on show. */
-export function ReplayLog({ log, player }: { log: Entry[]; player: ReplayPlayer }): VNode {
+/** The log as it stood at the tick on show, from the chosen point of view. */
+export function ReplayLog({ state }: ToolProps): VNode {
+  const { player } = state;
+  const log = state.log.value;
   const { tick } = player.shown.value;
   const [filters, setFilters] = useState(NO_FILTERS);
   const source = { parts: [log], tickRate: player.tickRate, dropped: 0 };
@@ -25,7 +26,7 @@ export function ReplayLog({ log, player }: { log: Entry[]; player: ReplayPlayer 
         filters={filters}
         onFilter={setFilters}
         onSeek={(to) => player.visit(to)}
-        footnote={`${counted(reached, "entry", "entries")} so far, ${(entries.length - reached).toLocaleString("en-US")} to come`}
+        footnote={`${counted(reached, "entry", "entries")} so far, ${(entries.length - reached).toLocaleString("en-US")} to come${player.viewer.value === null ? "" : ", as sent to this player"}`}
       />
     ),
     [value, reached, filters],

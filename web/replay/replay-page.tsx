@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import { useEffect, useMemo } from "preact/hooks";
 import { TickreelError } from "../../room/errors.ts";
+import { ownerToken } from "../access.ts";
 import { ErrorNotice } from "../ui/notice.tsx";
 import { TopBar } from "../ui/top-bar.tsx";
 import { useAnswer } from "../use-answer.ts";
@@ -9,9 +9,10 @@ import { ReplayScreen } from "./replay-screen.tsx";
 
 /** `?replay=`, or a file that was dropped on a page. */
 export function ReplayPage({ source }: { source: ReplaySource }): VNode {
-  const closed = useMemo(() => new AbortController(), []);
-  useEffect(() => () => closed.abort(), []);
-  const { value: replay, error } = useAnswer(() => openReplay(source, closed.signal), [source]);
+  // Without the token that it was opened with, a stored session may no longer be shown.
+  const token = "file" in source ? null : ownerToken.value;
+  const answer = useAnswer((signal) => openReplay(source, signal), [source, token]);
+  const { value: replay, error } = answer.loading ? {} : answer;
   if (replay) return <ReplayScreen key={replay} replay={replay} />;
 
   const early = error instanceof TickreelError && error.code === "not-watchable";

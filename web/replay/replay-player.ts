@@ -1,6 +1,6 @@
 import { type Signal, signal } from "@preact/signals";
 import { glideMs, Scene } from "../../client/scene.ts";
-import type { Frame } from "../../room/abi/frame.ts";
+import type { Frame, Viewer } from "../../room/abi/frame.ts";
 import { parseExact } from "../../room/exact-json.ts";
 import type { Speed } from "../../room/protocol/socket.ts";
 import type { TickRange } from "../../room/recording/stream.ts";
@@ -9,6 +9,13 @@ import type { Replay } from "./recording.ts";
 
 /** After a longer wait, such as in a hidden tab, play goes on from where it was. */
 const MAX_FRAME_MS = 250;
+
+/** What has changed for a viewer since its last frame of this playback. */
+export async function frameFor(playback: Playback, viewer: Viewer): Promise<Frame> {
+  const [text = ""] = await playback.simulation.visibleTo([viewer]);
+  // The engine wrote it, and the page only shows what it holds.
+  return parseExact(text) as Frame;
+}
 
 /** Plays a recording onto a scene. Of the ticks asked for while it is busy, it shows only the last. */
 export class ReplayPlayer {
@@ -19,11 +26,15 @@ export class ReplayPlayer {
   /** The player whose point of view is on show. Null sees everything. */
   readonly viewer: Signal<string | null>;
   readonly error = signal<unknown>();
+  /** Met on the way to the ticks that were shown. A game whose keyframes miss something has them only after a seek. */
+  readonly divergences = signal<Fidelity["divergences"]>([]);
+  /** It is at the last tick because play ran out, and not because the reader went there. */
+  ranOut = false;
   readonly scene = new Scene();
   readonly range: TickRange;
   readonly tickRate: number;
   readonly #playback: Playback;
-  /** Where the reader is. The picture may be a moment behind. */
+  /** The playhead, in fractional ticks. The picture may be a moment behind. */
   #position: number;
   #wanted: { tick: number; jump: boolean } | undefined;
   #busy = false;
@@ -83,6 +94,7 @@ export class ReplayPlayer {
       if (tick >= this.playable(this.range.toTick)) this.#stop();
       if (tick !== from || !this.playing.value) this.#go(tick, tick > position);
       if (tick === Math.floor(position)) this.#position = position;
+      this.ranOut = !this.playing.value;
     };
     this.#animation = requestAnimationFrame(advance);
   }
@@ -97,11 +109,6 @@ export class ReplayPlayer {
     else this.play();
   }
 
-  /** Met on the way to the ticks that were shown. A game whose keyframes miss something has them only after a seek. */
-  get divergences(): Fidelity["divergences"] {
-    return this.#playback.fidelity.divergences;
-  }
-
   lookAs(viewer: string | null): void {
     this.scene.withdraw();
     this.viewer.value = viewer;
@@ -114,6 +121,7 @@ export class ReplayPlayer {
   }
 
   #go(tick: number, jump: boolean): void {
+    this.ranOut = false;
     this.#position = tick;
     this.#wanted = { tick, jump: jump || (this.#wanted?.jump ?? false) };
     if (!this.#busy) void this.#work();
@@ -144,13 +152,13 @@ export class ReplayPlayer {
     if (jump) await playback.seek(tick);
     else for await (const _step of playback.play({ fromTick: from, toTick: tick }));
     const [viewer, playing] = [this.viewer.value, this.playing.value];
-    const [text = ""] = await playback.simulation.visibleTo([{ player: viewer, whole: jump }]);
+    const frame = await frameFor(playback, { player: viewer, whole: jump });
     const checksum = playing ? undefined : await playback.simulation.checksum();
     if (viewer !== this.viewer.value) return;
-    // The engine wrote it, and nothing here does more than show what it holds.
-    const frame = parseExact(text) as Frame;
     this.scene.show(frame, playing && !jump ? glideMs(tick - from, this.tickRate * this.speed.value) : 0);
     this.shown.value = { tick: playback.tick, checksum };
     this.error.value = undefined;
+    const { divergences } = playback.fidelity;
+    if (divergences.length !== this.divergences.value.length) this.divergences.value = divergences;
   }
 }

@@ -1,16 +1,16 @@
 import type { ComponentChildren, CSSProperties, TargetedPointerEvent, VNode } from "preact";
-import type { Phase } from "../../room/recording/phases.ts";
-import type { TickRange } from "../../room/recording/stream.ts";
+import { coverageOf, type TickRange } from "../../room/recording/stream.ts";
 import { formatClock } from "../ui/format.ts";
-import { Icon } from "../ui/icon.tsx";
-import { describeMark, type Mark, toneOf } from "./marks.ts";
+import { focusTimeline } from "./keys.ts";
 import type { ReplayPlayer } from "./replay-player.ts";
+import type { ToolProps } from "./tools.tsx";
 
 /** Things closer together than this share of the session would only be drawn over each other. */
 const RESOLUTION = 1 / 300;
 const MAX_PHASE_ROWS = 3;
 
-function shareOf({ fromTick, toTick }: TickRange, tick: number): number {
+/** How far along the timeline a tick is, from 0 to 1. */
+export function shareOf({ fromTick, toTick }: TickRange, tick: number): number {
   return (tick - fromTick) / Math.max(1, toTick - fromTick);
 }
 
@@ -36,6 +36,7 @@ export function Lanes({ player, children }: { player: ReplayPlayer; children: Co
   const grab = (event: TargetedPointerEvent<HTMLElement>): void => {
     if (event.button !== 0 || !(event.target instanceof Element) || !event.target.closest(".lane")) return;
     event.currentTarget.setPointerCapture(event.pointerId);
+    focusTimeline();
     scrub(event);
   };
   return (
@@ -81,63 +82,41 @@ function Slider({ player, children }: { player: ReplayPlayer; children: Componen
   );
 }
 
-interface TimelineProps {
-  player: ReplayPlayer;
-  phases: Phase[];
-  marks: Mark[];
-  gaps: TickRange[];
-}
-
-/** The session from end to end: its phases, gaps and marks. */
-export function Timeline({ player, phases, marks, gaps }: TimelineProps): VNode {
+/** The session from end to end, with its phases and gaps. */
+export function Timeline({ state: { replay, player, contents, check } }: ToolProps): VNode {
   const { range } = player;
+  const phases = contents.value?.phases ?? [];
+  const { gaps } = check.value ?? coverageOf(replay.stream);
   const types = [...new Set(phases.map(({ type }) => type))].slice(0, MAX_PHASE_ROWS);
   return (
-    <div>
-      <div class="marks">
-        {thinned(marks, range, ({ tick }) => tick).map((mark) => (
-          <button
-            key={mark.tick}
-            type="button"
-            class={toneOf(mark)}
-            style={{ left: `${shareOf(range, mark.tick) * 100}%` }}
-            title={describeMark(mark)}
-            aria-label={describeMark(mark)}
-            onClick={() => player.visit(mark.tick)}
-          >
-            <Icon name={toneOf(mark) === "bad" ? "warning" : "flag"} />
-          </button>
-        ))}
-      </div>
-      <Slider player={player}>
-        {types.map((type) => (
-          <div key={type} class="phases">
-            {thinned(
-              phases.filter((phase) => phase.type === type),
-              range,
-              ({ toTick }) => toTick,
-            ).map((phase) => (
-              <span
-                key={phase.index}
-                style={placed(range, phase)}
-                title={`${type} ${phase.index}: ticks ${phase.fromTick} to ${phase.toTick}${phase.finished ? "" : ", unfinished"}`}
-              >
-                <span>
-                  {type} {phase.index}
-                </span>
+    <Slider player={player}>
+      {types.map((type) => (
+        <div key={type} class="phases">
+          {thinned(
+            phases.filter((phase) => phase.type === type),
+            range,
+            ({ toTick }) => toTick,
+          ).map((phase) => (
+            <span
+              key={phase.index}
+              style={placed(range, phase)}
+              title={`${type} ${phase.index}: ticks ${phase.fromTick} to ${phase.toTick}${phase.finished ? "" : ", unfinished"}`}
+            >
+              <span>
+                {type} {phase.index}
               </span>
-            ))}
-          </div>
-        ))}
-        {gaps.map((gap) => (
-          <span
-            key={gap.fromTick}
-            class="gap"
-            style={placed(range, gap)}
-            title={`Gap: ticks ${gap.fromTick} to ${gap.toTick} are missing`}
-          />
-        ))}
-      </Slider>
-    </div>
+            </span>
+          ))}
+        </div>
+      ))}
+      {gaps.map((gap) => (
+        <span
+          key={gap.fromTick}
+          class="gap"
+          style={placed(range, gap)}
+          title={`Gap: ticks ${gap.fromTick} to ${gap.toTick} are missing`}
+        />
+      ))}
+    </Slider>
   );
 }

@@ -1,30 +1,35 @@
 import type { VNode } from "preact";
-import type { Key } from "../../client/mount/messages.ts";
 import { Clock, SpeedPicker } from "../ui/controls.tsx";
 import { IconButton } from "../ui/icon.tsx";
-import type { Mark } from "./marks.ts";
-import type { ReplayPlayer } from "./replay-player.ts";
+import type { ToolProps } from "./tools.tsx";
 
-const STRIDE_SECONDS = 1;
-
-/** Does what a key stands for in the viewer, and says whether it stood for anything. */
-export function pressKey({ key, shiftKey }: Key, player: ReplayPlayer, marks: Mark[]): boolean {
-  const { tick } = player.shown.value;
-  const stride = shiftKey ? Math.ceil(STRIDE_SECONDS * player.tickRate) : 1;
-  const actions: Record<string, () => void> = {
-    " ": () => player.toggle(),
-    ArrowLeft: () => player.step(-stride),
-    ArrowRight: () => player.step(stride),
-    Home: () => player.visit(player.range.fromTick),
-    End: () => player.visit(player.range.toTick),
-    "[": () => player.visit(marks.findLast((mark) => mark.tick < tick)?.tick ?? tick),
-    "]": () => player.visit(marks.find((mark) => mark.tick > tick)?.tick ?? tick),
-  };
-  actions[key]?.();
-  return key in actions;
+function ViewerPicker({ state: { player, contents } }: ToolProps): VNode | null {
+  const viewer = player.viewer.value;
+  const players = contents.value?.players;
+  if (!players || (players.size === 0 && viewer === null)) return null;
+  return (
+    <select
+      class="viewer"
+      aria-label="Point of view"
+      value={viewer ?? ""}
+      onChange={(event) => player.lookAs(event.currentTarget.value || null)}
+    >
+      <option value="">See all</option>
+      {[...players].map(([id, name]) => (
+        <option key={id} value={id}>
+          See as {name || id}
+        </option>
+      ))}
+      {viewer !== null && !players.has(viewer) && (
+        <option value={viewer}>See as {viewer} (not a player)</option>
+      )}
+    </select>
+  );
 }
 
-export function Transport({ player }: { player: ReplayPlayer }): VNode {
+/** The controls under the timeline. */
+export function Transport({ state }: ToolProps): VNode {
+  const { player } = state;
   const { tick } = player.shown.value;
   const playing = player.playing.value;
   return (
@@ -34,12 +39,14 @@ export function Transport({ player }: { player: ReplayPlayer }): VNode {
         labelled
         icon={playing ? "pause" : "play"}
         label={playing ? "Pause" : "Play"}
+        data-once
         keys="Space"
         onClick={() => player.toggle()}
       />
       <IconButton labelled icon="back" label="Step back" keys="←" onClick={() => player.step(-1)} />
       <IconButton labelled icon="forward" label="Step forward" keys="→" onClick={() => player.step(1)} />
       <Clock tick={tick} tickRate={player.tickRate} endTick={player.range.toTick} />
+      <ViewerPicker state={state} />
       <SpeedPicker
         speed={player.speed.value}
         onChange={(chosen) => {

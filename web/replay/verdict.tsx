@@ -1,26 +1,13 @@
 import type { VNode } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { messageOf } from "../../room/errors.ts";
 import { counted } from "../../room/units.ts";
 import { sentence } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
-import { toast } from "../ui/toast.tsx";
-import { useAnswer } from "../use-answer.ts";
-import { type Check, checkSession } from "./passes.ts";
+import { Banner } from "../ui/notice.tsx";
+import type { Check } from "./passes.ts";
 import type { Replay } from "./recording.ts";
-import type { ReplayPlayer } from "./replay-player.ts";
-
-/** What a pass over the whole session finds, together with what the picture has met since. */
-export function useCheck({ background }: Replay, player: ReplayPlayer): { check?: Check; error: unknown } {
-  const { value: pass, error } = useAnswer(() => checkSession(background), [background]);
-  const [met, setMet] = useState(0);
-  useEffect(() => player.shown.subscribe(() => setMet(player.divergences.length)), [player]);
-  const check = useMemo(() => {
-    const all = [...player.divergences, ...(pass?.divergences ?? [])].sort((a, b) => a.tick - b.tick);
-    return pass && { ...pass, divergences: all.filter(({ tick }, index) => tick !== all[index - 1]?.tick) };
-  }, [pass, met]);
-  return { check, error };
-}
+import type { ReplayState } from "./replay-state.ts";
 
 interface Wording {
   tone: "good" | "warn" | "bad";
@@ -28,18 +15,31 @@ interface Wording {
   detail: string;
 }
 
-function wordingOf({ compared, divergences: [divergence], gaps, complete }: Check, live: boolean): Wording {
+function wordingOf(
+  { compared, divergences: [divergence], gaps, complete }: Check,
+  { live, damagedPlaces }: Replay,
+): Wording {
   const matched = `This browser replayed the session, and ${counted(compared, "checksum")} matched.`;
+  const damage =
+    damagedPlaces > 0
+      ? `The file is cut short or damaged: ${counted(damagedPlaces, "place")} cannot be read. `
+      : "";
   if (divergence) {
-    const detail = `From tick ${divergence.tick} to the next keyframe, this is not what was played. Run tickreel verify to find the cause.`;
+    const detail = `${damage}From tick ${divergence.tick} to the next keyframe, this is not what was played. Run tickreel verify to find the cause.`;
     return { tone: "bad", label: `Diverges at tick ${divergence.tick}`, detail };
   }
   if (gaps.length > 0) {
     return {
       tone: "warn",
       label: counted(gaps.length, "gap"),
-      detail: `${matched} The hatched ticks are missing or damaged.`,
+      detail: `${damage}The hatched ticks are missing. ${matched}`,
     };
+  }
+  if (damage) {
+    const loss = complete
+      ? "Every tick is there, but tracks may be lost."
+      : "The end of the session is missing.";
+    return { tone: "warn", label: "Incomplete", detail: `${damage}${loss} ${matched}` };
   }
   if (live)
     return {
@@ -48,33 +48,40 @@ function wordingOf({ compared, divergences: [divergence], gaps, complete }: Chec
       detail: `${matched} It is still being played: reload for more.`,
     };
   if (!complete)
-    return { tone: "warn", label: "Incomplete", detail: `${matched} The end of the session is missing.` };
+    return { tone: "warn", label: "Incomplete", detail: `The end of the session is missing. ${matched}` };
   return { tone: "good", label: "Checksums match", detail: matched };
 }
 
-/** Whether what is on show is what was played. */
-export function Verdict({
-  check,
-  error,
-  live,
-}: {
-  check: Check | undefined;
-  error: unknown;
-  live: boolean;
-}): VNode {
-  const failed: Wording = { tone: "bad", label: "Not checked", detail: sentence(messageOf(error)) };
-  if (!check && !error) return <span class="badge">Checking…</span>;
-  const { tone, label, detail } = check ? wordingOf(check, live) : failed;
-  return (
-    <button
-      type="button"
-      class={`badge verdict ${tone}`}
-      aria-label={label}
-      title={detail}
-      onClick={() => toast(detail, tone)}
-    >
-      <Icon name={tone === "good" ? "check" : "warning"} />
-      <span class="wide-only">{label}</span>
-    </button>
-  );
+/**
+ * Whether the replay is what was played: a badge, and a note with the reasons, which the badge opens and closes.
+ * The note starts open unless all is well.
+ */
+export function useVerdict({ replay, check, checkError }: ReplayState): { badge: VNode; note?: VNode } {
+  const [chosen, choose] = useState<boolean>();
+  const failed: Wording = {
+    tone: "bad",
+    label: "Not checked",
+    detail: sentence(messageOf(checkError.value)),
+  };
+  if (!check.value && !checkError.value) return { badge: <span class="badge">Checking…</span> };
+  const { tone, label, detail } = check.value && !checkError.value ? wordingOf(check.value, replay) : failed;
+  const open = chosen ?? tone !== "good";
+  return {
+    badge: (
+      <button
+        type="button"
+        class={`badge verdict ${tone}`}
+        aria-expanded={open}
+        onClick={() => choose(!open)}
+      >
+        <Icon name={tone === "good" ? "check" : "warning"} />
+        <span>{label}</span>
+      </button>
+    ),
+    note: open ? (
+      <Banner tone={tone} onDismiss={() => choose(false)}>
+        {detail}
+      </Banner>
+    ) : undefined,
+  };
 }

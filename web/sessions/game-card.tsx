@@ -12,22 +12,10 @@ function Use({ label, share }: { label: string; share: number }): VNode {
   );
 }
 
-/** A game, and how much of its caps its sessions use. */
-export function GameCard({ game, build, usage, retention }: GameItem): VNode {
-  const { maxSessions, maxBytes, maxAgeDays } = retention;
+function Caps({ usage, retention: { maxSessions, maxBytes, maxAgeDays } }: GameItem): VNode {
   return (
-    <article class="card game" aria-label={game}>
-      <h2>{game}</h2>
-      {build ? (
-        <a class="button primary" href={playPath(game)} aria-label={`Play ${game}`}>
-          <Icon name="play" /> Play
-        </a>
-      ) : (
-        <span class="badge" title="Its sessions were imported or observed">
-          not published
-        </span>
-      )}
-      <div class="uses" title="Past a cap, the oldest sessions that are not kept are removed">
+    <>
+      <div class="uses" title="Past a cap, the sweep removes sessions that are not kept">
         <Use
           label={`${usage.sessions.toLocaleString("en")} of ${counted(maxSessions, "session")}`}
           share={usage.sessions / maxSessions}
@@ -38,6 +26,31 @@ export function GameCard({ game, build, usage, retention }: GameItem): VNode {
         />
       </div>
       {maxAgeDays !== null && <p class="muted">Removed after {counted(maxAgeDays, "day")}</p>}
+    </>
+  );
+}
+
+export interface ListedGame {
+  game: string;
+  /** False for one whose sessions were only imported or observed. */
+  playable: boolean;
+  /** Only for someone who may read. */
+  caps?: GameItem;
+}
+
+/** A game, with a link to play it and how much of its caps its sessions use. */
+export function GameCard({ game, playable, caps }: ListedGame): VNode {
+  return (
+    <article class="card game" aria-label={game}>
+      <h2>{game}</h2>
+      {playable ? (
+        <a class="button primary" href={playPath(game)} aria-label={`Play ${game}`}>
+          <Icon name="play" /> Play
+        </a>
+      ) : (
+        <span class="badge">not published</span>
+      )}
+      {caps && <Caps {...caps} />}
     </article>
   );
 }

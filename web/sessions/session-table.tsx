@@ -1,74 +1,97 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { TABLE_FILES } from "../../analysis/table/names.ts";
-import type { SessionItem } from "../../room/protocol/session.ts";
+import { useRef, useState } from "preact/hooks";
+import { type SessionItem, sessionItemSchema } from "../../room/protocol/session.ts";
 import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import { counted, formatBytes, formatDuration } from "../../room/units.ts";
 import { playPath } from "../address.ts";
-import { download } from "../download.ts";
-import { request, sessionPath } from "../platform.ts";
+import { downloadRecording, downloadStateTable } from "../download.ts";
+import { ask, request, sessionPath } from "../platform.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { formatMoment } from "../ui/format.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
-import { attempt, toast } from "../ui/toast.tsx";
+import { attempt } from "../ui/toast.tsx";
 
 const SHORT_HASH = 7;
-const FLAGS_IN_HINT = 5;
+/** A row shows this many flags or players, and folds the rest away. */
+const SHOWN_FLAGS = 1;
+const SHOWN_PLAYERS = 4;
 
 interface RowProps {
   session: SessionItem;
-  onChange(): void;
+  /** The owner has changed a session. Without an item, it was deleted. */
+  onChange(id: string, item?: SessionItem): void;
 }
 
 function Badges({ session }: { session: SessionItem }): VNode {
   const { id, game, live, watchable, complete, kept, flagged, flags, gaps } = session;
-  const hint = flags
-    .slice(0, FLAGS_IN_HINT)
-    .map(({ tick, kind, message }) => `${kind} at tick ${tick}: ${message}`);
   return (
     <>
       {live && <span class="badge live">Live</span>}
-      {!watchable && (
-        <span class="badge warn" title="Its first keyframe or its build has not arrived">
-          Not watchable yet
-        </span>
-      )}
+      {!watchable && <span class="badge warn">Not watchable yet</span>}
       {flagged && (
-        <a
-          class="badge bad"
-          title={hint.join("\n")}
-          href={playPath(game, { replay: id, tick: flags[0]?.tick })}
-        >
+        <a class="badge bad" href={playPath(game, { replay: id, tick: flags[0]?.tick })}>
           Flagged{flags.length > 1 && ` ×${flags.length}`}
         </a>
       )}
       {watchable && !live && !complete && (
-        <span
-          class="badge warn"
-          title={gaps.length > 0 ? `It has ${counted(gaps.length, "gap")}` : "Its end has not arrived"}
-        >
-          Incomplete
-        </span>
+        <span class="badge warn">Incomplete: {gaps.length > 0 ? counted(gaps.length, "gap") : "no end"}</span>
       )}
       {kept && <span class="badge good">Kept</span>}
     </>
   );
 }
 
+/** The first few items, and the rest behind a line that opens them. */
+function Folded({ items, shown }: { items: VNode[]; shown: number }): VNode {
+  return (
+    <>
+      {items.slice(0, shown)}
+      {items.length > shown && (
+        <details>
+          <summary class="muted">{items.length - shown} more</summary>
+          {items.slice(shown)}
+        </details>
+      )}
+    </>
+  );
+}
+
+function Flags({ session: { id, game, flags } }: { session: SessionItem }): VNode {
+  const links = flags.map(({ tick, kind, message }) => (
+    <a class="flag" href={playPath(game, { replay: id, tick })}>
+      <strong>{kind}</strong> at tick {tick}
+      {message && ": "}
+      <bdi>{message}</bdi>
+    </a>
+  ));
+  return <Folded items={links} shown={SHOWN_FLAGS} />;
+}
+
 function Actions({ session, onChange }: RowProps): VNode {
   const { id, game, kept, live, watchable } = session;
   const [confirming, setConfirming] = useState(false);
   const [exporting, setExporting] = useState(false);
-  const change = (method: "PUT" | "DELETE", rest?: string): Promise<void> =>
-    attempt(() => request(sessionPath(id, rest), { method }).then(onChange));
+  const actions = useRef<HTMLDivElement>(null);
+  const toggleKeep = async (): Promise<void> =>
+    onChange(id, await ask(sessionItemSchema, sessionPath(id, "/keep"), { method: kept ? "DELETE" : "PUT" }));
+  const remove = async (): Promise<void> => {
+    await request(sessionPath(id), { method: "DELETE" });
+    // The focus would go with the row, so a neighbour takes it.
+    const row = actions.current?.closest("tr");
+    const neighbour = row?.nextElementSibling ?? row?.previousElementSibling;
+    neighbour
+      ?.querySelector<HTMLElement>(".row-actions > button:last-of-type")
+      ?.focus({ preventScroll: true });
+    onChange(id);
+  };
   const exportTable = async (): Promise<void> => {
+    if (exporting || !watchable) return;
     setExporting(true);
-    toast("Building the table…");
-    await attempt(() => download(sessionPath(id, `/${TABLE_FILES.state}`), `${id}.state.parquet`));
+    await downloadStateTable(id);
     setExporting(false);
   };
   return (
-    <div class="row-actions">
+    <div class="row-actions" ref={actions}>
       <a
         class="button"
         href={watchable ? playPath(game, { replay: id }) : undefined}
@@ -81,19 +104,21 @@ function Actions({ session, onChange }: RowProps): VNode {
         class={kept ? "shrinks kept" : "shrinks"}
         icon="keep"
         label={kept ? "Unkeep" : "Keep"}
-        onClick={() => change(kept ? "DELETE" : "PUT", "/keep")}
+        data-once
+        onClick={() => attempt(toggleKeep)}
       />
       <IconButton
         labelled="Download"
         icon="download"
         label="Download the recording"
-        onClick={() => attempt(() => download(sessionPath(id, "/recording"), `${id}.tickreel`))}
+        data-once
+        onClick={() => downloadRecording(id)}
       />
       <IconButton
         labelled="Parquet"
         icon="table"
         label="Export as Parquet"
-        disabled={!watchable || exporting}
+        aria-disabled={!watchable || exporting}
         onClick={exportTable}
       />
       <IconButton labelled icon="trash" label="Delete" onClick={() => setConfirming(true)} />
@@ -104,7 +129,7 @@ function Actions({ session, onChange }: RowProps): VNode {
           dangerous
           onSubmit={() => {
             setConfirming(false);
-            void change("DELETE");
+            void attempt(remove, "Deleting…");
           }}
           onCancel={() => setConfirming(false)}
         >
@@ -121,7 +146,12 @@ function Actions({ session, onChange }: RowProps): VNode {
 
 function Row({ session, onChange }: RowProps): VNode {
   const { id, game, startedAt, durationMs, players, names, inputs, bytes, build, git } = session;
-  const playerNames = players.map((player) => names[player] || player).join(", ");
+  const playerNames = players.map((player, index) => (
+    <bdi key={player} class="muted">
+      {names[player] || player}
+      {index < players.length - 1 && ", "}
+    </bdi>
+  ));
   return (
     <tr data-session={id}>
       <th scope="row">
@@ -131,12 +161,13 @@ function Row({ session, onChange }: RowProps): VNode {
         <div class="muted">
           {formatMoment(startedAt)} · <code>{id}</code>
         </div>
+        <Flags session={session} />
       </th>
       <td class="number" data-label="Length">
         {formatDuration(durationMs / 1000)}
       </td>
-      <td class="names" data-label="Players" title={playerNames}>
-        {players.length} <bdi class="muted">{playerNames}</bdi>
+      <td class="names" data-label="Players">
+        {players.length} <Folded items={playerNames} shown={SHOWN_PLAYERS} />
       </td>
       <td class="number" data-label="Inputs">
         {inputs.toLocaleString("en")}
@@ -160,7 +191,10 @@ function Row({ session, onChange }: RowProps): VNode {
   );
 }
 
-export function SessionTable({ sessions, onChange }: { sessions: SessionItem[]; onChange(): void }): VNode {
+export function SessionTable({
+  sessions,
+  onChange,
+}: { sessions: SessionItem[] } & Pick<RowProps, "onChange">): VNode {
   return (
     <table class="sessions">
       <thead>

@@ -64,10 +64,21 @@ export function Clock({
   );
 }
 
+interface TabsProps {
+  /** By title. */
+  panes: Record<string, ComponentChildren>;
+  initial?: string;
+  onChoose?(title: string): void;
+}
+
 /** Shows one of several panes. Only that one is drawn. */
-export function Tabs({ panes }: { panes: Record<string, ComponentChildren> }): VNode {
+export function Tabs({ panes, initial = "", onChoose }: TabsProps): VNode {
   const names = Object.keys(panes);
-  const [chosen, choose] = useState(0);
+  const [chosen, setChosen] = useState(Math.max(0, names.indexOf(initial)));
+  const choose = (index: number): void => {
+    setChosen(index);
+    onChoose?.(names[index] ?? "");
+  };
   const id = useId();
   const move = ({ key }: KeyboardEvent): void => {
     const step = { ArrowLeft: names.length - 1, ArrowRight: 1 }[key];

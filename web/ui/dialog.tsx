@@ -3,10 +3,10 @@ import { useId, useLayoutEffect, useRef } from "preact/hooks";
 
 interface DialogProps {
   title: string;
-  /** The label of the button that submits. */
-  action: string;
+  /** The label of the button that submits. A dialog without one can only be closed. */
+  action?: string;
   dangerous?: boolean;
-  onSubmit(form: FormData): void;
+  onSubmit?(form: FormData): void;
   onCancel(): void;
   children: ComponentChildren;
 }
@@ -23,7 +23,7 @@ export function Dialog({ title, action, dangerous, onSubmit, onCancel, children 
   }, []);
   const submit = (event: TargetedSubmitEvent<HTMLFormElement>): void => {
     event.preventDefault();
-    onSubmit(new FormData(event.currentTarget));
+    onSubmit?.(new FormData(event.currentTarget));
   };
   return (
     <dialog ref={dialog} aria-labelledby={heading} onCancel={onCancel}>
@@ -32,11 +32,13 @@ export function Dialog({ title, action, dangerous, onSubmit, onCancel, children 
         {children}
         <div class="actions">
           <button type="button" onClick={onCancel}>
-            Cancel
+            {action ? "Cancel" : "Close"}
           </button>
-          <button type="submit" class={dangerous ? "danger" : "primary"}>
-            {action}
-          </button>
+          {action && (
+            <button type="submit" class={dangerous ? "danger" : "primary"}>
+              {action}
+            </button>
+          )}
         </div>
       </form>
     </dialog>

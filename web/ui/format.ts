@@ -1,7 +1,8 @@
 import { formatDuration } from "../../room/units.ts";
 
-const SIGNIFICANT_DIGITS = 5;
-/** Of one array or object. A whole map in a `json` field would bury the fields around it. */
+/** A long fraction: its first four significant digits, then at least three more. */
+const LONG_FRACTION = /(\.0*[1-9]\d{3})\d{3,}/;
+/** The most items shown of one array or object. A whole map in a `json` field would bury the fields around it. */
 const MAX_PARTS = 100;
 
 /** Seconds of play, as `1:07.43`. */
@@ -10,16 +11,12 @@ export function formatClock(seconds: number): string {
   return `${formatDuration(Math.floor(hundredths / 100))}.${String(hundredths % 100).padStart(2, "0")}`;
 }
 
-/** A field's value, short enough to read as it changes. A hidden one is a dash. */
-export function formatValue(value: unknown): string {
+function format(value: unknown, formatDigits: (digits: string) => string): string {
   if (value === undefined) return "–";
-  if (typeof value === "number") {
-    if (Object.is(value, -0)) return "-0";
-    return String(Number.isInteger(value) ? value : Number(value.toPrecision(SIGNIFICANT_DIGITS)));
-  }
+  if (typeof value === "number") return Object.is(value, -0) ? "-0" : formatDigits(String(value));
   if (typeof value !== "object" || value === null) return String(value);
   const part = (item: unknown): string =>
-    typeof item === "string" ? JSON.stringify(item) : formatValue(item);
+    typeof item === "string" ? JSON.stringify(item) : format(item, formatDigits);
   const isList = Array.isArray(value);
   const entries = Object.entries(value);
   const parts = entries
@@ -29,7 +26,27 @@ export function formatValue(value: unknown): string {
   return isList ? `[${parts.join(", ")}]` : `{${parts.join(", ")}}`;
 }
 
-/** An error's message as it is written on a page. */
+/** A value with all of its numbers' digits. A hidden one is a dash. */
+export function formatExact(value: unknown): string {
+  return format(value, (digits) => digits);
+}
+
+/** A value that is short enough to read as it changes. A long fraction is cut with "…", and nothing is rounded. */
+export function formatValue(value: unknown): string {
+  return format(value, (digits) => digits.replace(LONG_FRACTION, "$1…"));
+}
+
+/** A log entry's facts in a line, without the braces around them. */
+export function formatFacts(facts: string): string {
+  try {
+    return formatExact(JSON.parse(facts)).replace(/^\{(.*)\}$/s, "$1");
+  } catch {
+    // Whoever sent the segment wrote something other than JSON.
+    return facts;
+  }
+}
+
+/** A message with a capital letter and a full stop. */
 export function sentence(message: string): string {
   const capitalized = message.replace(
     /^[a-z]+(?=[ ,])/,
@@ -38,7 +55,7 @@ export function sentence(message: string): string {
   return /[.?!…]$/.test(capitalized) ? capitalized : `${capitalized}.`;
 }
 
-/** A moment in the reader's own time zone and habits. */
+/** A date and time in the reader's time zone and locale. */
 export function formatMoment(ms: number): string {
   const moment = new Date(ms);
   const now = new Date();

@@ -19,6 +19,9 @@ const PATHS = {
   warning: "M12 4l9 15.5H3zM12 10v4M12 16.8v.1",
   plus: "M12 5.5v13M5.5 12h13",
   lock: "M5.5 11h13v9h-13zM8.5 11V8a3.5 3.5 0 0 1 7 0v3",
+  exit: "M10 4.5H5v15h5M10 12h10M16 8l4 4-4 4",
+  previous: "M14.5 6l-6 6 6 6",
+  next: "M9.5 6l6 6-6 6",
   filter: "M4 7h16M7 12h10M10 17h4",
   table: "M4 5h16v14H4zM4 10h16M10 10v9",
 };

@@ -9,16 +9,28 @@ export type Tone = "plain" | "good" | "warn" | "bad";
 
 interface BannerProps {
   tone?: Tone;
+  /** Buttons beside the text. */
+  actions?: ComponentChildren;
   onDismiss?(): void;
   children: ComponentChildren;
 }
 
-/** A remark that leaves the page in use. */
-export function Banner({ tone = "plain", onDismiss, children }: BannerProps): VNode {
+/** A message that does not block the page. */
+export function Banner({ tone = "plain", actions, onDismiss, children }: BannerProps): VNode {
   return (
     <div class={`banner ${tone}`} role={tone === "bad" ? "alert" : "status"}>
       <span>{children}</span>
+      {actions}
       {onDismiss && <IconButton icon="close" label="Dismiss" onClick={onDismiss} />}
+    </div>
+  );
+}
+
+/** Says that work is under way. It appears after a moment, so that quick work shows nothing. */
+export function Progress({ label }: { label: string }): VNode {
+  return (
+    <div class="progress" role="status">
+      {label}
     </div>
   );
 }
@@ -31,7 +43,7 @@ interface NoticeProps {
   children?: ComponentChildren;
 }
 
-/** Stands in for what cannot be shown, and offers a way on. */
+/** A message in place of content that cannot be shown, with buttons for what to do next. */
 export function Notice({ title, urgent, actions, children }: NoticeProps): VNode {
   return (
     <div class="notice" role={urgent ? "alert" : "status"}>

@@ -10,9 +10,9 @@ interface Panel {
   toggle(): void;
 }
 
-/** Whether the side panel is shown. Until the reader chooses, it is where it is `useful` and there is room. */
-export function usePanel(useful: boolean): Panel {
-  const [chosen, choose] = useState<boolean>();
+/** Whether the side panel is shown. It starts open if it was `asked` for, or is `useful` and there is room. */
+export function usePanel(useful: boolean, asked = false): Panel {
+  const [chosen, choose] = useState<boolean | undefined>(asked || undefined);
   const [wide] = useState(() => matchMedia(WIDE).matches);
   const open = chosen ?? (useful && wide);
   return { open, toggle: () => choose(!open) };

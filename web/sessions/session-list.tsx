@@ -1,0 +1,126 @@
+import type { VNode } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { messageOf } from "../../room/errors.ts";
+import { type SessionItem, sessionPageSchema } from "../../room/protocol/session.ts";
+import { counted } from "../../room/units.ts";
+import { ownerToken } from "../access.ts";
+import { parameter, rewriteAddress } from "../address.ts";
+import { ask, needsToken } from "../platform.ts";
+import { sentence } from "../ui/format.ts";
+import { Banner, ErrorNotice, Notice, Progress } from "../ui/notice.tsx";
+import { useAnswer } from "../use-answer.ts";
+import { FilterBar, type Filters, filtersInAddress, NO_FILTERS, queryOf } from "./filter-bar.tsx";
+import { SessionTable } from "./session-table.tsx";
+import { useSteadyRows } from "./use-steady-rows.ts";
+
+const PAGE_SIZE = 25;
+export const REFRESH_MS = 3000;
+const NO_ROWS: SessionItem[] = [];
+
+/** Which sessions are listed. All of it is in the address. */
+interface Place {
+  filters: Filters;
+  /** The cursor of each page after the first, up to this one. */
+  cursors: string[];
+}
+
+function placeInAddress(): Place {
+  return { filters: filtersInAddress(), cursors: parameter("cursor")?.split("_") ?? [] };
+}
+
+interface PagerProps extends Pick<Place, "cursors"> {
+  next: string | null;
+  onTurn(cursors: string[]): void;
+}
+
+function Pager({ cursors, next, onTurn }: PagerProps): VNode | null {
+  if (cursors.length === 0 && !next) return null;
+  return (
+    <nav class="actions" aria-label="Pages">
+      <button type="button" disabled={cursors.length === 0} onClick={() => onTurn(cursors.slice(0, -1))}>
+        Newer
+      </button>
+      <button type="button" disabled={!next} onClick={() => next && onTurn([...new Set([...cursors, next])])}>
+        Older
+      </button>
+    </nav>
+  );
+}
+
+function NoSessions({ filters, onClear }: { filters: Filters; onClear(): void }): VNode {
+  const clear = (
+    <button type="button" onClick={onClear}>
+      Clear the filters
+    </button>
+  );
+  return Object.values(filters).some(Boolean) ? (
+    <Notice title="No session matches" actions={clear} />
+  ) : (
+    <Notice title="No sessions yet">Play a game, and its recording appears here within seconds.</Notice>
+  );
+}
+
+/** The sessions, with their filters and pages. It refreshes by itself. */
+export function SessionList({ games, onChange }: { games: string[]; onChange(): void }): VNode {
+  const [place, setPlace] = useState(placeInAddress);
+  const { filters, cursors } = place;
+  const load = async () => {
+    const query = { ...queryOf(filters), limit: PAGE_SIZE, cursor: cursors.at(-1) };
+    return { ...(await ask(sessionPageSchema, "/sessions", { query })), place };
+  };
+  const { value: page, error, loading, refresh } = useAnswer(load, [place, ownerToken.value], REFRESH_MS);
+  const heading = useRef<HTMLHeadingElement>(null);
+  const list = useRef<HTMLDivElement>(null);
+  const { rows, held, catchUp, change } = useSteadyRows(page?.sessions ?? NO_ROWS, page?.place, list);
+
+  const go = (next: Place): void => {
+    rewriteAddress({ ...next.filters, cursor: next.cursors.join("_") });
+    setPlace(next);
+  };
+  const turn = (next: string[]): void => {
+    go({ filters, cursors: next });
+    heading.current?.focus();
+  };
+  const changed = (id: string, item?: SessionItem): void => {
+    if (!item && rows.length === 1) heading.current?.focus();
+    change(id, item);
+    refresh();
+    onChange();
+  };
+  // Deletes and sweeps can empty the last page.
+  useEffect(() => {
+    if (page?.sessions.length === 0 && cursors.length > 0) go({ filters, cursors: cursors.slice(0, -1) });
+  }, [page]);
+
+  return (
+    <>
+      <div class="list-heading">
+        <h1 ref={heading} tabIndex={-1}>
+          Sessions
+        </h1>
+        {loading && <Progress label="Loading…" />}
+        {held && !loading && (
+          <button type="button" class="small" onClick={catchUp}>
+            {held.arrivals > 0 ? `Show ${counted(held.arrivals, "new session")}` : "Update the list"}
+          </button>
+        )}
+      </div>
+      {!needsToken(error) && (
+        <FilterBar filters={filters} games={games} onChange={(next) => go({ filters: next, cursors: [] })} />
+      )}
+      {error !== undefined && !page && <ErrorNotice title="Could not list the sessions" error={error} />}
+      {rows.length > 0 && (
+        <div ref={list} class="session-list" aria-busy={loading}>
+          <SessionTable sessions={rows} onChange={changed} />
+        </div>
+      )}
+      {page?.sessions.length === 0 && rows.length === 0 && cursors.length === 0 && !loading && (
+        <NoSessions filters={filters} onClear={() => go({ filters: NO_FILTERS, cursors: [] })} />
+      )}
+      {page && <Pager cursors={cursors} next={page.cursor} onTurn={turn} />}
+      {error !== undefined && page && (
+        <Banner tone="warn">The list may be out of date. {sentence(messageOf(error))}</Banner>
+      )}
+    </>
+  );
+}
