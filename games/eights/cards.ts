@@ -1,6 +1,12 @@
 /* The rules of the cards, shared by the game and its view. A card is its rank, then its suit: "10♥". */
 
 export const SUITS = ["♠", "♥", "♣", "♦"];
+export const SUIT_NAMES: Record<string, string> = {
+  "♠": "spades",
+  "♥": "hearts",
+  "♣": "clubs",
+  "♦": "diamonds",
+};
 const RANKS = ["A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K"];
 
 export const PACK = SUITS.flatMap((suit) => RANKS.map((rank) => rank + suit));
@@ -21,6 +27,19 @@ export function suitOf(card: string): string {
 /** `suit` is the top card's own, or the one that was called with an eight. */
 export function fits(card: string, { top, suit }: { top: string; suit: string }): boolean {
   return rankOf(card) === WILD || rankOf(card) === rankOf(top) || suitOf(card) === suit;
+}
+
+/** The cards that fit, in words. */
+export function whatFits({ top, suit }: { top: string; suit: string }): string {
+  return `a ${suit}, a ${rankOf(top)} or an eight`;
+}
+
+/** Whether a player's turn can time out. Once every player is away, nobody is kept waiting, so the table waits. */
+export function isTurnTimed(
+  { turnTimer }: { turnTimer: boolean },
+  seats: { owner: string | null; away: boolean }[],
+): boolean {
+  return turnTimer && seats.some(({ owner, away }) => owner !== null && !away);
 }
 
 /** What a card left in a hand is worth to the round's winner. */

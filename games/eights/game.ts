@@ -3,6 +3,7 @@ import {
   chooseMove,
   DRAW_TWO,
   fits,
+  isTurnTimed,
   type Move,
   PACK,
   pointsOf,
@@ -12,6 +13,7 @@ import {
   SUITS,
   suitOf,
   WILD,
+  whatFits,
 } from "./cards.ts";
 
 type World = WorldOf<typeof game>;
@@ -27,9 +29,25 @@ const game = defineGame({
   name: "eights",
   tickRate: TICK_RATE,
   maxPlayers: SEATS,
+  spectators: 20,
+  sleep: { afterSeconds: 3, keepDays: 30 },
+  options: {
+    /** Without it, a turn may take days. */
+    turnTimer: field.boolean(true),
+    /** With 0, rounds go on for as long as anyone stays. */
+    pointsToWin: field.int(0, { min: 0, max: 1000 }),
+  },
+  /** Rounds won, in every room. */
+  saved: { wins: field.int() },
   entities: {
     // The house plays every seat that has no owner.
-    seat: { hand: field.json<string[]>([], { visible: "owner" }), cards: field.int(), score: field.int() },
+    seat: {
+      hand: field.json<string[]>([], { visible: "owner" }),
+      cards: field.int(),
+      score: field.int(),
+      /** Its player's last turn timed out. */
+      away: field.boolean(),
+    },
   },
   globals: {
     stock: field.json<string[]>([], { visible: "none" }),
@@ -57,34 +75,32 @@ const game = defineGame({
   },
   onJoin(world, player) {
     const seat = world.all("seat").find(({ owner }) => owner === null);
-    if (seat) Object.assign(seat, { owner: player, score: 0 });
+    if (seat) Object.assign(seat, { owner: player, score: 0, away: false });
   },
   onLeave(world, player) {
-    for (const seat of world.all("seat")) if (seat.owner === player) seat.owner = null;
+    for (const seat of world.owned("seat", player)) Object.assign(seat, { owner: null, away: false });
   },
   onInput(world, player, input) {
     const seat = seatToPlay(world);
     if (seat?.owner !== player) return "it is not your turn";
     if (input.type === "play") {
       if (!seat.hand.includes(input.card)) return "you do not hold that card";
-      if (!fits(input.card, world.globals))
-        return `play a ${world.globals.suit}, a ${rankOf(world.globals.top)} or an eight`;
+      if (!fits(input.card, world.globals)) return `play ${whatFits(world.globals)}`;
       if (rankOf(input.card) === WILD && !SUITS.includes(input.suit)) return "call a suit with an eight";
     }
+    seat.away = false;
     move(world, seat, input);
+  },
+  onWake(world) {
+    houseActs(world);
   },
 
   systems: {
-    dealer(world) {
-      if (world.globals.turn === 0 && world.tick - world.globals.since >= RESULT_TICKS) deal(world);
-    },
     house(world) {
-      const seat = seatToPlay(world);
-      const patience = seat?.owner === null ? THINK_TICKS : world.tunables.turnSeconds * TICK_RATE;
-      if (!seat || world.tick - world.globals.since < patience) return;
-      if (seat.owner !== null)
-        world.log("timed-out", { player: seat.owner }, { entity: seat, severity: "warning" });
-      move(world, seat, chooseMove(seat.hand, world.globals, world.random));
+      if (ticksLeft(world) <= 0) houseActs(world);
+      // A sleeping room plays no ticks, so the timer counts the rest of the wait. Awake, the ticks come first.
+      const left = ticksLeft(world);
+      world.wakeIn(left === Number.POSITIVE_INFINITY ? null : (Math.max(left, 0) + 2) / TICK_RATE);
     },
     // Everyone may know how many cards a hand has.
     count(world) {
@@ -113,6 +129,29 @@ export default game;
 
 function seatToPlay(world: World): Seat | undefined {
   return world.all("seat").find(({ id }) => id === world.globals.turn);
+}
+
+/** How long until the house deals, plays a seat of its own, or plays for someone who has run out of time. */
+function ticksLeft(world: World): number {
+  const seat = seatToPlay(world);
+  const waited = world.tick - world.globals.since;
+  if (!seat) return RESULT_TICKS - waited;
+  if (seat.owner === null) return THINK_TICKS - waited;
+  const isTimed = isTurnTimed(world.options, world.all("seat"));
+  return isTimed ? world.tunables.turnSeconds * TICK_RATE - waited : Number.POSITIVE_INFINITY;
+}
+
+function houseActs(world: World): void {
+  const seat = seatToPlay(world);
+  if (!seat) {
+    deal(world);
+    return;
+  }
+  if (seat.owner !== null) {
+    seat.away = true;
+    world.log("timed-out", { player: seat.owner }, { entity: seat, severity: "warning", broadcast: true });
+  }
+  move(world, seat, chooseMove(seat.hand, world.globals, world.random));
 }
 
 function shuffled(cards: string[]): string[] {
@@ -174,6 +213,9 @@ function win(world: World, seat: Seat): void {
   Object.assign(world.globals, { winner: seat.id, turn: 0 });
   world.log("won", { points }, { entity: seat, broadcast: true });
   world.endPhase("round");
+  if (seat.owner !== null) world.save(seat.owner, { add: { wins: 1 } });
+  const { pointsToWin } = world.options;
+  if (pointsToWin > 0 && seat.score >= pointsToWin) world.end({ winner: seat.owner ?? `House ${seat.id}` });
 }
 
 /** A card that is drawn may be played at once. To draw a second time is to pass. */

@@ -60,6 +60,17 @@ test("a player is never sent a card from another hand or from the stock", () => 
   expect(seen).toBeGreaterThan(50);
 });
 
+test("the timer plays for an idle player, until every player is away; then the table waits", () => {
+  const simulation = game.create(3);
+  const timeOuts = (cues, toTick) =>
+    simulation.run({ toTick, cues }).log.filter(({ kind }) => kind === "timed-out").length;
+  expect(timeOuts([join(1, "a")], 30)).toBe(0);
+  expect(timeOuts([{ tick: 31, type: "wake", seconds: 18 }], 31)).toBe(1);
+  expect(timeOuts([], 3000)).toBe(0);
+  expect(simulation.world.globals.turn).toBe(1);
+  expect(simulation.run({ toTick: 3001, cues: [] }).wakeIn ?? null).toBeNull();
+});
+
 test("bots, the house and an idle player finish rounds with the pack whole, and the session verifies", async () => {
   const sandbox = localSandbox(game, build.info);
   const { stream, segments } = await recordSession(sandbox, {

@@ -41,9 +41,24 @@ test("in eights, only cards that fit can be pressed, and an eight asks for a sui
   const button = (name) => page.getByRole("button", { name, exact: true });
   expect(await button("9 of clubs").isDisabled()).toBe(true);
   expect(await page.locator(".south .name").textContent()).toBe("<b>Ann</b>");
+  await button("9 of clubs").click({ force: true });
+  await expect.poll(() => page.getByRole("status").innerText()).toMatch(/Your turn\s+9♣ does not fit/);
   await button("8 of clubs").click();
   await button("diamonds").click();
   await expect.poll(() => sent).toEqual([{ type: "play", card: "8♣", suit: "♦" }]);
+});
+
+test("in eights, pressing Draw twice draws once, and a phone held sideways shows the whole hand", async () => {
+  const { page, sent } = await openView("games/eights");
+  const draw = page.getByRole("button", { name: "Draw" });
+  await draw.dblclick();
+  await draw.press("Enter");
+  expect(sent).toEqual([{ type: "draw" }]);
+  await page.setViewportSize({ width: 568, height: 210 });
+  for (const part of [...(await page.locator(".south button").all()), draw, page.getByRole("status")]) {
+    const { y, height } = await part.boundingBox();
+    expect([y >= 0, y + height <= 210]).toEqual([true, true]);
+  }
 });
 
 test("in kickoff on a tall screen, dragging up drives along the turned pitch, and letting go stops", async () => {
