@@ -34,7 +34,15 @@ export interface ConnectOptions<G extends AnyGame = AnyGame> extends GameAddress
 }
 
 /** The player is connected to this room from another tab or device. */
-export class SeatInUse extends TickreelError {}
+export class SeatInUse extends TickreelError {
+  /** The room's name, which quick match may have picked. */
+  readonly room: string;
+
+  constructor(room: string) {
+    super("conflict", `this player is already connected to room ${room}, from another tab or device`);
+    this.room = room;
+  }
+}
 
 /** Resolves once there is a world to draw, or the room has said why there is none yet. */
 function firstStatus(connection: Connection): Promise<RoomStatus> {
@@ -43,15 +51,12 @@ function firstStatus(connection: Connection): Promise<RoomStatus> {
     const stop = connection.on("message", (message) => {
       if (message.type === "status") status = message;
       // A newcomer joins at the next tick, which a paused room does not play.
-      const isWaiting = (status?.paused || status?.ended) && message.type === "pong";
+      const isWaiting = (status?.paused || status?.asleep || status?.ended) && message.type === "pong";
       if (!status || !(message.type === "state" || isWaiting)) return;
       stop();
       resolve(status);
     });
-    connection.on("state", (state) => {
-      const { error } = connection;
-      if (error) reject(state === "replaced" ? new SeatInUse(error.code, error.message) : error);
-    });
+    connection.on("state", () => connection.error && reject(connection.error));
   });
 }
 
@@ -69,7 +74,7 @@ export async function connect<G extends AnyGame = AnyGame>(settings: ConnectOpti
   const seat = watch ? { watch: "" } : { name, player, displace, options: options && encode(options) };
   const origin = originOf(url);
   const connection = new Connection({
-    urlFor: (token) => urlOf(origin, path, { ...seat, resume: watch ? undefined : token }),
+    urlFor: (token) => urlOf(origin, path, token && !watch ? { resume: token } : seat),
     resume,
     WebSocket,
   });
@@ -83,7 +88,7 @@ export async function connect<G extends AnyGame = AnyGame>(settings: ConnectOpti
   } catch (error) {
     // A seat that was there before this call is not this call's to give up.
     void connection.close({ keepSeat: connection.welcome?.resumed !== false });
-    throw error;
+    throw connection.state === "replaced" ? new SeatInUse(room) : error;
   } finally {
     stopGathering();
   }

@@ -2,7 +2,7 @@ import { createNanoEvents, type Unsubscribe } from "nanoevents";
 import { TickreelError } from "../room/errors.ts";
 import { parseExact, toPlainJson } from "../room/exact-json.ts";
 import { HttpError, sendRequest } from "../room/protocol/http.ts";
-import type { ClientMessage, ServerMessage, Welcome } from "../room/protocol/socket.ts";
+import type { ClientMessage, RoomStatus, ServerMessage, Welcome } from "../room/protocol/socket.ts";
 import { CLOSE_CODES, PING_SECONDS } from "../room/protocol/socket-constants.ts";
 
 const PING_MS = PING_SECONDS * 1000;
@@ -72,7 +72,7 @@ export class Connection {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #welcome: Welcome | undefined;
   #resume: string | undefined;
-  #hasEnded = false;
+  #status: RoomStatus | undefined;
   #error: TickreelError | undefined;
   #failures = 0;
   #received = 0;
@@ -140,6 +140,7 @@ export class Connection {
     const socket = new this.#options.WebSocket(url);
     this.#socket = socket;
     this.#received = 0;
+    this.#unanswered = 0;
     this.#error = undefined;
     this.#timer = setTimeout(() => this.#onClose(KEEP_SEAT), WELCOME_TIMEOUT_MS);
     socket.addEventListener("message", ({ data }) => {
@@ -170,7 +171,8 @@ export class Connection {
   }
 
   #onMessage(message: ServerMessage): void {
-    this.#received += 1;
+    // The room counts only what it sent itself.
+    if (message.type !== "pong" || message.id !== undefined) this.#received += 1;
     this.#unanswered = 0;
     // A room says why just before it closes a socket.
     this.#error =
@@ -178,7 +180,7 @@ export class Connection {
         ? new TickreelError(message.code, message.message)
         : undefined;
     if (message.type === "welcome") this.#onWelcome(message);
-    if (message.type === "status") this.#hasEnded = message.ended !== null;
+    if (message.type === "status") this.#status = message;
     if (message.type === "pong" && message.id !== undefined) this.#rttMs = performance.now() - message.id;
     // A hidden tab's timers may fire only once a minute, but its messages arrive on time.
     if (performance.now() - this.#pingedAtMs > 2 * PING_MS) this.#ping();
@@ -198,6 +200,8 @@ export class Connection {
     if (this.#state !== "open") return;
     this.#pingedAtMs = performance.now();
     if (this.#unanswered++ >= MAX_UNANSWERED) this.#onClose(KEEP_SEAT);
+    // The runtime answers this very text for a sleeping room, without waking it.
+    else if (this.#status?.asleep) this.send({ type: "ping" });
     else this.send({ type: "ping", id: this.#pingedAtMs, received: this.#received });
   }
 
@@ -206,7 +210,7 @@ export class Connection {
     const isSeatGone = code === CLOSE_CODES.seatGone;
     // Asking for a new seat after the end would start a new session that nobody asked for.
     const final =
-      isSeatGone && this.#hasEnded ? "ended" : FINAL_STATES.find((state) => CLOSE_CODES[state] === code);
+      isSeatGone && this.#status?.ended ? "ended" : FINAL_STATES.find((state) => CLOSE_CODES[state] === code);
     if (final || isSeatGone) this.#resume = undefined;
     if (final) {
       this.#error ??= new TickreelError("conflict", reason || `the room closed the socket with code ${code}`);

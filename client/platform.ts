@@ -1,3 +1,4 @@
+import type { Values } from "../room/engine/field.ts";
 import type { AnyGame, ShapeOf } from "../room/engine/game.ts";
 import { TickreelError } from "../room/errors.ts";
 import { unpack } from "../room/exact-json.ts";
@@ -15,9 +16,7 @@ export interface GameAddress {
 }
 
 /** The options of a room of `typeof game`. Those that are left out take their defaults. */
-export type RoomOptions<G extends AnyGame = AnyGame> = Partial<Record<string, unknown>> & {
-  never?: ShapeOf<G>;
-};
+export type RoomOptions<G extends AnyGame = AnyGame> = Partial<Values<ShapeOf<G>["options"]>>;
 
 /** A player who is the same in every room of a game. */
 export interface Guest {

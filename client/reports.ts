@@ -17,12 +17,12 @@ export interface Moment {
 }
 
 /** An error of a view or of other drawing code, as data. */
-export interface ViewError {
+export interface ClientError {
   message: string;
   stack: string;
 }
 
-export function toViewError(thrown: unknown): ViewError {
+export function toClientError(thrown: unknown): ClientError {
   const message = String(thrown);
   const stack = thrown instanceof Error ? (thrown.stack ?? "") : "";
   // V8 starts a stack with the message, and a long one would crowd out the calls.
@@ -82,7 +82,7 @@ export class Reports {
   }
 
   /** Sends an error, unless this session has had it or has had too many. A broken `draw` throws every frame. */
-  reportError({ message, stack }: ViewError, moment: Moment): void {
+  reportError({ message, stack }: ClientError, moment: Moment): void {
     if (this.#errors.session !== moment.session)
       this.#errors = { session: moment.session, messages: new Set() };
     const { messages } = this.#errors;

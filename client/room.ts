@@ -8,7 +8,7 @@ import { Animation, toViewEvent } from "./animation.ts";
 import type { Connection, ConnectionState } from "./connection.ts";
 import { type AnyInput, Inputs } from "./inputs.ts";
 import { PerfTrack, type Timing } from "./perf-track.ts";
-import { type Moment, Reports, toViewError, type ViewError } from "./reports.ts";
+import { type ClientError, type Moment, Reports, toClientError } from "./reports.ts";
 import { glideMs, Scene } from "./scene.ts";
 import { SmoothedWorld } from "./smoothing.ts";
 import type { Drawing, SendOptions, ViewEvent, ViewWorld } from "./view/view.ts";
@@ -174,9 +174,10 @@ export class Room<G extends AnyGame = AnyGame> {
     });
     const stopFeeding = this.scene.feed((frame) => animation.receive(frame));
     const stopDrawing = animation.start((world, events) => {
+      const { ended, asleep = false } = this.#status;
       try {
         // As in `world()`.
-        draw(world as unknown as ViewWorld<ShapeOf<G>>, { events, ended: this.#status.ended });
+        draw(world as unknown as ViewWorld<ShapeOf<G>>, { events, ended, asleep });
       } catch (error) {
         this.reportError(error);
         throw error;
@@ -195,7 +196,7 @@ export class Room<G extends AnyGame = AnyGame> {
 
   /** Tells the game's maker of an error in the code that draws the game. Repeats are dropped. */
   reportError(thrown: unknown): void {
-    this.reportViewError(toViewError(thrown), this.moment.tick);
+    this.reportViewError(toClientError(thrown), this.moment.tick);
   }
 
   /** Adds what a tick cost to this player's perf track. `animate` and `mountView` do so by themselves. */
@@ -222,7 +223,7 @@ export class Room<G extends AnyGame = AnyGame> {
   }
 
   /** @internal */
-  reportViewError(error: ViewError, tick: number): void {
+  reportViewError(error: ClientError, tick: number): void {
     if (!this.watching) this.#reports.reportError(error, { session: this.session, tick });
   }
 

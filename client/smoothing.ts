@@ -57,7 +57,7 @@ export class SmoothedWorld {
   }
 
   at(nowMs: number): ViewWorld {
-    const { tick, tunables, players, entities } = this.#mirror;
+    const { tick, tunables, players, entities, options, saved } = this.#mirror;
     const shown = new Map(entities.map((entity) => [entity.id, this.#at(entity, nowMs)]));
     // An observed game with no globals may give their id to an entity.
     const holder = shown.get(GLOBALS_ID)?.def === GLOBALS ? shown.get(GLOBALS_ID) : undefined;
@@ -67,15 +67,19 @@ export class SmoothedWorld {
     for (const entity of shown.values()) {
       if (!kinds.get(entity.def)?.push(entity)) kinds.set(entity.def, [entity]);
     }
+    // They were grouped by that very `def`.
+    const all = <D extends string>(def: D) => [...(kinds.get(def) ?? [])] as Readonly<Entity<Shape, D>>[];
     return Object.freeze({
       tick,
       dt: this.#dt,
       tunables,
+      options,
+      saved: (player) => (Object.hasOwn(saved, player) && saved[player]) || {},
       globals: Object.freeze(globals),
       players: Object.freeze(players.map(({ id }) => id)),
       nameOf: (player) => players.find(({ id }) => id === player)?.name ?? "",
-      // They were grouped by that very `def`.
-      all: <D extends string>(def: D) => [...(kinds.get(def) ?? [])] as Readonly<Entity<Shape, D>>[],
+      all,
+      owned: (def, player) => all(def).filter(({ owner }) => owner === player),
       get: (id) => shown.get(id),
     } satisfies ViewWorld);
   }

@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import type { Description } from "../../room/abi/description.ts";
 import type { Frame } from "../../room/abi/frame.ts";
-import type { Ending } from "../../room/protocol/socket.ts";
 import type { Build } from "../../room/sandbox/build.ts";
+import type { DrawFrame } from "../view/view.ts";
 
 /* The messages between a page and a view's frame. The frame runs the game's code, so the page checks what it sends. */
 
@@ -21,10 +21,13 @@ export interface Key extends Pick<KeyboardEvent, "key" | "code" | "keyCode" | "r
   type: "keydown" | "keyup";
 }
 
+/** The part of a room's status that a view is told. */
+export type ViewStatus = Omit<DrawFrame, "events">;
+
 export type ToView =
   | { type: "frame"; frame: Frame; glideMs: number }
   | { type: "key"; key: Key }
-  | { type: "ended"; ended: Ending | null };
+  | { type: "status"; status: ViewStatus };
 
 /** A function, so that a bundler can drop it and zod from a page that mounts no view. */
 export const fromViewSchema = () => {

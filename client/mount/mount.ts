@@ -99,7 +99,7 @@ export function mountView<G extends AnyGame>(
         me,
       };
     }
-    shown?.frame.setEnded(status.ended);
+    shown?.frame.setStatus({ ended: status.ended, asleep: status.asleep === true });
   };
 
   const stops = [room.on("status", () => inputs.onStatus()), room.on("status", sync), room.on("build", sync)];

@@ -1,6 +1,12 @@
-import type { Ending } from "../../room/protocol/socket.ts";
 import type { Scene } from "../scene.ts";
-import { type FromView, fromViewSchema, type Key, type Start, type ToView } from "./messages.ts";
+import {
+  type FromView,
+  fromViewSchema,
+  type Key,
+  type Start,
+  type ToView,
+  type ViewStatus,
+} from "./messages.ts";
 
 /** Without `allow-same-origin`, the frame has an opaque origin: the page and its token are out of reach. */
 const PERMISSIONS = "allow-scripts allow-forms allow-pointer-lock";
@@ -32,7 +38,7 @@ const MARKUP = `<!doctype html>
 export interface ViewFrame {
   focus(): void;
   press(key: Key): void;
-  setEnded(ended: Ending | null): void;
+  setStatus(status: ViewStatus): void;
   close(): void;
 }
 
@@ -69,7 +75,7 @@ export function openViewFrame(
   return {
     focus: () => frame.contentWindow?.focus(),
     press: (key) => post({ type: "key", key }),
-    setEnded: (ended) => post({ type: "ended", ended }),
+    setStatus: (status) => post({ type: "status", status }),
     close() {
       unwatch();
       isClosed = true;

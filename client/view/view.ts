@@ -3,7 +3,8 @@ import type { AnyGame, Entity, SentInput, Shape, ShapeOf, World } from "../../ro
 import type { Ending } from "../../room/protocol/socket.ts";
 
 /** What one player may see of the world. It is frozen, and a field that is hidden from them is `undefined`. */
-export interface ViewWorld<S extends Shape = Shape> extends Pick<World<S>, "tick" | "dt" | "tunables"> {
+export interface ViewWorld<S extends Shape = Shape>
+  extends Pick<World<S>, "tick" | "dt" | "tunables" | "options" | "saved"> {
   readonly globals: Readonly<World<S>["globals"]>;
   /** Players' ids, in the order they joined. */
   readonly players: readonly string[];
@@ -11,6 +12,8 @@ export interface ViewWorld<S extends Shape = Shape> extends Pick<World<S>, "tick
   nameOf(player: string | null): string;
   /** A new array in id order. An entity that changes is a new object, so remember entities by `id`. */
   all<D extends keyof S["entities"] & string>(def: D): Readonly<Entity<S, D>>[];
+  /** Those of `all(def)` that this player owns. */
+  owned<D extends keyof S["entities"] & string>(def: D, player: string | null): Readonly<Entity<S, D>>[];
   /** The visible entity with this id. */
   get(id: number): Readonly<Entity<S>> | undefined;
 }
@@ -46,10 +49,20 @@ export interface ViewContext<S extends Shape = Shape> {
   asset(path: string): string;
 }
 
+/** What `draw` gets beside the world. */
+export interface DrawFrame {
+  /** Those since the last `draw`. */
+  events: ViewEvent[];
+  /** How the session ended, once it has. */
+  ended: Ending | null;
+  /** The room is sleeping: it plays no ticks, but its timer runs. */
+  asleep: boolean;
+}
+
 /** A view that is running. */
 export interface Drawing<S extends Shape = Shape> {
-  /** Runs once a frame. `events` holds those since the last frame, and `ended` how the session ended, if it has. */
-  draw(world: ViewWorld<S>, frame: { events: ViewEvent[]; ended: Ending | null }): void;
+  /** Runs once a frame. */
+  draw(world: ViewWorld<S>, frame: DrawFrame): void;
   /** The view shows the result of `world.end()` and offers a rematch, so the play page covers it with no notice. */
   drawsEnding?: boolean;
   /** Runs before the view is taken off the page. */

@@ -109,6 +109,8 @@ export interface RoomStatus {
   /** Seconds of play. */
   time: number;
   paused: boolean;
+  /** The room plays no ticks until an input or its timer wakes it. */
+  asleep?: boolean;
   speed: Speed;
   /** The session's latest. */
   failure: Failure | null;

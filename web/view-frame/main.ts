@@ -1,11 +1,11 @@
 import { getMimeType } from "hono/utils/mime";
 import { Animation } from "../../client/animation.ts";
-import type { FromView, Start, ToView } from "../../client/mount/messages.ts";
-import { toViewError } from "../../client/reports.ts";
+import type { FromView, Start, ToView, ViewStatus } from "../../client/mount/messages.ts";
 import { SmoothedWorld } from "../../client/smoothing.ts";
 import type { View } from "../../client/view/view.ts";
+import { describeViewError } from "../../client/view/view-error.ts";
+import type { DebugInfo } from "../../room/engine/pinned/linkage.ts";
 import { TickreelError } from "../../room/errors.ts";
-import type { Ending } from "../../room/protocol/socket.ts";
 import { keepFitted } from "./fit.ts";
 import { genericView } from "./generic-view.tsx";
 import { Keyboard } from "./keyboard.ts";
@@ -27,23 +27,22 @@ function assetUrls(assets: Start["assets"]): (path: string) => string {
   };
 }
 
-function viewOf({ view, description, playing }: Start): View {
+function viewOf({ view, description, playing }: Start): View & { debugInfo?: DebugInfo } {
   if (view === null) return genericView(description, playing);
-  // The name makes a stack point into the build's view, by line and column.
+  // Engines give an eval's calls a script name in a stack only if it has one.
   // biome-ignore lint/security/noGlobalEval: running the view's code is what this frame is for.
   const loaded: View = globalThis.eval(`${view}\n//# sourceURL=view.js`);
   if (typeof loaded === "function") return loaded;
   throw new TickreelError("invalid-game", "view.ts must end with `export default defineView(…)`");
 }
 
-/** Tells the page of whatever the view throws, with the tick that `tickOf` gives. */
-function watchErrors(post: (message: FromView) => void, tickOf: () => number): void {
+/** Calls `onError` with whatever the view throws. */
+function watchErrors(onError: (thrown: unknown) => void): void {
   let last: string | undefined;
   const report = (thrown: unknown): void => {
-    const error = toViewError(thrown);
     // A view that throws in `draw` does so every frame.
-    if (error.message !== last) post({ type: "error", tick: tickOf(), ...error });
-    last = error.message;
+    if (String(thrown) !== last) onError(thrown);
+    last = String(thrown);
   };
   addEventListener("error", ({ error }) => error && report(error));
   addEventListener("unhandledrejection", ({ reason }) => {
@@ -60,8 +59,9 @@ async function run(element: HTMLElement, start: Start, port: MessagePort): Promi
     onTiming: (timing) => post({ type: "timing", ...timing }),
   });
   let tick = 0;
-  let ended: Ending | null = null;
-  watchErrors(post, () => tick);
+  let status: ViewStatus = { ended: null, asleep: false };
+  let view: ReturnType<typeof viewOf> | undefined;
+  watchErrors((thrown) => post({ type: "error", tick, ...describeViewError(thrown, view) }));
   const keyboard = new Keyboard(element, start.playing, post);
   addEventListener("pointerdown", ({ isTrusted }) => isTrusted && post({ type: "touch" }), { capture: true });
   addEventListener(
@@ -70,7 +70,7 @@ async function run(element: HTMLElement, start: Start, port: MessagePort): Promi
   );
   port.onmessage = ({ data }: MessageEvent<ToView>) => {
     if (data.type === "key") keyboard.press(data.key);
-    else if (data.type === "ended") ended = data.ended;
+    else if (data.type === "status") status = data.status;
     else {
       tick = data.frame.tick;
       world.apply(data.frame, performance.now(), data.glideMs);
@@ -78,7 +78,8 @@ async function run(element: HTMLElement, start: Start, port: MessagePort): Promi
     }
   };
 
-  const drawing = await viewOf(start)(element, {
+  view = viewOf(start);
+  const drawing = await view(element, {
     me: start.me,
     send: (input, options) =>
       void (start.playing && post({ type: "input", input, held: options?.held === true })),
@@ -96,7 +97,7 @@ async function run(element: HTMLElement, start: Start, port: MessagePort): Promi
   animation.start((shown, events) => {
     if (!hasDrawn) post({ type: "drawn", drawsEnding: drawing.drawsEnding === true });
     hasDrawn = true;
-    drawing.draw(shown, { events, ended });
+    drawing.draw(shown, { events, ...status });
   });
   keepFitted(element);
 }
