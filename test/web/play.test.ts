@@ -10,6 +10,12 @@ await platform.publish("showcase");
 await platform.publish("viewless");
 
 const statusOf = (room: string) => platform.client.json("GET", `/games/showcase/rooms/${room}`);
+const factsOf = async (session: string, kind: string) =>
+  (await platform.client.json("GET", `/sessions/${session}/log?kind=${kind}`)).entries.map(({ facts }) =>
+    JSON.parse(facts),
+  );
+const steer = (room: string, action: string) =>
+  platform.client.json("POST", `/games/showcase/rooms/${room}/control`, { json: { action } });
 const walkersOf = async (page, key: string) => (await drawn(page)).walkers.map((walker) => walker[key]);
 const shows = (page, key: string, values: unknown[]) =>
   expect.poll(() => walkersOf(page, key)).toEqual(values);
@@ -139,21 +145,33 @@ test("a view can reach neither the page nor the owner's token", async () => {
   expect(found.open).not.toContain(platform.token);
 });
 
-test("a page keeps its seat through a dropped socket and a reload", async () => {
+/** A page whose connection the test can stall, or drop for as long as `meanwhile` takes. */
+async function visitOnShakyNetwork(path: string) {
   const page = await newPage();
-  const sockets = [];
-  let cut = false;
-  await page.routeWebSocket(/socket/, (socket) =>
-    cut ? socket.close({ code: 3000 }) : sockets.push(socket.connectToServer()),
-  );
-  await page.goto(`${platform.url}/play/showcase?room=shaky`);
+  const network = { isCut: false, isStalled: false, server: undefined };
+  await page.routeWebSocket(/socket/, (socket) => {
+    if (network.isCut) return socket.close({ code: 3000 });
+    const server = socket.connectToServer();
+    socket.onMessage((message) => network.isStalled || server.send(message));
+    Object.assign(network, { server, isStalled: false });
+  });
+  await page.goto(platform.url + path);
+  async function drop(meanwhile = async () => {}) {
+    network.isCut = true;
+    await network.server.close({ code: 3000 });
+    await page.getByText("Reconnecting").waitFor();
+    await meanwhile();
+    network.isCut = false;
+    await page.getByText("Reconnecting").waitFor({ state: "detached" });
+  }
+  return { page, drop, stall: () => Object.assign(network, { isStalled: true }) };
+}
+
+test("a page keeps its seat through a dropped socket and a reload", async () => {
+  const { page, drop } = await visitOnShakyNetwork("/play/showcase?room=shaky");
   await shows(page, "steps", [0]);
   const { me, walkers } = await drawn(page);
-  cut = true;
-  await sockets[0].close({ code: 3000 });
-  await page.getByText("Reconnecting").waitFor();
-  cut = false;
-  await page.getByText("Reconnecting").waitFor({ state: "detached" });
+  await drop();
   await page.keyboard.press("s");
   await shows(page, "steps", [1]);
 
@@ -163,6 +181,73 @@ test("a page keeps its seat through a dropped socket and a reload", async () => 
   await shows(page, "steps", [1]);
 });
 
+test("no key stays held through a drop or a reload, though the view knows nothing of held inputs", async () => {
+  const files = {
+    "game.ts": `import { defineGame, field } from "tickreel";
+      export default defineGame({ name: "drift", tickRate: 30, entities: {}, globals: { dx: field.int() },
+        inputs: { move: { dx: field.int() } }, onInput(world, _player, { dx }) { world.globals.dx = dx; } });`,
+    "view.ts": `export default (element, { send }) => {
+      let sent = 0;
+      const move = (dx) => dx !== sent && send({ type: "move", dx: (sent = dx) });
+      element.onkeydown = () => move(1);
+      element.onkeyup = () => move(0);
+      return { draw(world) { element.textContent = "dx " + world.globals.dx; } };
+    };`,
+  };
+  await platform.publish(folderWith(files));
+  const { page, drop } = await visitOnShakyNetwork("/play/drift");
+  const reads = (text) => viewOf(page).getByText(text).waitFor();
+  for (const interrupt of [() => drop(() => page.keyboard.up("d")), () => page.reload()]) {
+    await reads("dx 0");
+    await page.keyboard.down("d");
+    await reads("dx 1");
+    await interrupt();
+  }
+  await reads("dx 0");
+});
+
+test("a report is thanked only once it is stored, and keeps its text and its session when it is not", async () => {
+  const { page, drop, stall } = await visitOnShakyNetwork("/play/showcase?room=reported");
+  await drawn(page);
+  const first = (await statusOf("reported")).session;
+  await button(page, "Report this moment").dblclick();
+  expect(await page.evaluate(() => getSelection().containsNode(document.querySelector("iframe"), true))).toBe(
+    false,
+  );
+  await page.getByLabel("What happened").fill("my walker sank");
+  stall();
+  await page.keyboard.press("Enter");
+  await button(page, "Sending…").waitFor();
+  await drop();
+  await page.getByRole("alert").getByText("before the room confirmed the report").waitFor();
+  expect(await factsOf(first, "report")).toEqual([]);
+
+  const { session } = await steer("reported", "restart");
+  await expect.poll(async () => (await drawn(page)).walkers.length).toBe(1);
+  await page.waitForFunction(() => document.querySelector(".badge.live"));
+  await page.keyboard.press("Enter");
+  await page.getByRole("alert").getByText("the game has restarted").waitFor();
+  expect(await factsOf(session, "report")).toEqual([]);
+  await page.keyboard.press("Enter");
+  await page.getByText("Thank you").waitFor();
+  expect(await factsOf(session, "report")).toMatchObject([{ text: "my walker sank" }]);
+});
+
+test("on a phone, a newcomer is told why a paused room has no picture, and no banner covers the game", async () => {
+  await drawn(await visit(platform, "/play/showcase?room=held"));
+  await steer("held", "pause");
+  const page = await visit(platform, "/play/Showcase/?room=held", { viewport: { width: 320, height: 568 } });
+  await page.getByText("The game is on hold").waitFor();
+  await steer("held", "step");
+  await shows(page, "steps", [0, 0]);
+  await page.getByText("The game is on hold").waitFor({ state: "detached" });
+  const banner = await page.getByText("Paused").boundingBox();
+  expect((await page.locator(".stage iframe").boundingBox()).y).toBeGreaterThan(banner.y + banner.height);
+
+  await platform.client.json("POST", "/games/showcase/stop");
+  await page.getByText("The server was stopped").waitFor();
+});
+
 test("a refused input, a view that throws and a fault are each explained, and play can start again", async () => {
   const page = await visit(platform, "/play/showcase?room=fragile");
   await drawn(page);
@@ -170,6 +255,17 @@ test("a refused input, a view that throws and a fault are each explained, and pl
   await page.getByText("Say something").waitFor();
   await page.keyboard.press("b");
   await page.getByText("The game’s view failed: Error: the view is broken").waitFor();
+  const { session } = await statusOf("fragile");
+  await expect
+    .poll(() => factsOf(session, "view-error"))
+    .toEqual([
+      {
+        player: expect.any(String),
+        message: "Error: the view is broken",
+        stack: expect.stringMatching(/^at view\.ts:25$/m),
+        at: expect.any(Number),
+      },
+    ]);
   await page.keyboard.press("c");
   await page.getByText("The game has failed").waitFor();
   await page.getByText(/walk failed at tick \d+ \(game\.ts:\d+\): .*walked backward/).waitFor();
@@ -177,10 +273,18 @@ test("a refused input, a view that throws and a fault are each explained, and pl
   await shows(page, "steps", [0]);
 });
 
-test.each(["/play/nonesuch", "/play/nonesuch?room=a"])("%s says that there is no such game", async (path) => {
-  const page = await visit(platform, path);
-  await page.getByText("Could not join").waitFor();
-  expect(await page.locator(".notice p").innerText()).toContain("nonesuch");
+test("an address with no such game says so in words", async () => {
+  const page = await newPage();
+  for (const path of [
+    "/play/nonesuch",
+    "/play/Nonesuch/?room=a",
+    "/play/nonesuch_2",
+    "/play/nonesuch/more",
+  ]) {
+    await page.goto(platform.url + path);
+    await page.getByText("Could not join").waitFor();
+    expect(await page.locator(".notice p").innerText()).toMatch(/^[^^]*nonesuch[^^]*$/);
+  }
 });
 
 test("a game with no view gets a form for each input and a table of each kind, and says that it has no bot", async () => {
@@ -235,9 +339,34 @@ test("a canvas made for a laptop is shown whole on a phone, and a touch lands on
 });
 
 test("a view of plain text follows the theme, and a finger can scroll it", async () => {
-  const page = await onPhone("tall", `element.innerHTML = "<p>line</p>".repeat(100)`);
+  const page = await onPhone("tall", `element.innerHTML = "<p>the color of a canvas</p>".repeat(100)`);
   const look = (element) => [getComputedStyle(element).color, getComputedStyle(element).touchAction];
   await expect
     .poll(() => viewOf(page).locator("#view").evaluate(look))
     .toEqual(["rgb(255, 255, 255)", "manipulation"]);
+  await viewOf(page)
+    .locator("p")
+    .first()
+    .evaluate(({ style }) => style.setProperty("background", "yellow"));
+  await expect.poll(() => viewOf(page).locator("#view").evaluate(look)).toContain("rgb(0, 0, 0)");
+});
+
+test("in a replay, Space does not press the game's button that has the focus", async () => {
+  const page = await onPhone(
+    "pressed",
+    `element.innerHTML = "<button onclick=this.append('!')>Deal</button>"`,
+  );
+  await viewOf(page).getByText("Deal").waitFor();
+  await platform.client.json("POST", "/games/pressed/stop");
+  await page.getByRole("link", { name: "Watch the replay" }).click();
+  await page.getByRole("timer").waitFor();
+  const deal = viewOf(page).getByRole("button");
+  await deal.focus();
+  const wasHeard = deal.evaluate(
+    () => new Promise((resolve) => addEventListener("keyup", ({ key }) => key === "x" && resolve(true))),
+  );
+  await page.keyboard.press("Space");
+  await page.keyboard.press("x");
+  await wasHeard;
+  expect(await deal.innerText()).toBe("Deal");
 });

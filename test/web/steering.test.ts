@@ -1,7 +1,9 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { PACKAGE_ROOT } from "../../cli/package-root.ts";
 import { fixtureGame, scratchFolder } from "../support/cli.ts";
+import { query } from "../support/duckdb.ts";
 import { button, drawn, viewOf, visit, visitAsOwner } from "../support/pages.ts";
 import { startTestPlatform } from "../support/platform.ts";
 
@@ -23,6 +25,10 @@ test("the owner pauses, steps, tunes, speeds up, adds a bot and restarts", async
 
   await page.getByLabel("stride").fill("10");
   await Promise.all([page.waitForResponse(/control/), page.keyboard.press("Enter")]);
+  await page.getByText("The game gets the new stride at its next tick").waitFor();
+  // These are the game's now, and would otherwise have made it 12.
+  for (const key of ["ArrowUp", "ArrowUp"]) await page.keyboard.press(key);
+  expect(await page.getByLabel("stride", { exact: true }).inputValue()).toBe("10");
   await button(page, "Step one tick").click({ clickCount: 3 });
   await expect.poll(() => drawn(page)).toMatchObject({ tick: tick + 3, walkers: [{ x: x + 30 }] });
   expect(await page.getByRole("timer").innerText()).toContain(`tick ${tick + 3}`);
@@ -42,8 +48,12 @@ test("the owner pauses, steps, tunes, speeds up, adds a bot and restarts", async
     .getByText(/onInput failed at tick \d+ \(game\.ts:\d+\): .*tripped/)
     .waitFor();
 
+  await button(page, "Panel").click();
+  await page.getByRole("tab", { name: "Log" }).click();
+  await page.getByLabel("Kind").selectOption("step");
   await button(page, "Restart").click();
   await expect.poll(async () => (await statusOf("steered")).session).not.toBe(session);
+  await page.locator(".log li").getByText("start", { exact: true }).waitFor();
   await page.getByRole("alert").waitFor({ state: "detached" });
 });
 
@@ -74,6 +84,22 @@ test("autoplay drives the seat until any key or touch takes over, which also dro
     .getByRole("alert")
     .getByText(/bot failed at tick \d+.*the bot is broken/)
     .waitFor();
+});
+
+test("after a takeover by a key that steers nothing, sumo's wrestler lets go of the bot's direction", async () => {
+  await platform.publish(join(PACKAGE_ROOT, "games", "sumo"));
+  const page = await visitAsOwner(platform, "/play/sumo?room=ring");
+  await viewOf(page).locator("canvas").waitFor();
+  await toggle(page, "Autoplay").click();
+  await reads(page, "Autoplay", true);
+  await page.keyboard.press("q");
+  await reads(page, "Autoplay", false);
+  const { session } = await platform.client.json("GET", "/games/sumo/rooms/ring");
+  const pressed = async () => {
+    const inputs = await platform.client.bytes(`/sessions/${session}/inputs.parquet`);
+    return query("SELECT type, x, y FROM inputs WHERE NOT bot", { inputs });
+  };
+  await expect.poll(pressed).toEqual([{ type: "steer", x: 0, y: 0 }]);
 });
 
 test("a player has no controls until the token is entered, a wrong one is refused, and the view hears none of it", async () => {
