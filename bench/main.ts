@@ -7,7 +7,7 @@ import { formatBytes } from "../room/units.ts";
 import type { Row } from "./measure.ts";
 
 /** Each is the file of that name here, and exports `measure`. */
-const BENCHMARKS = ["export", "memory", "replay", "rooms", "observe", "shrink", "seek", "query"];
+const BENCHMARKS = ["export", "memory", "replay", "rooms", "observe", "shrink", "seek", "refusal", "query"];
 
 function format(value: number, unit: Row["unit"]): string {
   if (unit === "bytes") return formatBytes(Math.round(value));

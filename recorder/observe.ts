@@ -1,13 +1,18 @@
+import { isChecksumTick } from "../room/abi/constants.ts";
 import type { Description } from "../room/abi/description.ts";
+import type { Failure } from "../room/abi/entry.ts";
+import type { Snapshot } from "../room/abi/snapshot.ts";
 import { describeGame } from "../room/engine/declaration.ts";
 import type { Fields } from "../room/engine/field.ts";
 import type { LogOptions } from "../room/engine/game.ts";
+import { requireStorable, sizeFault } from "../room/engine/keyframe-size.ts";
 import { TickreelError } from "../room/errors.ts";
 import { MB } from "../room/limits.ts";
 import { randomName } from "../room/names.ts";
-import { Recorder, weightOf } from "../room/recording/recorder.ts";
-import { OBSERVED_BUILD } from "../room/recording/segment.ts";
+import { Recorder } from "../room/recording/recorder.ts";
+import { OBSERVED_BUILD, type Segment } from "../room/recording/segment.ts";
 import { ENGINE_VERSION } from "../room/version.ts";
+import { weightOf } from "../room/weight.ts";
 import type { ObserveOptions, Observer, Receipt } from "./observer.ts";
 import type { Reported } from "./patch.ts";
 import { Replica } from "./replica.ts";
@@ -15,6 +20,8 @@ import { type Loss, UploadQueue } from "./upload-queue.ts";
 import { RollingWindow } from "./window.ts";
 
 const DEFAULT_BUFFER_BYTES = 64 * MB;
+/** A frame this heavy may by itself be too large for a segment, so the world is measured at once. */
+const HEAVY_FRAME_WEIGHT = 2 * MB;
 
 function warnOfLoss({ session, fromTick, reason }: Loss): void {
   console.warn(`tickreel: session ${session} is losing ticks from ${fromTick}: ${reason}`);
@@ -30,8 +37,8 @@ class Observation implements Observer {
   readonly #onLoss: (loss: Loss) => void;
   readonly #lost: Loss[] = [];
   readonly #stopWatchingExit: (() => void) | undefined;
-  /** A segment was lost, so nothing can be replayed until there is a keyframe. */
-  #broken = false;
+  /** Set once the world has been found too large to store, which ends the session. */
+  #oversize: Failure | undefined;
   #closing: Promise<Receipt> | undefined;
 
   constructor({
@@ -54,7 +61,7 @@ class Observation implements Observer {
       session: this.session,
       startedAt: Date.now(),
       build: { hash: OBSERVED_BUILD, engine: ENGINE_VERSION, description },
-      keyframe: this.#replica.snapshot(),
+      keyframe: requireStorable(this.#replica.snapshot()),
       keyframeSeconds: Math.min(description.keyframeSeconds, this.#window?.keyframeSeconds ?? Infinity),
     });
     this.#stopWatchingExit = sink.onExit?.((code) => {
@@ -72,8 +79,15 @@ class Observation implements Observer {
     if (this.#closing) return;
     const cues = this.#replica.advance(entities, globals);
     const tick = this.tick + 1;
-    const onTheSecond = tick % Math.ceil(this.#description.tickRate) === 0;
-    const checksums = onTheSecond ? [{ tick, checksum: this.#replica.checksum() }] : [];
+    const weight = weightOf(cues);
+    if (weight >= HEAVY_FRAME_WEIGHT && !this.#keyframe()) {
+ this.#endTooLarge();
+ return;
+}
+    // The replica is a tick ahead already, so this segment ends without a checksum.
+    if (this.#recorder.needsOwnSegment(weight)) this.#send(this.#recorder.close({}));
+    const hasChecksum = isChecksumTick(tick, this.#description.tickRate);
+    const checksums = hasChecksum ? [{ tick, checksum: this.#replica.checksum() }] : [];
     this.#recorder.add({ tick, cues, checksums, log: [], failures: [] });
     if (this.#recorder.due) this.#flush();
   }
@@ -95,10 +109,7 @@ class Observation implements Observer {
       if (!this.#window) this.#recorder.note("save", { reason }, "warning");
       this.#flush();
     }
-    const segments = this.#window?.save(reason) ?? [];
-    // They weigh nothing more, since the window holds them already.
-    for (const segment of segments) this.#uploads.send({ game: this.#description.name, segment, reason }, 0);
-    return this.#settle(segments[0]?.header.session ?? this.session);
+    return this.#settle(this.#sendWindow(reason));
   }
 
   close(): Promise<Receipt> {
@@ -124,16 +135,44 @@ class Observation implements Observer {
   #flush(final = false): void {
     const recorder = this.#recorder;
     const bytes = recorder.weight + weightOf(recorder.open.keyframe);
-    const needed = recorder.keyframeDue || this.#broken || !(this.#window || this.#uploads.fits(bytes));
-    const keyframe = needed && !final ? this.#replica.snapshot() : undefined;
-    const segment = recorder.close({
-      checksum: keyframe?.checksum ?? this.#replica.checksum(),
-      keyframe,
-      final,
-    });
+    // This segment is about to be lost.
+    if (!this.#window && !this.#uploads.fits(bytes)) recorder.requestKeyframe();
+    const world = { keyframe: () => this.#keyframe(), checksum: () => this.#replica.checksum() };
+    this.#send(recorder.closeAt(world, final), bytes);
+    if (this.#oversize) this.#endTooLarge();
+  }
+
+  #send(segment: Segment, bytes = weightOf(segment)): void {
     if (this.#window) this.#window.add(segment);
     else this.#uploads.send({ game: this.#description.name, segment }, bytes);
-    if (keyframe) this.#broken = false;
+  }
+
+  #keyframe(): Snapshot | null {
+    const snapshot = this.#replica.snapshot();
+    this.#oversize = sizeFault(snapshot);
+    return this.#oversize ? null : snapshot;
+  }
+
+  /** Ends the session with the fault of its size, at the last tick that was recorded. The game itself plays on. */
+  #endTooLarge(): void {
+    if (!this.#oversize) return;
+    const { tick } = this;
+    const { message, system } = this.#oversize;
+    this.#recorder.add({ tick, cues: [], checksums: [], log: [], failures: [{ ...this.#oversize, tick }] });
+    this.#recorder.note("fault", { message, system }, "error");
+    this.#send(this.#recorder.close({ final: true }));
+    this.#stopWatchingExit?.();
+    const session = this.#sendWindow(message);
+    this.#closing = this.#settle(session);
+    this.#lose({ session, fromTick: tick + 1, toTick: tick + 1, reason: message });
+  }
+
+  /** Sends the rolling window, if there is one, and gives the session that holds the latest ticks. */
+  #sendWindow(reason: string): string {
+    const segments = this.#window?.save(reason) ?? [];
+    // They weigh nothing more, since the window holds them already.
+    for (const segment of segments) this.#uploads.send({ game: this.#description.name, segment, reason }, 0);
+    return segments[0]?.header.session ?? this.session;
   }
 
   async #settle(session: string): Promise<Receipt> {
@@ -145,7 +184,8 @@ class Observation implements Observer {
   }
 
   #lose(loss: Loss): void {
-    this.#broken = true;
+    // Nothing can be replayed until there is a keyframe.
+    this.#recorder.requestKeyframe();
     const before = this.#lost.at(-1);
     if (before?.session === loss.session && Math.abs(loss.fromTick - before.toTick) <= 1) {
       before.toTick = loss.toTick;

@@ -1,8 +1,8 @@
 import { pack } from "../room/exact-json.ts";
 import { giveWay } from "../room/give-way.ts";
 import { KB } from "../room/limits.ts";
-import { weightOf } from "../room/recording/recorder.ts";
 import type { Segment } from "../room/recording/segment.ts";
+import { weightOf } from "../room/weight.ts";
 
 /** A few milliseconds of work. A full segment at once would take most of a tick at 60 Hz. */
 const SLICE_BYTES = 256 * KB;

@@ -20,6 +20,8 @@ export const MAX_FACTS_LENGTH = 2048;
 /** Entries that a game may log in one tick. */
 export const MAX_ENTRIES_PER_TICK = 1000;
 
+/** A keyframe as JSON text. It leaves room in its segment for the cues and the log. */
+export const MAX_KEYFRAME_BYTES = 14 * MB;
 /** A segment as JSON text, before gzip. */
 export const MAX_SEGMENT_BYTES = 16 * MB;
 export const MAX_SEGMENTS = 1_000_000;

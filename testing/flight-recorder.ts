@@ -99,7 +99,6 @@ export class FlightRecorder {
   }
 
   #closeSegment(): void {
-    const keyframe = this.#recorder.keyframeDue ? this.#simulation.snapshot() : undefined;
-    this.#window.add(this.#recorder.close({ checksum: this.#simulation.checksum(), keyframe }));
+    this.#window.add(this.#recorder.closeAt(this.#simulation));
   }
 }

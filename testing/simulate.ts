@@ -31,6 +31,7 @@ class LocalSimulator<G extends AnyGame> extends Standing<G> implements Simulator
   /** The saved data of players who have not joined yet. Once they have, the world carries it. */
   readonly #stored = new Map<string, FieldValues>();
   #cues: Cue[] = [];
+  #keyframeTick = 0;
 
   constructor(
     { build, game }: OwnGame,
@@ -129,7 +130,16 @@ class LocalSimulator<G extends AnyGame> extends Standing<G> implements Simulator
     const players = [...this.#players].flatMap(([player, bot]) => (bot ? [player] : []));
     const played = this.simulation.play({ toTick, cues, bots: { players }, tryVisible: true });
     this.take(played);
-    this.#recorder?.add(played);
+    if (this.#recorder) this.#recorder.add(played);
+    else this.#tryKeyframe();
+  }
+
+  /** With nothing to record, keyframes are still taken, to meet the faults that a room would. */
+  #tryKeyframe(): void {
+    const { keyframeSeconds, tickRate } = this.#description;
+    if (this.ended || this.tick < this.#keyframeTick + keyframeSeconds * tickRate) return;
+    this.#keyframeTick = this.tick;
+    this.simulation.keyframe();
   }
 
   #requireJoined(player: string): void {

@@ -42,6 +42,7 @@ function withDeadline(simulation: Simulation, call: Call): Simulation {
     run: (script) => call(() => simulation.run(script)),
     trace: (cues) => call(() => simulation.trace(cues)),
     snapshot: () => call(() => simulation.snapshot()),
+    keyframe: () => call(() => simulation.keyframe()),
     checksum: () => call(() => simulation.checksum()),
     collect: (collection) => call(() => simulation.collect(collection)),
     columns: (last) => call(() => simulation.columns(last)),

@@ -1,6 +1,7 @@
 import type { Origin } from "../../room/abi/seed.ts";
 import type { Played } from "../../room/abi/simulation.ts";
 import type { Snapshot } from "../../room/abi/snapshot.ts";
+import { requireStorable } from "../../room/engine/keyframe-size.ts";
 import type { RemoteSimulation } from "../../room/sandbox/sandbox.ts";
 import type { RoomSandbox } from "../host.ts";
 
@@ -19,7 +20,7 @@ export interface OpenWorld {
 export async function openWorld(sandbox: RoomSandbox, from: Origin | Snapshot): Promise<OpenWorld> {
   const simulation = await ("tick" in from ? sandbox.restore(from) : sandbox.create(from));
   try {
-    const keyframe = await simulation.snapshot();
+    const keyframe = requireStorable(await simulation.snapshot());
     const first = await simulation.play({ toTick: keyframe.tick, cues: [] });
     return { sandbox, simulation, keyframe, seed: "tick" in from ? undefined : from, first };
   } catch (error) {

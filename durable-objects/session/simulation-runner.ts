@@ -1,5 +1,6 @@
 import type { Viewer } from "../../room/abi/frame.ts";
 import type { Played, Turn } from "../../room/abi/simulation.ts";
+import { requireStorable } from "../../room/engine/keyframe-size.ts";
 import { schemaChanges } from "../../room/engine/schema.ts";
 import { messageOf, TickreelError } from "../../room/errors.ts";
 import type { Ending } from "../../room/protocol/socket.ts";
@@ -149,7 +150,7 @@ export class SimulationRunner {
     );
     try {
       await playback.seek(writer.tick);
-      const keyframe = await playback.simulation.snapshot();
+      const keyframe = requireStorable(await playback.simulation.snapshot());
       if (keyframe.ended) {
         const message = `the game ended at tick ${keyframe.tick} when it was restored, as it had not in play`;
         throw new TickreelError("game-fault", `${message}; "tickreel verify ${writer.id}" says why`);

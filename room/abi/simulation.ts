@@ -40,6 +40,8 @@ export interface Simulation {
   /** Replays the next tick, and says who changed what. */
   trace(cues: Cue[]): Trace;
   snapshot(): Snapshot;
+  /** A snapshot to record. For a world too large to store it is null, and the next tick that is played is a fault. */
+  keyframe(): Snapshot | null;
   checksum(): string;
   /** From now on, a tick's rows are collected as the world leaves that tick. `run` stops when the bounds are met. */
   collect(collection: Collection): void;
@@ -63,7 +65,7 @@ export interface BotOrders {
 
 /** New ticks to play. */
 export interface Turn {
-  /** Play stops earlier when the game ends, at a failure, or once it has logged a great deal. */
+  /** Play stops earlier when the game ends, at a failure, or once its log and cues are heavy. */
   toTick: number;
   /** In tick order. Those after the tick where play stops are not applied. */
   cues: Cue[];

@@ -4,12 +4,13 @@ import { ABI_VERSION, type LoadedGame, type Stage } from "../abi/simulation.ts";
 import { messageOf, TickreelError } from "../errors.ts";
 import { describeGame } from "./declaration.ts";
 import { Instance } from "./instance.ts";
+import { sizeFault } from "./keyframe-size.ts";
 import { migrateSnapshot } from "./migration.ts";
 import { loadRandom } from "./random.ts";
-import { createResources, loadResources } from "./resources.ts";
+import { createResources, loadResources, saveResources } from "./resources.ts";
 import type { Ambient, GameRuntime } from "./runtime.ts";
 import { GameSimulation } from "./simulation.ts";
-import { restoreSnapshot } from "./snapshot.ts";
+import { restoreSnapshot, takeSnapshot } from "./snapshot.ts";
 import { type Blueprint, blueprintOf, type Genesis, genesisOf } from "./state.ts";
 import { recordHistory } from "./tick.ts";
 import { sameValue } from "./values.ts";
@@ -68,6 +69,21 @@ function requireSameDeclaration(expected: Description, found: Description): void
   );
 }
 
+/** A session must begin with a keyframe, so a world that `setup` made too large ends at once, and is emptied. */
+function endIfTooLarge(instance: Instance): void {
+  const { state } = instance;
+  // A `save` that throws is reported when the first keyframe is taken.
+  const fault = sizeFault(
+    takeSnapshot(
+      state,
+      saveResources(instance, () => {}),
+    ),
+  );
+  if (!fault) return;
+  instance.fail(fault);
+  state.empty();
+}
+
 /** The engine's side of the build interface, for the game that `runtime` holds. */
 export function loadGame(runtime: GameRuntime): LoadedGame {
   let cached: (Trial & { blueprint: Blueprint }) | undefined;
@@ -109,7 +125,11 @@ export function loadGame(runtime: GameRuntime): LoadedGame {
   return {
     abi: ABI_VERSION,
     describe,
-    create: (seed) => new GameSimulation(setUp(seed, null), runtime),
+    create(seed) {
+      const instance = setUp(seed, null);
+      runtime.pinned(() => endIfTooLarge(instance));
+      return new GameSimulation(instance, runtime);
+    },
     restore: (stored) =>
       runtime.pinned(() => {
         const { snapshot } = migrateSnapshot(declared().description, stored);

@@ -1,11 +1,11 @@
 import type { Entry, Failure } from "../abi/entry.ts";
 import type { Outcome, SaveOperation } from "../abi/simulation.ts";
-import { exactBytes } from "../exact-json.ts";
 import { KB, MAX_ENTRIES_PER_TICK } from "../limits.ts";
+import { weightOf } from "../weight.ts";
 import { factsText } from "./log.ts";
 
-/** A run stops once it has logged this much, so that its outcome fits in a message and in a segment. */
-const LOG_BUDGET = 512 * KB;
+/** A run stops once its log, cues and saves weigh this much, so that its outcome fits in a message and in a segment. */
+const WEIGHT_BUDGET = 512 * KB;
 /** Roughly what an entry weighs besides its facts. */
 const ENTRY_WEIGHT = 100;
 /** Where no view is drawing, nothing takes the broadcasts. */
@@ -22,17 +22,17 @@ export class OutcomeBuffer {
   lists = emptyLists();
   #broadcasts: Entry[] = [];
   #saves: SaveOperation[] = [];
-  #logWeight = 0;
+  #weight = 0;
   #countedTick = -1;
   #entriesInTick = 0;
 
   get overBudget(): boolean {
-    return this.#logWeight > LOG_BUDGET;
+    return this.#weight > WEIGHT_BUDGET;
   }
 
   add(entry: Entry): void {
     this.lists.log.push(entry);
-    this.#logWeight += ENTRY_WEIGHT + entry.facts.length;
+    this.#weight += ENTRY_WEIGHT + entry.facts.length;
     if (!entry.broadcast && !entry.to) return;
     this.#broadcasts.push(entry);
     if (this.#broadcasts.length > MAX_WAITING_BROADCASTS) this.#broadcasts.shift();
@@ -40,7 +40,12 @@ export class OutcomeBuffer {
 
   addSave(operation: SaveOperation): void {
     this.#saves.push(operation);
-    this.#logWeight += operation.set ? exactBytes(operation) : ENTRY_WEIGHT;
+    this.weigh(operation);
+  }
+
+  /** Counts plain data that leaves with the outcome. */
+  weigh(data: object): void {
+    this.#weight += weightOf(data);
   }
 
   /** Adds one of the engine's own entries. */
@@ -75,7 +80,7 @@ export class OutcomeBuffer {
   take(): Lists {
     const { lists } = this;
     this.lists = emptyLists();
-    this.#logWeight = 0;
+    this.#weight = 0;
     return lists;
   }
 

@@ -1,4 +1,5 @@
 import type { Batch, Collection } from "../abi/batch.ts";
+import { isChecksumTick } from "../abi/constants.ts";
 import type { Cue, FaultCue } from "../abi/cue.ts";
 import type { Failure } from "../abi/entry.ts";
 import { SPECTATOR, type Viewer } from "../abi/frame.ts";
@@ -10,6 +11,7 @@ import { Collector } from "./collector.ts";
 import { Frames } from "./frames.ts";
 import type { Entity, World } from "./game.ts";
 import type { Instance } from "./instance.ts";
+import { sizeFault } from "./keyframe-size.ts";
 import type { Member } from "./kind.ts";
 import { saveResources } from "./resources.ts";
 import type { GameRuntime } from "./runtime.ts";
@@ -62,7 +64,7 @@ export class GameSimulation implements Simulation {
 
   play({ toTick, cues, bots, viewers, tryVisible, retryFaults }: Turn): Played {
     const { state, outcome } = this.#instance;
-    const second = Math.ceil(state.description.tickRate);
+    const { tickRate } = state.description;
     const cuesAt = cueReader(cues);
     const applied: Cue[] = [];
     const firstTick = this.#instance.state.tick + 1;
@@ -73,9 +75,11 @@ export class GameSimulation implements Simulation {
         const due = [...given, ...(bots ? this.#bots.cues(bots) : NO_CUES), ...this.#takeFaults()];
         this.#collector?.collect();
         this.#playTick(due, applied);
+        // Only a turn of many ticks could outgrow its segment.
+        if (tick < toTick) outcome.weigh(due);
         const failed = outcome.lists.failures.length > 0;
-        if (failed || state.ended || tick % second === 0) this.#takeChecksum();
-        if (tryVisible && (tick - 1) % second === 0) this.#tryVisible();
+        if (failed || state.ended || isChecksumTick(tick, tickRate)) this.#takeChecksum();
+        if (tryVisible && isChecksumTick(tick - 1, tickRate)) this.#tryVisible();
         if (failed || outcome.overBudget) break;
       }
     });
@@ -119,6 +123,13 @@ export class GameSimulation implements Simulation {
   snapshot(): Snapshot {
     const resources = this.#pinned(() => saveResources(this.#instance, this.#faultLater));
     return takeSnapshot(this.#instance.state, resources);
+  }
+
+  keyframe(): Snapshot | null {
+    const snapshot = this.snapshot();
+    const fault = sizeFault(snapshot);
+    if (fault) this.#faultLater(fault);
+    return fault ? null : snapshot;
   }
 
   checksum(): string {
@@ -176,7 +187,7 @@ export class GameSimulation implements Simulation {
     if (recorded.length === 0) return cues;
     const { state } = this.#instance;
     this.#tryVisible();
-    saveResources(this.#instance, this.#faultLater);
+    this.keyframe();
     // Autoplay may have driven any of them.
     const players = state.players.map(({ id }) => id);
     const disabled = recorded.flatMap(({ player }) => player ?? []);

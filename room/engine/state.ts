@@ -96,6 +96,16 @@ export class State {
     return row;
   }
 
+  /** Drops the entities, the resources and the history, and gives the globals their defaults. */
+  empty(): void {
+    const { row } = this.globals;
+    const defaults = new Row(row.layout, GLOBALS_ID);
+    for (const slot of row.layout.slots) row.store(slot, defaults.read(slot));
+    for (const id of [...this.members.keys()]) this.remove(id);
+    this.resources = {};
+    this.history &&= new History(this.description, this.populations);
+  }
+
   hasPlayer(id: string): boolean {
     return this.players.some((player) => player.id === id);
   }

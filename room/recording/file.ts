@@ -4,7 +4,7 @@ import { KB, MAX_BUILD_BYTES, MB } from "../limits.ts";
 import { parseAs, refuseNewerFormat } from "../parse.ts";
 import { type Build, decodeBuild } from "../sandbox/build.ts";
 import { decodeSource, type Source } from "../sandbox/source.ts";
-import { type ByteSource, findMember, readMember, sourceOfBytes } from "./gzip.ts";
+import { type ByteSource, findMember, type Member, readMember, scanMembers, sourceOfBytes } from "./gzip.ts";
 import { type Manifest, manifestSchema, RECORDING_FORMAT } from "./lines.ts";
 import {
   headerFormat,
@@ -42,7 +42,7 @@ export interface Recording {
 }
 
 /** Where a line is. Members hold one line each, unless the file was unzipped and zipped again. */
-interface Address {
+interface LineAddress {
   start: number;
   line: number;
 }
@@ -60,31 +60,46 @@ function parseLine(text: string | undefined): unknown {
   }
 }
 
+/** A member's lines, or nothing if it is damaged. */
+function linesOf(member: Member, start: number): string[] | undefined {
+  if (member === "damaged") return undefined;
+  if (member === "too-large") {
+    throw new TickreelError(
+      "too-large",
+      `the line at byte ${start} of the recording is over ${MAX_BUILD_BYTES / MB} MB`,
+    );
+  }
+  return new TextDecoder()
+    .decode(member.data)
+    .split("\n")
+    .filter((line) => line.trim() !== "");
+}
+
 /** Reads lines by address, keeping only the latest member. */
 class LineReader {
   damagedPlaces = 0;
   readonly #source: ByteSource;
-  #latest: { start: number; end: number; lines: string[] } | undefined;
+  #latest: { start: number; lines: string[] | undefined } | undefined;
 
   constructor(source: ByteSource) {
     this.#source = source;
   }
 
-  async at({ start, line }: Address): Promise<unknown> {
-    return parseLine((await this.#member(start))?.lines[line]);
+  async at({ start, line }: LineAddress): Promise<unknown> {
+    const latest = this.#latest?.start === start ? this.#latest : await this.#read(start);
+    this.#latest = latest;
+    return parseLine(latest.lines?.[line]);
   }
 
-  async *scan(): AsyncGenerator<Address & { json: unknown }> {
-    let start: number | undefined = 0;
-    while (start !== undefined && start < this.#source.size) {
-      const member = await this.#member(start);
-      for (const [line, text] of member?.lines.entries() ?? []) {
+  async *scan(): AsyncGenerator<LineAddress & { json: unknown }> {
+    for await (const { start, member } of scanMembers(this.#source, MAX_MEMBER_BYTES)) {
+      const lines = linesOf(member, start);
+      if (!lines) this.#countDamage();
+      for (const [line, text] of lines?.entries() ?? []) {
         const json = parseLine(text);
         if (json === undefined) this.#countDamage();
         else yield { start, line, json };
       }
-      if (!member) this.#countDamage();
-      start = member?.end ?? (await findMember(this.#source, start + 1));
     }
   }
 
@@ -95,19 +110,8 @@ class LineReader {
     }
   }
 
-  async #member(start: number): Promise<{ end: number; lines: string[] } | undefined> {
-    if (this.#latest?.start === start) return this.#latest;
-    const member = await readMember(this.#source, start, MAX_MEMBER_BYTES);
-    if (member === "damaged") return undefined;
-    if (member === "too-large") {
-      throw new TickreelError(
-        "too-large",
-        `the line at byte ${start} of the recording is over ${MAX_BUILD_BYTES / MB} MB`,
-      );
-    }
-    const lines = new TextDecoder().decode(member.data).split("\n");
-    this.#latest = { start, end: member.end, lines: lines.filter((line) => line.trim() !== "") };
-    return this.#latest;
+  async #read(start: number): Promise<{ start: number; lines: string[] | undefined }> {
+    return { start, lines: linesOf(await readMember(this.#source, start, MAX_MEMBER_BYTES), start) };
   }
 }
 
@@ -141,8 +145,8 @@ export async function openRecording(file: Uint8Array | ByteSource): Promise<Reco
     refuse("this is not a recording: a .tickreel file is gzip, and this does not begin as gzip does");
   }
   const reader = new LineReader(source);
-  const segments = new Map<number, Address & { header: SegmentHeader }>();
-  const tracks: Address[] = [];
+  const segments = new Map<number, LineAddress & { header: SegmentHeader }>();
+  const tracks: LineAddress[] = [];
   const trackCuts: TrackCut[] = [];
   let manifest: Manifest | undefined;
   let build: Build | undefined;

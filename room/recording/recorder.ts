@@ -1,6 +1,6 @@
 import type { Entry, Severity } from "../abi/entry.ts";
 import type { Seed } from "../abi/seed.ts";
-import type { Played } from "../abi/simulation.ts";
+import type { Played, Simulation } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import { factsText } from "../engine/log.ts";
 import { schemaHash } from "../engine/schema.ts";
@@ -8,13 +8,12 @@ import { MB } from "../limits.ts";
 import { seedAsUsed } from "../sandbox/abi-1.ts";
 import type { BuildInfo } from "../sandbox/build.ts";
 import type { RemoteSimulation } from "../sandbox/sandbox.ts";
+import { weightOf } from "../weight.ts";
 import { OBSERVED_BUILD, SEGMENT_FORMAT, SEGMENT_SECONDS, type Segment } from "./segment.ts";
 import { type SessionHeader, sessionHeaderOf } from "./stream.ts";
 
 /** A segment closes early once its cues and log weigh about this much, to stay far below the limit on its size. */
 const FULL_WEIGHT = MB;
-/** Roughly the bytes of a name and a number, as JSON. */
-const VALUE_WEIGHT = 24;
 
 export interface Beginning {
   session: string;
@@ -36,21 +35,18 @@ export type RecorderOptions = Beginning | (Pick<Beginning, "build" | "keyframeSe
 export interface Closing {
   /** Of the world at the segment's last tick. */
   checksum?: string;
-  /** The state at that tick, for the next segment to begin with. Give one when `keyframeDue`. */
+  /** The state at that tick, for the next segment to begin with.  */
   keyframe?: Snapshot;
   final?: boolean;
 }
 
-/** Roughly the bytes of plain data, as JSON. */
-export function weightOf(value: unknown): number {
-  if (typeof value === "string" || value instanceof Uint8Array) return VALUE_WEIGHT + value.length;
-  if (typeof value !== "object" || value === null) return VALUE_WEIGHT;
-  let weight = 0;
-  for (const part of Object.values(value)) weight += weightOf(part);
-  return weight;
-}
+/** A world in this process, as a recorder asks it for the end of a segment. */
+export type RecordedWorld = Pick<Simulation, "keyframe" | "checksum">;
 
-/** Cuts what was played into segments. It does no I/O, and never touches the simulation. */
+/**
+ * Cuts what was played into segments, for rooms, `record`, `simulate` and `observe` alike. It alone decides when a
+ * segment closes and when a keyframe is taken, and it does no I/O.
+ */
 export class Recorder {
   readonly #header: SessionHeader;
   readonly #build: RecorderOptions["build"];
@@ -58,6 +54,7 @@ export class Recorder {
   readonly #keyframeTicks: number;
   #open: Segment;
   #keyframeTick = 0;
+  #keyframeRequested = false;
   #weight = 0;
 
   constructor(options: RecorderOptions) {
@@ -111,8 +108,19 @@ export class Recorder {
     return this.#weight;
   }
 
+  /** Whether the next segment should begin with a keyframe. */
   get keyframeDue(): boolean {
-    return this.tick >= this.#keyframeTick + this.#keyframeTicks;
+    return this.#keyframeRequested || this.tick >= this.#keyframeTick + this.#keyframeTicks;
+  }
+
+  /** Has the next segment begin with a keyframe, as after one that was lost. */
+  requestKeyframe(): void {
+    this.#keyframeRequested = true;
+  }
+
+  /** Whether cues of this weight should have a segment of their own, since with this one's they might not fit. */
+  needsOwnSegment(weight: number): boolean {
+    return weight >= FULL_WEIGHT && (this.#weight > 0 || this.#open.header.keyframe);
   }
 
   /** The segment so far. It is valid as it stands, and changes as more is recorded. */
@@ -165,10 +173,19 @@ export class Recorder {
     return segment;
   }
 
+  /** Closes the open segment at the tick where a world stands. `closeSegment` does the same through a sandbox. */
+  closeAt(world: RecordedWorld, final = false): Segment {
+    const keyframe = (this.keyframeDue && !final && world.keyframe()) || undefined;
+    return this.close({ checksum: keyframe?.checksum ?? world.checksum(), keyframe, final });
+  }
+
   #begin(seq: number, tick: number, keyframe: Snapshot | undefined): Segment {
     const { session, ...shared } = this.#header;
     const { hash, description } = this.#build;
-    if (keyframe) this.#keyframeTick = tick;
+    if (keyframe) {
+      this.#keyframeTick = tick;
+      this.#keyframeRequested = false;
+    }
     this.#weight = 0;
     return {
       header: {
@@ -196,7 +213,7 @@ export async function closingOf(
   simulation: RemoteSimulation,
   final = false,
 ): Promise<Closing> {
-  const keyframe = recorder.keyframeDue && !final ? await simulation.snapshot() : undefined;
+  const keyframe = (recorder.keyframeDue && !final && (await simulation.keyframe())) || undefined;
   return { checksum: keyframe?.checksum ?? (await simulation.checksum()), keyframe, final };
 }
 

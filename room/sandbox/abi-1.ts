@@ -1,14 +1,17 @@
 import type { Cue } from "../abi/cue.ts";
+import type { Failure } from "../abi/entry.ts";
 import type { Viewer } from "../abi/frame.ts";
 import type { Seed } from "../abi/seed.ts";
-import { ABI_VERSION, type LoadedGame, type Simulation } from "../abi/simulation.ts";
+import { ABI_VERSION, type LoadedGame, type Simulation, type Turn } from "../abi/simulation.ts";
 import type { RandomState, Snapshot } from "../abi/snapshot.ts";
+import { sizeFault } from "../engine/keyframe-size.ts";
 import { seededRandom } from "../engine/random.ts";
 import { hashText } from "../hash.ts";
 
 /*
  * The adapter for builds of abi 1, which are stored data. It is the only code that knows how that version differs:
- * it has no `abi`, takes a number for a seed, keeps sfc32 alone, and lacks `wake` cues, `wakeIn`, `saves` and `ack`.
+ * it has no `abi`, takes a number for a seed, keeps sfc32 alone, and lacks `wake` cues, `wakeIn`, `saves`, `ack`
+ * and `keyframe`.
  */
 
 /** As many bits of a key as a number holds. */
@@ -39,10 +42,18 @@ function withAcks(frames: string[], viewers: Viewer[]): string[] {
 function adaptSimulation(old: Simulation): Simulation {
   // Its bots have no key to draw from, and would play alike in every room.
   const [botSeed] = crypto.getRandomValues(new Uint32Array(1));
+  let oversize: Failure | undefined;
+
+  function cuesOf({ cues }: Turn): Cue[] {
+    if (!oversize) return knownCues(cues);
+    const tick = oversize.tick + 1;
+    return [{ tick, type: "fault", failure: { ...oversize, tick } }];
+  }
+
   return {
     play(turn) {
       const bots = turn.bots && { ...turn.bots, seed: turn.bots.seed ?? botSeed };
-      const { frames, ...played } = old.play({ ...turn, bots, cues: knownCues(turn.cues) });
+      const { frames, ...played } = old.play({ ...turn, bots, cues: cuesOf(turn) });
       return {
         ...played,
         wakeIn: null,
@@ -53,6 +64,11 @@ function adaptSimulation(old: Simulation): Simulation {
     run: (script) => ({ ...old.run({ ...script, cues: knownCues(script.cues) }), wakeIn: null }),
     trace: (cues) => ({ ...old.trace(knownCues(cues)), wakeIn: null }),
     snapshot: () => old.snapshot(),
+    keyframe() {
+      const snapshot = old.snapshot();
+      oversize = sizeFault(snapshot);
+      return oversize ? null : snapshot;
+    },
     checksum: () => old.checksum(),
     collect: (collection) => old.collect(collection),
     columns: (last) => old.columns(last),

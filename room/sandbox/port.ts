@@ -1,8 +1,10 @@
+import pLimit from "p-limit";
 import type { Seed } from "../abi/seed.ts";
 import type { LoadedGame, Simulation } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
-import { type ErrorCode, TickreelError } from "../errors.ts";
+import { TickreelError } from "../errors.ts";
 import { randomName } from "../names.ts";
+import { errorReply, fromReply, type Reply } from "../reply.ts";
 import { withLatestAbi } from "./abi-1.ts";
 import type { BuildInfo } from "./build.ts";
 import { errorFromBuild } from "./build-error.ts";
@@ -18,12 +20,12 @@ export type PortRequest = { simulation: string } & (
   | { method: "traceSetup"; seed: Seed }
 );
 
-/** Errors travel as data, since no transport keeps their class or `code`. */
-export type PortReply = { value: unknown } | { error: { code: ErrorCode; message: string } };
+export type PortReply = Reply<unknown>;
 
 /** Carries a request to `serveGame` and its reply back. Both survive structured cloning. */
 export type Port = (request: PortRequest) => PortReply | Promise<PortReply>;
 
+/** A simulation that the guest holds for a caller. */
 interface Held {
   simulation: Simulation;
   usedAt: number;
@@ -63,29 +65,21 @@ export function serveGame(load: () => LoadedGame, idleMs = Infinity): (request: 
     try {
       return { value: answer(request) };
     } catch (thrown) {
-      const { code, message } = errorFromBuild(thrown);
-      return { error: { code, message } };
+      return errorReply(errorFromBuild(thrown));
     }
   };
 }
 
 async function ask<T>(port: Port, request: PortRequest): Promise<T> {
-  const reply = await port(request);
-  if ("error" in reply) throw new TickreelError(reply.error.code, reply.error.message);
   // The guest ran the method whose result is a T.
-  return reply.value as T;
+  return (await fromReply(port(request))) as T;
 }
 
 async function openSimulation(port: Port, opening: Opening): Promise<RemoteSimulation> {
   const simulation = randomName();
-  let previous: Promise<unknown> = Promise.resolve();
-
   // A port need not keep order, so each call waits for the one before.
-  function send<T>(request: PortRequest): Promise<T> {
-    const result = previous.then(() => ask<T>(port, request));
-    previous = result.catch(() => {});
-    return result;
-  }
+  const inOrder = pLimit(1);
+  const send = <T>(request: PortRequest): Promise<T> => inOrder(() => ask<T>(port, request));
 
   const forward =
     (method: SimulationMethod) =>
@@ -98,6 +92,7 @@ async function openSimulation(port: Port, opening: Opening): Promise<RemoteSimul
     run: forward("run"),
     trace: forward("trace"),
     snapshot: forward("snapshot"),
+    keyframe: forward("keyframe"),
     checksum: forward("checksum"),
     collect: forward("collect"),
     columns: forward("columns"),

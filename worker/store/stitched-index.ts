@@ -2,7 +2,7 @@ import { z } from "zod";
 import { TickreelError } from "../../room/errors.ts";
 import { hashBytes } from "../../room/hash.ts";
 import { MAX_SEGMENT_BYTES } from "../../room/limits.ts";
-import { findMember, readMember } from "../../room/recording/gzip.ts";
+import { scanMembers } from "../../room/recording/gzip.ts";
 import { parseSegment } from "../../room/recording/segment.ts";
 import { isTrack, parseTrack } from "../../room/recording/track.ts";
 import type { Env } from "../env.ts";
@@ -61,15 +61,10 @@ export async function rebuildIndex(env: Env, session: SessionRow): Promise<Piece
   for await (const page of listUnder(env, piecesPrefix(session))) {
     for (const { key, size } of page.filter(({ key }) => isStitchedKey(key))) {
       const source = sourceOfObject(env, key, size);
-      for (let offset: number | undefined = 0; offset !== undefined && offset < size; ) {
-        const member = await readMember(source, offset, MAX_SEGMENT_BYTES + 1);
-        if (typeof member !== "object") {
-          offset = await findMember(source, offset + 1);
-          continue;
-        }
+      for await (const { start: offset, member } of scanMembers(source, MAX_SEGMENT_BYTES + 1)) {
+        if (typeof member !== "object") continue;
         const entry = await describeLine(member.data);
         if (entry) found.push({ ...entry, key, offset, bytes: member.end - offset });
-        offset = member.end;
       }
     }
   }
