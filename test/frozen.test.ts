@@ -5,11 +5,18 @@ import { unzipSync } from "fflate";
 import { beforeAll, describe, expect, test } from "vitest";
 import { saveTables } from "../cli/export/session.ts";
 import { PACKAGE_ROOT } from "../cli/package-root.ts";
+import { loadInNode } from "../cli/sandbox/node.ts";
+import { loadOwnGame } from "../cli/sources/own-game.ts";
 import { useSource } from "../cli/sources/source.ts";
+import { verifySource } from "../cli/sources/verify-source.ts";
+import { randomOrigin } from "../room/engine/origin.ts";
 import { parseExact } from "../room/exact-json.ts";
+import { openRecording } from "../room/recording/file.ts";
 import { verify } from "../room/replay/verify.ts";
-import { scratchFolder } from "./support/cli.ts";
+import { localSandbox } from "../room/sandbox/local.ts";
+import { fixtureGame, scratchFolder } from "./support/cli.ts";
 import { query } from "./support/duckdb.ts";
+import { recordSession } from "./support/engine.ts";
 import { folderWith } from "./support/game-folder.ts";
 import { startTestPlatform, type TestPlatform } from "./support/platform.ts";
 import { connectPlayer } from "./support/player.ts";
@@ -56,6 +63,35 @@ describe.each(readdirSync(FROZEN))("what %s stored", (release) => {
     expect(saved[0].report.faithful).toBe(true);
     const tables = Object.fromEntries(saved.map(({ table, path }) => [table, path]));
     await expectWhole(tables, readFileSync(file(name)), file(name.replace(".tickreel", ".jsonl")));
+  });
+
+  // The games' sources are kept as that release had them, since the examples go on changing.
+  test.each(readdirSync(fixtureGame(release)))(
+    "%s plays alike when built with today's engine",
+    async (game) => {
+      const { sandbox } = await loadOwnGame(join(fixtureGame(release), game));
+      expect(await verifySource(file(`${game}.tickreel`), {}, sandbox)).toMatchObject({
+        ok: true,
+        cause: null,
+      });
+    },
+  );
+
+  test("a build of that release takes today's seeds, cues and keyframes, and its recording plays on new code", async () => {
+    const { build } = await openRecording(readFileSync(file("sumo.tickreel")));
+    const sandbox = localSandbox(loadInNode(build), build.info);
+    const { sandbox: other } = await loadOwnGame(join(fixtureGame(release), "sumo"));
+    const cues = [
+      { tick: 1, type: "join", player: "a", name: "Ann" },
+      { tick: 2, type: "wake", seconds: 9 },
+    ];
+    const { stream } = await recordSession(sandbox, { ticks: 60, cues, bots: ["a"], seed: randomOrigin(0) });
+    expect(await verify({ stream, sandbox, other })).toMatchObject({ ok: true });
+
+    const carried = await sandbox.restore(await (await other.create(randomOrigin(0))).snapshot());
+    const played = await carried.play({ toTick: 5, cues, viewers: [{ player: "a", ack: 7 }] });
+    expect(played).toMatchObject({ tick: 5, wakeIn: null, saves: [], failures: [] });
+    expect(parseExact(played.frames[0])).toMatchObject({ tick: 5, ack: 7 });
   });
 
   describe("on a platform", () => {

@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { fileSink, httpSink, memorySink, openReplay, simulate, TickreelError } from "tickreel/testing";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { openRecording } from "../../room/recording/file.ts";
 import { fixtureGame, scratchFolder } from "../support/cli.ts";
 import { copyGame } from "../support/game-copy.ts";
+import { folderWith } from "../support/game-folder.ts";
 import { startTestPlatform } from "../support/platform.ts";
 
 const hopper = fixtureGame("hopper");
@@ -105,4 +106,40 @@ test("saves that overlap all reach a slow sink", async () => {
   sim.step(200);
   await Promise.all([sim.flush(), sim.save("one"), sim.save("two")]);
   expect(kept.sessions).toHaveLength(2);
+});
+
+describe("a game with options, saved data and a timer", () => {
+  const folder = folderWith({
+    "game.ts": `import { defineGame, field } from "tickreel";
+export default defineGame({
+  name: "league", tickRate: 10, keyframeSeconds: 1, entities: {}, globals: { notes: field.string() },
+  options: { prize: field.int(1), noteBytes: field.int() }, saved: { wins: field.int() },
+  onJoin: (world) => world.wakeIn(86400),
+  onWake(world) {
+    world.save("ann", { add: { wins: world.options.prize } });
+    world.globals.notes = "x".repeat(world.options.noteBytes);
+  },
+});`,
+  });
+
+  test("takes them from the test, and sleeps a day in one tick", async () => {
+    const sim = await simulate(folder, { options: { prize: 10 }, saved: { ann: { wins: 2 } } });
+    sim.join("ann");
+    sim.step(5);
+    expect(sim.world.saved("ann")).toEqual({ wins: 2 });
+    sim.sleep(86_400);
+    sim.step();
+    expect([sim.tick, sim.world.saved("ann")]).toEqual([6, { wins: 12 }]);
+    await expect(simulate(folder, { options: { prise: 1 } })).rejects.toThrow('options has no field "prise"');
+  });
+
+  test("meets the fault of a world too large to store, with no sink", async () => {
+    const sim = await simulate(folder, { options: { noteBytes: 15e6 } });
+    sim.join("ann");
+    sim.sleep(86_400);
+    sim.step(30);
+    expect(sim.failures).toMatchObject([
+      { tick: 11, message: expect.stringContaining("the field globals.notes") },
+    ]);
+  });
 });

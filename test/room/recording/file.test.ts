@@ -71,6 +71,13 @@ describe("a recording", () => {
     }
   });
 
+  test("with junk that runs over the segments after it keeps them all", async () => {
+    const storedBlock = Buffer.from("1f8b080000000000000300ffff0000", "hex");
+    const junk = Buffer.concat([...lines.slice(0, 3), storedBlock, storedBlock, ...lines.slice(3)]);
+    const { stream, damagedPlaces } = await openRecording(junk);
+    expect([await all(readSegments(stream)), damagedPlaces]).toEqual([segments, 2]);
+  });
+
   test("that was unzipped, saved with a BOM and CRLF, and zipped again reads the same", async () => {
     const edited = `\uFEFF${gunzipSync(file).toString().replaceAll("\n", "\r\n\r\n")}`;
     const recording = await openRecording(gzipSync(edited));
@@ -93,6 +100,12 @@ describe("a recording", () => {
       Buffer.concat([file, textLine('{"header":{"format":"tickreel-segment/3"}}')]),
       "unsupported-format",
       "upgrade Tickreel",
+    ],
+    [
+      "is junk",
+      Buffer.concat([lines[0], Buffer.alloc(170_000, "1f8b08", "hex")]),
+      "invalid-recording",
+      "over 10000 places",
     ],
     [
       "inflates past the limit",
