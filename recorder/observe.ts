@@ -81,9 +81,9 @@ class Observation implements Observer {
     const tick = this.tick + 1;
     const weight = weightOf(cues);
     if (weight >= HEAVY_FRAME_WEIGHT && !this.#keyframe()) {
- this.#endTooLarge();
- return;
-}
+      this.#endTooLarge();
+      return;
+    }
     // The replica is a tick ahead already, so this segment ends without a checksum.
     if (this.#recorder.needsOwnSegment(weight)) this.#send(this.#recorder.close({}));
     const hasChecksum = isChecksumTick(tick, this.#description.tickRate);
