@@ -2,12 +2,7 @@ import type { TunableValue } from "../room/abi/description.ts";
 import type { Frame } from "../room/abi/frame.ts";
 import type { FieldValues } from "../room/abi/seed.ts";
 import type { EntityData, Player } from "../room/abi/snapshot.ts";
-
-function freezeDeep<T>(value: T): T {
-  if (typeof value !== "object" || value === null || Object.isFrozen(value)) return value;
-  for (const part of Object.values(value)) freezeDeep(part);
-  return Object.freeze(value);
-}
+import { freezeDeep } from "../room/freeze.ts";
 
 /** A client's copy of the world, kept current by frames. What it holds is frozen, and replaced on a change. */
 export class Mirror {

@@ -1,5 +1,6 @@
 /* The values of the build interface that the engine needs. They stand apart from the schemas, so that no build holds zod. */
 
+/** The most ticks in a second that a game may declare. */
 export const MAX_TICK_RATE = 240;
 
 /** Whether a recording holds the checksum of this tick, as it does once a second. */

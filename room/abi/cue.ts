@@ -48,7 +48,7 @@ export const cueSchema = z.discriminatedUnion("type", [
   // The room's clock had stopped for this long. The time passes on the game's clock, so `onWake` may be due.
   z.object({ tick, type: z.literal("wake"), seconds: z.number().nonnegative() }),
   z.object({ tick, type: z.literal("tune"), name: z.string(), value: tunableValueSchema }),
-  // Bots, visibility rules and `save` do not run in a replay, so their faults are recorded as cues.
+  // A replay asks no bot, makes no frame and takes no keyframe, so their faults are recorded as cues.
   z.object({
     tick,
     type: z.literal("fault"),
@@ -73,6 +73,7 @@ export type Cue = z.infer<typeof cueSchema>;
 export type InputCue = Extract<Cue, { type: "input" }>;
 export type FaultCue = Extract<Cue, { type: "fault" }>;
 
+/** How many of the cues are players' inputs. */
 export function countInputs(cues: Cue[]): number {
   return cues.filter(({ type }) => type === "input").length;
 }

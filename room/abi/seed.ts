@@ -12,6 +12,7 @@ export const keySchema = z.string().regex(/^[0-9a-f]{64}$/, "expected 64 hex dig
 /** The values of declared fields, by name. */
 export const valuesSchema = z.record(z.string(), z.unknown());
 
+/** Values by the name of their field. */
 export type FieldValues = z.infer<typeof valuesSchema>;
 
 export const originSchema = z.object({

@@ -12,11 +12,13 @@ import type { Snapshot } from "./snapshot.ts";
  * All of it is plain data, except `world`.
  */
 
+/** The version of this interface, which new builds have. */
 export const ABI_VERSION = 2;
 
 /** A build's `code` is a JavaScript expression whose value is this function. */
 export type LoadGame = (wasm: Record<string, WebAssembly.Module>) => LoadedGame;
 
+/** A build's game, from which any number of worlds can be made. */
 export interface LoadedGame {
   readonly abi: typeof ABI_VERSION;
   describe(): Description;
@@ -94,6 +96,7 @@ export interface Script {
   retryFaults?: { seed: number };
 }
 
+/** The world's checksum at the end of one tick. */
 export interface Checksum {
   tick: number;
   checksum: string;
@@ -166,6 +169,7 @@ export interface Stage {
   checksum: string;
 }
 
+/** The outcome of one tick, with its stages. */
 export interface Trace extends Outcome {
   stages: Stage[];
 }

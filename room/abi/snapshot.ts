@@ -9,6 +9,7 @@ export type EntityData = z.infer<typeof entityDataSchema>;
 
 const playerSchema = z.object({ id: z.string(), name: z.string(), bot: z.boolean() });
 
+/** One who has joined the world. */
 export type Player = z.infer<typeof playerSchema>;
 
 export const phaseStateSchema = z.object({

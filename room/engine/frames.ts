@@ -88,8 +88,8 @@ export class Frames {
   }
 
   /**
-   * `canSee` is the game's own rule. A whole frame follows a jump in time, and what was logged on the way is no longer
-   * news, so it carries only the events from `newsTick` on.
+   * `canSee` is the game's own rule. A whole frame follows a jump in time, and what was logged on the way is
+   * stale, so it carries only the events from `newsTick` on.
    */
   next(
     viewers: Viewer[],

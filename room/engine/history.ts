@@ -1,12 +1,12 @@
 import type { Description, FieldDescriptions } from "../abi/description.ts";
 import type { HistoryData, PastTick, Seen, Teleport } from "../abi/history.ts";
 import type { EntityData } from "../abi/snapshot.ts";
+import { freezeDeep } from "../freeze.ts";
 import { MAX_REWIND_SECONDS } from "../limits.ts";
 import { blendEntity } from "./blend.ts";
 import type { Population } from "./kind.ts";
 import type { Slot } from "./layout.ts";
 import type { Row } from "./row.ts";
-import { freezeDeep } from "./stored-values.ts";
 import { distanceOf, TeleportDetector } from "./teleports.ts";
 import { showValue } from "./values.ts";
 

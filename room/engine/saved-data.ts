@@ -4,9 +4,10 @@ import type { FieldValues } from "../abi/seed.ts";
 import type { SaveOperation } from "../abi/simulation.ts";
 import type { SavedData } from "../abi/snapshot.ts";
 import { exactBytes } from "../exact-json.ts";
+import { freezeDeep } from "../freeze.ts";
 import { KB, MAX_FORMER_PLAYERS, MAX_SAVED_BYTES } from "../limits.ts";
 import { renameFields } from "./migration.ts";
-import { freezeDeep, readStoredValues } from "./stored-values.ts";
+import { readStoredValues } from "./stored-values.ts";
 import { checkBounds, copyAs, Misfit, showValue } from "./values.ts";
 
 /** What one call of `world.save` asks for. */

@@ -13,7 +13,7 @@ export function axesOf(type: FieldType): readonly string[] | undefined {
   return AXES[type];
 }
 
-/** A vector as answers give it. Any other value is left as it is. */
+/** A vector as an array, which is how routes and tools write it. Any other value is left as it is. */
 export function vectorAsArray(type: FieldType | undefined, value: unknown): unknown {
   const axes = type && axesOf(type);
   return axes && typeof value === "object" && value !== null

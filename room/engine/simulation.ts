@@ -44,7 +44,7 @@ export class GameSimulation implements Simulation {
   readonly #bots: Bots;
   readonly #frames: Frames;
   #collector: Collector | undefined;
-  /** A fault between ticks, in `visible` or in a resource's `save`. The next tick that is played records it. */
+  /** A fault between ticks, in `visible` or in taking a keyframe. The next tick that is played records it. */
   #pendingFault: Failure | undefined;
   /** The same, in `visible` for a spectator. It costs only the spectators. */
   #spectatorFault: Failure | undefined;

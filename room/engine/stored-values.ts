@@ -1,14 +1,8 @@
 import type { FieldDescriptions } from "../abi/description.ts";
 import type { FieldValues } from "../abi/seed.ts";
+import { freezeDeep } from "../freeze.ts";
 import { renameFields } from "./migration.ts";
 import { copyAs, Misfit } from "./values.ts";
-
-/** Freezes plain data and all of its parts. */
-export function freezeDeep<T>(value: T): T {
-  if (typeof value !== "object" || value === null || Object.isFrozen(value)) return value;
-  for (const part of Object.values(value)) freezeDeep(part);
-  return Object.freeze(value);
-}
 
 /**
  * A frozen copy of values that other code may have written, such as a room's options, with every declared field.

@@ -1,12 +1,12 @@
 import type { Turn } from "../abi/simulation.ts";
 import type { RemoteSimulation } from "../sandbox/sandbox.ts";
-import { type Beginning, closeSegment, Recorder } from "./recorder.ts";
+import { closeSegment, Recorder, type SessionStart } from "./recorder.ts";
 import type { Segment } from "./segment.ts";
 
 /** Plays a new simulation as fast as it goes, up to `toTick` or the game's end, and gives the whole session. */
 export async function* recordHeadless(
   simulation: RemoteSimulation,
-  options: Omit<Beginning, "keyframe">,
+  options: Omit<SessionStart, "keyframe">,
   { toTick, cues, ...rest }: Turn,
 ): AsyncGenerator<Segment> {
   try {

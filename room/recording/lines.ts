@@ -22,6 +22,7 @@ export const manifestSchema = z.object({
   reason: z.string().optional(),
 });
 
+/** A recording's first line. */
 export type Manifest = z.infer<typeof manifestSchema>;
 
 /** A line from JSON text, such as a track segment's, or a segment's as it arrived. */
@@ -29,22 +30,27 @@ export function textLine(json: string): Uint8Array<ArrayBuffer> {
   return gzipMember(new TextEncoder().encode(`${json}\n`));
 }
 
+/** The line that begins a recording. */
 export function manifestLine(manifest: Omit<Manifest, "format">): Uint8Array<ArrayBuffer> {
   return textLine(JSON.stringify({ format: RECORDING_FORMAT, ...manifest }));
 }
 
+/** The line that holds the build, under its hash. */
 export function buildLine({ info, bytes }: Build): Uint8Array<ArrayBuffer> {
   return textLine(`{"build":"${info.hash}","contents":${new TextDecoder().decode(bytes)}}`);
 }
 
+/** The line that holds the build's source files, under their hash. */
 export function sourceLine({ hash, bytes }: Source): Uint8Array<ArrayBuffer> {
   return textLine(`{"source":"${hash}","contents":${new TextDecoder().decode(bytes)}}`);
 }
 
+/** The line that holds one segment. */
 export function segmentLine(segment: Segment): Uint8Array<ArrayBuffer> {
   return textLine(stringifyExact(segment));
 }
 
+/** The line that says where tracks were cut at a limit. */
 export function trackCutsLine(trackCuts: TrackCut[]): Uint8Array<ArrayBuffer> {
   return textLine(JSON.stringify({ trackCuts }));
 }

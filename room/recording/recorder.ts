@@ -15,7 +15,8 @@ import { type SessionHeader, sessionHeaderOf } from "./stream.ts";
 /** A segment closes early once its cues and log weigh about this much, to stay far below the limit on its size. */
 const FULL_WEIGHT = MB;
 
-export interface Beginning {
+/** What a new session is recorded from. */
+export interface SessionStart {
   session: string;
   /** When the session began, in milliseconds since 1970. */
   startedAt: number;
@@ -30,8 +31,10 @@ export interface Beginning {
 }
 
 /** A new session, or one that goes on with what another recorder held as `open`. */
-export type RecorderOptions = Beginning | (Pick<Beginning, "build" | "keyframeSeconds"> & { open: Segment });
+export type RecorderOptions =
+  SessionStart | (Pick<SessionStart, "build" | "keyframeSeconds"> & { open: Segment });
 
+/** What a segment ends with, and the next begins with. */
 export interface Closing {
   /** Of the world at the segment's last tick. */
   checksum?: string;

@@ -67,6 +67,7 @@ const segmentShape = z.object({
   failures: z.array(failureSchema),
 });
 
+/** A segment's address, its ticks, and the facts of its session. */
 export type SegmentHeader = z.infer<typeof headerSchema>;
 
 /** A few seconds of a session. It is stored as exact JSON. */

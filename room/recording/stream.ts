@@ -5,13 +5,15 @@ import type { TrackCut, TrackSegment } from "./track.ts";
 /** Where one segment stands in its session. */
 export type SegmentRef = Pick<SegmentHeader, "seq" | "startTick" | "endTick" | "keyframe" | "final">;
 
-/** What every segment of a session says alike. */
+/** The fields that every segment header of a session shares. */
 export type SessionHeader = Omit<SegmentHeader, keyof SegmentRef | "format">;
 
+/** The part of a header that a session's index keeps. */
 export function refOf({ seq, startTick, endTick, keyframe, final }: SegmentHeader): SegmentRef {
   return { seq, startTick, endTick, keyframe, final };
 }
 
+/** The part of a header that is the same throughout a session. */
 export function sessionHeaderOf(header: SegmentHeader): SessionHeader {
   const { format, seq, startTick, endTick, keyframe, final, ...shared } = header;
   return shared;
@@ -29,7 +31,7 @@ export interface Stream {
   trackCuts: TrackCut[];
 }
 
-/** Both ends are included. */
+/** A range of ticks. Both ends are included. */
 export interface TickRange {
   fromTick: number;
   toTick: number;
@@ -40,6 +42,7 @@ export interface Stretch extends TickRange {
   segments: SegmentRef[];
 }
 
+/** Which ticks of a session can be replayed, and which are missing. */
 export interface Coverage {
   stretches: Stretch[];
   /** The ticks that cannot be replayed: from a missing segment to just before the next keyframe. */

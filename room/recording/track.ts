@@ -29,6 +29,7 @@ export const trackCutSchema = z.object({
   reason: z.enum(["too-large", "budget"]),
 });
 
+/** One tick's measurements. */
 export type Sample = z.infer<typeof sampleSchema>;
 
 /** A few seconds of one producer's measurements. It is stored as plain JSON. */
@@ -42,6 +43,7 @@ export function isTrack(json: unknown): boolean {
   return headerFormat(json)?.startsWith("tickreel-track/") ?? false;
 }
 
+/** Checks a track segment that `JSON.parse` gave. */
 export function parseTrack(json: unknown): TrackSegment {
   refuseNewerFormat(headerFormat(json), TRACK_FORMAT);
   return parseAs(trackSchema, json, "invalid-segment", "the track segment");

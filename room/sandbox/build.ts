@@ -37,6 +37,7 @@ const contentsSchema = z.object({
 /** What is known of a build without loading its code. */
 export type BuildInfo = z.infer<typeof buildManifestSchema> & { hash: string };
 
+/** A build's JSON, parsed. */
 export type BuildContents = z.infer<typeof contentsSchema>;
 
 /** A game bundled with the engine. */

@@ -1,6 +1,7 @@
 import { fromBase64 } from "@exodus/bytes/base64.js";
 import type { Build } from "./build.ts";
 
+/** The name of the sandbox Worker's entry module. */
 export const GUEST_MAIN = "main.js";
 
 /** The modules of a Worker that serves a build, the main one first: JavaScript as text, and wasm as bytes. */

@@ -20,6 +20,7 @@ export type PortRequest = { simulation: string } & (
   | { method: "traceSetup"; seed: Seed }
 );
 
+/** The result of one call into a sandbox, or its error. */
 export type PortReply = Reply<unknown>;
 
 /** Carries a request to `serveGame` and its reply back. Both survive structured cloning. */

@@ -3,6 +3,7 @@ import type { Simulation, Stage } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import type { BuildInfo } from "./build.ts";
 
+/** The methods of a simulation that can be called across a sandbox. */
 export type SimulationMethod = Exclude<keyof Simulation, "world">;
 
 /**

@@ -10,6 +10,7 @@ const LENGTH_BYTES = 4;
 /** Exact JSON doubles the "$" of a real string, so none can be taken for this. */
 const COLUMN = /^\$c:(Float64Array|Int32Array|BigInt64Array):(\d+)$/;
 
+/** A port's request or reply as bytes. */
 export function encodeMessage(message: unknown): Uint8Array<ArrayBuffer> {
   const columns: Uint8Array[] = [];
   const text = JSON.stringify(pack(message), (_key, value: unknown) => {
@@ -29,6 +30,7 @@ export function encodeMessage(message: unknown): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
+/** The reverse of `encodeMessage`. */
 export function decodeMessage(bytes: ArrayBuffer): unknown {
   const length = new DataView(bytes).getUint32(0);
   const text = new TextDecoder().decode(new Uint8Array(bytes, LENGTH_BYTES, length));
