@@ -1,7 +1,6 @@
-import { chacha20 } from "@noble/ciphers/chacha.js";
-import { hexToBytes } from "@noble/ciphers/utils.js";
 import type { Seed } from "../abi/seed.ts";
 import type { RandomState } from "../abi/snapshot.ts";
+import { chachaBlock, keyWords } from "./chacha.ts";
 
 /** A seeded random generator. Recordings hold its state, so each algorithm is part of their format. */
 export interface Random {
@@ -15,24 +14,22 @@ export interface Random {
 }
 
 const WORD = 2 ** 32;
-const DRAW_BYTES = 8;
 const DRAWS_PER_BLOCK = 8;
-const DRAWS_PER_BATCH = 4 * DRAWS_PER_BLOCK;
-const ZEROS = new Uint8Array(DRAWS_PER_BATCH * DRAW_BYTES);
 
-/** Two words of the nonce, which tell apart the streams of one key. The world's own is 0, 0. */
+/** A nonce, which tells apart the streams of one key. The world's own is 0, 0. */
 type StreamId = [number, number];
 
 /** ChaCha20's key stream, 53 bits a draw. Its outputs reveal neither the key nor the draws to come. */
 class ChaCha implements Random {
   readonly #hexKey: string;
-  readonly #key: Uint8Array<ArrayBuffer>;
+  readonly #key: Int32Array;
   readonly #stream: StreamId;
   #draws: number;
-  #batch: DataView | undefined;
+  readonly #block = new Int32Array(16);
+  #blockNumber = -1;
   #fingerprint: number | undefined;
 
-  constructor(hexKey: string, draws: number, stream: StreamId = [0, 0], key = hexToBytes(hexKey)) {
+  constructor(hexKey: string, draws: number, stream: StreamId = [0, 0], key = keyWords(hexKey)) {
     this.#hexKey = hexKey;
     this.#key = key;
     this.#draws = draws;
@@ -49,26 +46,16 @@ class ChaCha implements Random {
   }
 
   next(): number {
-    const index = this.#draws % DRAWS_PER_BATCH;
-    if (index === 0 || !this.#batch) this.#batch = this.#batchFrom(this.#draws - index);
-    this.#draws += 1;
-    const high = this.#batch.getUint32(index * DRAW_BYTES, true) >>> 11;
-    return (high * WORD + this.#batch.getUint32(index * DRAW_BYTES + 4, true)) / 2 ** 53;
+    const blockNumber = Math.floor(this.#draws / DRAWS_PER_BLOCK);
+    if (blockNumber !== this.#blockNumber) chachaBlock(this.#key, blockNumber, this.#stream, this.#block);
+    this.#blockNumber = blockNumber;
+    const at = 2 * (this.#draws++ - blockNumber * DRAWS_PER_BLOCK);
+    // A block has two words for each of its draws.
+    return (((this.#block[at] as number) >>> 11) * WORD + ((this.#block[at + 1] as number) >>> 0)) / 2 ** 53;
   }
 
   fork(tick: number, seeds: readonly number[]): Random {
     return new ChaCha(this.#hexKey, 0, [tick + 1, Sfc32.seeded(...seeds).next() * WORD], this.#key);
-  }
-
-  #batchFrom(draw: number): DataView {
-    const block = draw / DRAWS_PER_BLOCK;
-    const nonce = new DataView(new ArrayBuffer(12));
-    // The cipher's counter may not wrap, so the nonce carries its high bits.
-    const words = [Math.floor(block / 2 ** 31), ...this.#stream];
-    for (const [index, word] of words.entries()) nonce.setUint32(4 * index, word, true);
-    return new DataView(
-      chacha20(this.#key, new Uint8Array(nonce.buffer), ZEROS, undefined, block % 2 ** 31).buffer,
-    );
   }
 }
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import sumo from "../../games/sumo/game.ts";
-import { input, join, loadPlain } from "../support/engine.ts";
+import { input, join, loadPlain, plainSandbox, recordSession } from "../support/engine.ts";
 
 test("a wrestler who walks out of the ring loses the round", () => {
   const simulation = loadPlain(sumo).create(1);
@@ -15,11 +15,10 @@ test("a wrestler who walks out of the ring loses the round", () => {
   expect(simulation.world.globals.banner).toBe("b wins the round");
 });
 
-test("four bots play round after round with no failure", () => {
-  const players = ["a", "b", "c", "d"];
-  const played = loadPlain(sumo)
-    .create(2)
-    .play({ toTick: 9000, cues: players.map((id) => join(1, id)), bots: { players, seed: 2 } });
-  expect([played.tick, played.failures]).toEqual([9000, []]);
-  expect(played.log.filter(({ kind }) => kind === "win").length).toBeGreaterThan(8);
+test("four bots play round after round with no failure", async () => {
+  const bots = ["a", "b", "c", "d"];
+  const cues = bots.map((id) => join(1, id));
+  const { segments } = await recordSession(plainSandbox(sumo), { ticks: 9000, cues, bots, seed: 2 });
+  expect([segments.at(-1).header.endTick, segments.flatMap(({ failures }) => failures)]).toEqual([9000, []]);
+  expect(segments.flatMap(({ log }) => log).filter(({ kind }) => kind === "win").length).toBeGreaterThan(8);
 });

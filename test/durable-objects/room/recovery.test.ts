@@ -187,7 +187,7 @@ test("a fault that ends the session comes as an error too, once", async () => {
   ]);
 });
 
-test.each(["play", "snapshot", "checksum"])(
+test.each(["play", "keyframe", "checksum"])(
   "a sandbox lost in %s is restored, with no input lost",
   async (lost) => {
     const rig = new RoomRig(counters());

@@ -11,10 +11,10 @@ import { buildProbe, folderWith } from "../../support/game-folder.ts";
 
 const draws = (random, count) => Array.from({ length: count }, () => random.next());
 
-test.each([0, 29, 2 ** 34 - 40])("from draw %i on, a key gives OpenSSL's ChaCha20 stream", (first) => {
+test.each([0, 29, 2 ** 35 - 20])("from draw %i on, a key gives OpenSSL's ChaCha20 stream", (first) => {
   const { key } = seededOrigin(1);
   const counterAndNonce = Buffer.alloc(16);
-  counterAndNonce.writeUInt32LE(Math.floor(first / 8));
+  counterAndNonce.writeBigUInt64LE(BigInt(Math.floor(first / 8)));
   const cipher = createCipheriv("chacha20", Buffer.from(key, "hex"), counterAndNonce);
   const stream = cipher.update(Buffer.alloc(8 * 48)).subarray(8 * (first % 8));
   const expected = Array.from({ length: 40 }, (_, index) => {
