@@ -2,11 +2,11 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fetchTable } from "../cli/export/fetch-table.ts";
 import { Platform } from "../cli/platform/client.ts";
 import { startPlatform } from "../cli/platform/start.ts";
 import { pack } from "../room/exact-json.ts";
 import { randomName } from "../room/names.ts";
+import { fetchTable } from "./fetch-table.ts";
 import type { Session } from "./session.ts";
 
 /** A platform on the real runtime, with a folder that goes when it closes. */

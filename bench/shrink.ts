@@ -42,5 +42,9 @@ export async function* measure(): AsyncGenerator<Row> {
 
   const sumo = await recordScenario({ folder: "games/sumo", seconds: 600, bots: 4 });
   const verifies = async (session: Session): Promise<void> => ok((await verify(session)).ok);
-  yield { what: "Verify ten minutes of sumo", ...(await besideReplay(sumo, verifies)) };
+  yield {
+    what: "Verify ten minutes of sumo",
+    ...(await besideReplay(sumo, verifies)),
+    target: { atMost: 4.5 },
+  };
 }

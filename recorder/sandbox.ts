@@ -6,7 +6,20 @@ import { localSandbox } from "../room/sandbox/local.ts";
 import type { Sandbox } from "../room/sandbox/sandbox.ts";
 import { observedGame } from "./game.ts";
 
-/** The sandbox of an observed session. It runs in this process, since there is no code of the game's to fear. */
+/** The sandbox that replays a session. `open` runs a build, each host in its own way; an observed session needs none. */
+export async function chooseSandbox<B>(
+  stream: Stream,
+  build: B | undefined,
+  open: (build: B) => Sandbox | Promise<Sandbox>,
+): Promise<Sandbox> {
+  const { session, build: hash } = stream.header;
+  if (hash === OBSERVED_BUILD) return observedSandbox(stream);
+  if (build) return open(build);
+  const message = `session ${session} cannot be replayed: its build ${hash.slice(0, 8)} is missing or damaged`;
+  throw new TickreelError("build-missing", message);
+}
+
+/** The sandbox of an observed session. It runs in this process, since the session holds no code. */
 export async function observedSandbox(stream: Stream): Promise<Sandbox> {
   const { session, engine, startedAt } = stream.header;
   for (const { seq, keyframe } of stream.index) {

@@ -46,6 +46,7 @@ export async function bundleNode(): Promise<Files> {
     {
       cli: "cli/main.ts",
       "dev-runtime": "cli/dev/runtime-process.ts",
+      "pool-worker": "cli/pool/worker-process.ts",
       index: "room/engine/index.ts",
       view: "client/view/index.ts",
       client: "client/index.ts",

@@ -11,7 +11,7 @@ import type { Sink } from "../room/recording/sink.ts";
 import { codeText, failureText } from "../room/replay/wording.ts";
 import type { Build } from "../room/sandbox/build.ts";
 
-/** What may wait for a slow sink. */
+/** The most that may wait for a slow sink. */
 const MAX_WAITING_BYTES = 256 * MB;
 
 /** Records a simulation into a rolling window, and sends that to a sink when asked or when something fails. */
@@ -65,7 +65,7 @@ export class FlightRecorder {
     void this.#settle().then(() => this.#loss && process.emitWarning(this.#lossText()));
   }
 
-  /** Gives the new session's id. */
+  /** Sends the window to the sink, and gives the new session's id. */
   save(reason: string): string {
     this.#saves += 1;
     this.#closeSegment();
@@ -89,11 +89,11 @@ export class FlightRecorder {
     return `a saved recording did not reach the sink whole: ${this.#loss}`;
   }
 
-  /** Giving up on a dead sink lets the process end. */
+  /** Waits for the sink, then gives up on what is left, so that a dead sink does not keep the process alive. */
   async #settle(): Promise<void> {
     const saves = this.#saves;
     await this.#uploads.drain();
-    // A later save deserves a wait of its own.
+    // A save that came during the wait gets a full wait too.
     if (saves === this.#saves) this.#uploads.abandon();
     else await this.#settle();
   }

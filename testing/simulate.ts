@@ -10,8 +10,8 @@ import { readOptions, seededOrigin } from "../room/engine/origin.ts";
 import { showValue } from "../room/engine/values.ts";
 import { TickreelError } from "../room/errors.ts";
 import { FlightRecorder } from "./flight-recorder.ts";
+import { LocalSimulation } from "./local-simulation.ts";
 import { pathOf } from "./path.ts";
-import { Standing } from "./standing.ts";
 import type { SimulateOptions, Simulator } from "./types.ts";
 
 function refuse(message: string): never {
@@ -23,7 +23,7 @@ function seenAt(tick: number): Seen {
   return { from: Math.floor(tick), to: Math.ceil(tick), blend: tick - Math.floor(tick) };
 }
 
-class LocalSimulator<G extends AnyGame> extends Standing<G> implements Simulator<G> {
+class LocalSimulator<G extends AnyGame> extends LocalSimulation<G> implements Simulator<G> {
   readonly #description: Description;
   readonly #recorder: FlightRecorder | undefined;
   /** Who will be present in the next tick, and whether each is a bot. */

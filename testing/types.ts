@@ -4,7 +4,7 @@ import type { AnyGame, SentInput, ShapeOf, World } from "../room/engine/game.ts"
 import type { Sink } from "../room/recording/sink.ts";
 
 /** What a simulator and a replay both show. */
-interface Standing<G extends AnyGame> {
+interface SimulationState<G extends AnyGame> {
   readonly tick: number;
   /** The world at `tick`. Writing to it throws. */
   readonly world: World<ShapeOf<G>>;
@@ -33,7 +33,7 @@ export interface SimulateOptions<G extends AnyGame = AnyGame> {
 }
 
 /** A game under a test's control. Joins, leaves, inputs and tunes take effect in the next tick. */
-export interface Simulator<G extends AnyGame = AnyGame> extends Standing<G> {
+export interface Simulator<G extends AnyGame = AnyGame> extends SimulationState<G> {
   /** The latest 1,000 inputs that `onInput` turned down. */
   readonly refusals: { tick: number; player: string; reason: string }[];
   /** With `bot`, the game's bot drives the player. */
@@ -57,15 +57,15 @@ export interface Simulator<G extends AnyGame = AnyGame> extends Standing<G> {
 
 /** The options of `openReplay`. */
 export interface ReplayOptions {
-  /** Plays even on code with other kinds or fields. New fields take their defaults, and every checksum differs. */
+  /** Plays even on code that has lost a kind or a field, or changed a field's type or the tick rate. */
   allowSchemaChange?: boolean;
 }
 
 /** A recording's inputs, played on a game's current code. It is never put back on the recorded state. */
-export interface Replay<G extends AnyGame = AnyGame> extends Standing<G> {
+export interface Replay<G extends AnyGame = AnyGame> extends SimulationState<G> {
   readonly firstTick: number;
   readonly lastTick: number;
-  /** Where the world began to differ from the recorded checksums, up to `tick`. */
+  /** Where the world began to differ from the recording, up to `tick`. Only fields that both builds have count. */
   readonly divergences: { tick: number }[];
   /** Ticks that a missing or damaged segment cost. Play starts again from the keyframe after each. */
   readonly gaps: { fromTick: number; toTick: number }[];
@@ -73,6 +73,8 @@ export interface Replay<G extends AnyGame = AnyGame> extends Standing<G> {
   readonly complete: boolean;
   /** How many recorded inputs and events, up to `tick`, this code could not apply. */
   readonly unsupported: number;
+  /** The fields that are not compared, and the recorded values that this code has no place for. */
+  readonly warnings: string[];
   /** Goes to a tick, forward or back. Read `world` anew afterwards. */
   seek(tick: number): void;
 }

@@ -6,6 +6,11 @@ export const session = z
   .default("last")
   .describe('A session\'s id from list_sessions, or "last" for the newest that can be watched');
 
+export const otherCode = z
+  .string()
+  .optional()
+  .describe("A game's folder: ask about the recorded inputs played on its present code. Only over stdio");
+
 export const key = z
   .string()
   .describe('An entity as <def>_<id>, such as "car_3". The globals are "globals_0"');

@@ -9,7 +9,7 @@ import type { SessionReader } from "../query/reader.ts";
 import { keyOf, readTag } from "../query/tags.ts";
 import { type Moment, secondsAt, tickOf } from "../query/time.ts";
 import { key, moment, tag } from "./arguments.ts";
-import { sessionTool, type Tool } from "./tool.ts";
+import { loadOtherCode, sessionTool, type Tool } from "./tool.ts";
 
 /** The command's names, `entity` and `field`, are taken as well as the other tools' `key` and `tag`. */
 interface WhyQuestion extends Moment {
@@ -96,13 +96,7 @@ export const CAUSE_TOOLS: Tool[] = [
         ),
     },
     async ask({ stream, session: { sandbox, live } }, question, archive) {
-      if (question.with !== undefined && !archive.loadFolder) {
-        throw new TickreelError(
-          "invalid-request",
-          "a platform cannot read your folders; use `tickreel mcp` for that",
-        );
-      }
-      const other = question.with === undefined ? undefined : await archive.loadFolder?.(question.with);
+      const other = await loadOtherCode(archive, question.with);
       const verdict = await verify({ stream, sandbox, live, other });
       const { first } = verdict;
       return {

@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { TickreelError } from "../../room/errors.ts";
 import type { SessionFilters, SessionPage } from "../../room/protocol/session.ts";
+import { rerunInMemory } from "../../room/replay/rerun.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { type OpenSession, SessionReader } from "../query/reader.ts";
-import { session } from "./arguments.ts";
+import { otherCode, session } from "./arguments.ts";
 
 /** Where the tools find sessions. The Worker supplies its store; the CLI, a platform or files. */
 export interface Archive {
@@ -21,7 +23,30 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   run(args: z.output<Input>, archive: Archive): Promise<object>;
 }
 
-/** A tool that asks about one session. Its answer names the session, and warns of gaps and divergences. */
+/** The code that a tool's `with` names, if it names any. */
+export async function loadOtherCode(archive: Archive, folder: unknown): Promise<Sandbox | undefined> {
+  if (folder === undefined) return undefined;
+  if (archive.loadFolder) return archive.loadFolder(String(folder));
+  throw new TickreelError(
+    "invalid-request",
+    "a platform cannot read your folders; use `tickreel mcp` for that",
+  );
+}
+
+/** The session itself or, given other code, its rerun on that code. */
+async function playOn(
+  opened: OpenSession,
+  other: Sandbox | undefined,
+): Promise<OpenSession & { notes: string[] }> {
+  if (!other) return { ...opened, notes: [] };
+  const { stream, warnings } = await rerunInMemory({ ...opened, other });
+  return { stream, sandbox: other, live: false, notes: warnings };
+}
+
+/**
+ * A tool that asks about one session. Its answer names the session, and warns of gaps and divergences.
+ * Unless it has a `with` of its own, `with` makes it ask about a rerun.
+ */
 export function sessionTool<Shape extends z.ZodRawShape>({
   input,
   ask,
@@ -31,18 +56,20 @@ export function sessionTool<Shape extends z.ZodRawShape>({
   ask(reader: SessionReader, args: z.output<z.ZodObject<Shape>>, archive: Archive): Promise<object>;
 }): Tool {
   // A misspelt argument is refused, since ignoring it would answer another question.
-  const schema = z.strictObject({ session, ...input });
+  const schema = z.strictObject({ session, with: otherCode, ...input });
   return {
     ...names,
     input: schema,
     run: (args, archive) =>
       archive.read(String(args.session), async (opened) => {
-        const reader = new SessionReader(opened);
+        const other = "with" in input ? undefined : await loadOtherCode(archive, args.with);
+        const { notes, ...played } = await playOn(opened, other);
+        const reader = new SessionReader(played);
         try {
           // The server has parsed the arguments with this schema.
           const answer = await ask(reader, args as z.output<z.ZodObject<Shape>>, archive);
           const own: string[] = "warnings" in answer && Array.isArray(answer.warnings) ? answer.warnings : [];
-          const warnings = [...new Set([...(await reader.warnings()), ...own])];
+          const warnings = [...new Set([...notes, ...(await reader.warnings()), ...own])];
           return {
             session: opened.stream.header.session,
             ...answer,

@@ -2,7 +2,7 @@ import { axesOf } from "../../room/engine/schema.ts";
 import { showValue } from "../../room/engine/values.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { readSpelledNumber, toPlainJson } from "../../room/exact-json.ts";
-import type { Cell, Tag } from "./tags.ts";
+import type { Cell, FieldRef } from "../../room/replay/field-ref.ts";
 
 export const OPERATORS = ["<", "<=", "=", "!=", ">=", ">"] as const;
 
@@ -39,7 +39,7 @@ function sortedJson(text: Cell): string {
   return JSON.stringify(JSON.parse(String(text), sortKeys));
 }
 
-function readCell({ type, field }: Tag, value: unknown): Cell | undefined {
+function readCell({ type, field }: FieldRef, value: unknown): Cell | undefined {
   if (type === "json") return sortedJson(JSON.stringify(toPlainJson(value)));
   if (type === "boolean") return [true, false].find((truth) => value === truth || value === String(truth));
   if (type !== "string") return readNumber(value);
@@ -47,7 +47,7 @@ function readCell({ type, field }: Tag, value: unknown): Cell | undefined {
 }
 
 /** The test of whether a tag's cell stands in this relation to a value. */
-export function conditionOf(tag: Tag, op: Operator, value: unknown): (cell: Cell) => boolean {
+export function conditionOf(tag: FieldRef, op: Operator, value: unknown): (cell: Cell) => boolean {
   const refuse = (problem: string): never => {
     throw new TickreelError("invalid-request", `${tag.field} is of the type ${tag.type}, ${problem}`);
   };

@@ -1,8 +1,9 @@
 import type { TickRange } from "../../room/recording/stream.ts";
+import type { FieldRef } from "../../room/replay/field-ref.ts";
 import { refuseAbsent, resolveKey } from "./lifetimes.ts";
 import type { SessionReader } from "./reader.ts";
 import { type Run, readRuns } from "./runs.ts";
-import { readTag, type Tag } from "./tags.ts";
+import { readTag } from "./tags.ts";
 import { type Period, stateRangeOf } from "./time.ts";
 
 /** One value of one entity, over a period. */
@@ -12,7 +13,7 @@ export interface HistoryQuestion extends Period {
 }
 
 export interface History {
-  tag: Tag;
+  tag: FieldRef;
   range: TickRange;
   /** In tick order. It throws if the entity has no state in the range. */
   runs(range: TickRange): AsyncGenerator<Run[]>;

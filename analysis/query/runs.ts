@@ -1,7 +1,8 @@
 import type { KindBatch } from "../../room/abi/batch.ts";
 import type { TickRange } from "../../room/recording/stream.ts";
+import { type Cell, cellReaders, type FieldRef } from "../../room/replay/field-ref.ts";
 import type { SessionReader } from "./reader.ts";
-import { type Cell, cellReaders, type Identity, type Tag } from "./tags.ts";
+import type { Identity } from "./tags.ts";
 
 /** Neighbouring ticks through which one entity's value stayed the same. */
 export interface Run extends Identity, TickRange {
@@ -11,7 +12,7 @@ export interface Run extends Identity, TickRange {
 /** Which rows to read. With no tag, a run says only that its entity lived. */
 export interface Selection extends Partial<Identity> {
   range: TickRange;
-  tag?: Tag;
+  tag?: FieldRef;
   /** Keeps only the rows whose cell passes. A run then lasts for as long as that holds, whatever the value. */
   where?(cell: Cell): boolean;
 }
@@ -29,7 +30,7 @@ function rowTest(read: (row: number) => Cell, where: (cell: Cell) => boolean): (
   };
 }
 
-function runsIn(batch: KindBatch, tag: Tag | undefined, where: Selection["where"]): Run[] {
+function runsIn(batch: KindBatch, tag: FieldRef | undefined, where: Selection["where"]): Run[] {
   const columns = tag ? cellReaders(batch, tag) : [];
   const passes = where && columns[0] && rowTest(columns[0], where);
   const readers = passes ? [] : columns;

@@ -1,9 +1,10 @@
 import type { TickRange } from "../../room/recording/stream.ts";
+import type { Cell } from "../../room/replay/field-ref.ts";
 import { type History, type HistoryQuestion, openHistory } from "./history.ts";
 import { type Paging, type Position, readCursor, takePage } from "./page.ts";
 import type { SessionReader } from "./reader.ts";
 import { sameCells } from "./runs.ts";
-import { type Cell, valueOfCells } from "./tags.ts";
+import { valueOfCells } from "./tags.ts";
 import { type Thinnable, Thinner } from "./thinning.ts";
 import { secondsAt } from "./time.ts";
 

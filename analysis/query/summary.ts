@@ -1,9 +1,10 @@
 import { axesOf } from "../../room/engine/schema.ts";
 import type { TickRange } from "../../room/recording/stream.ts";
+import type { Cell } from "../../room/replay/field-ref.ts";
 import { type HistoryQuestion, openHistory } from "./history.ts";
 import type { SessionReader } from "./reader.ts";
 import { type Run, sameCells } from "./runs.ts";
-import { type Cell, valueOfCells } from "./tags.ts";
+import { valueOfCells } from "./tags.ts";
 
 type Ordered = number | bigint | boolean;
 

@@ -25,6 +25,8 @@ export interface ReplayOptions {
   sandbox: Sandbox;
   /** Other code to play the recorded inputs on. */
   other?: Sandbox;
+  /** With `other`: go back to the recorded state at each keyframe, instead of playing straight through. */
+  reanchor?: boolean;
   /** Cut to the session's own ticks. A range with none of them is `out-of-range`. */
   range?: Partial<TickRange>;
   /** Called with a share from 0 to 1. The export waits for it, and ends with its error. */
@@ -70,7 +72,7 @@ export class TableReplay {
       schemaChanged: !!other && schemaHash(other.info.description) !== schemaHash(sandbox.info.description),
     };
     this.#options = options;
-    this.#playback = new Playback({ ...stream, segment: (seq) => this.#read(seq) }, other ?? sandbox);
+    this.#playback = this.#newPlayback({ ...stream, segment: (seq) => this.#read(seq) });
   }
 
   /** What is known so far, of the range alone. Before the replay, that is its gaps. */
@@ -149,6 +151,11 @@ export class TableReplay {
     };
   }
 
+  #newPlayback(stream: Stream): Playback {
+    const { sandbox, other, reanchor = false } = this.#options;
+    return new Playback(stream, other ?? sandbox, { straight: other !== undefined && !reanchor });
+  }
+
   async *#steps(range: TickRange, collect: boolean): AsyncGenerator<Step> {
     const { stream, onProgress } = this.#options;
     const start = Math.max(range.fromTick, stream.header.firstTick ?? 0);
@@ -177,10 +184,10 @@ export class TableReplay {
 
   /** A range may end between checksums, and then only the next one vouches for its last ticks. */
   async #checkLastTicks(): Promise<void> {
-    const { stream, sandbox, other } = this.#options;
+    const { stream } = this.#options;
     const { toTick } = this.range;
     if (toTick === stream.index.at(-1)?.endTick) return;
-    const playback = new Playback(stream, other ?? sandbox);
+    const playback = this.#newPlayback(stream);
     try {
       for await (const _step of playback.play(nextSecond(stream, toTick))) await giveWay();
     } finally {

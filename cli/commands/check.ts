@@ -1,18 +1,15 @@
-import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
 import type { Command } from "commander";
-import { type ErrorCode, TickreelError } from "../../room/errors.ts";
-import { MAX_PAGE_SIZE, type SessionPage } from "../../room/protocol/session.ts";
+import { pMapIterable } from "p-map";
+import { TickreelError } from "../../room/errors.ts";
 import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
-import { checkInvariants } from "../../room/replay/check.ts";
-import { requireSameGame } from "../../room/replay/other-code.ts";
-import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { counted } from "../../room/units.ts";
+import { buildGame } from "../bundler/build-game.ts";
 import type { Platform } from "../platform/client.ts";
 import { usePlatform } from "../platform/connect.ts";
-import { loadOwnGame } from "../sources/own-game.ts";
-import { isFile, type SourceOptions, useSource } from "../sources/source.ts";
-import { verifySource } from "../sources/verify-source.ts";
+import { type CheckResult, job, resultOfError } from "../pool/jobs/check.ts";
+import { Pool } from "../pool/pool.ts";
+import { isFolder, recordingsIn, sessionsOf } from "../sources/find-sessions.ts";
+import { isFile, useLocalFile } from "../sources/source.ts";
 import {
   type JsonOption,
   type PlatformOptions,
@@ -26,88 +23,53 @@ interface CheckFlags extends PlatformOptions, JsonOption {
   invariants?: boolean;
 }
 
-/** One session's result: a verdict, an invariant check, or the error that prevented either. */
-interface Result {
-  source: string;
-  ok: boolean;
-  message: string;
-  cause?: string | null;
-  warnings?: string[];
-  error?: { code: ErrorCode; message: string };
-}
+type SourceResult = { source: string } & CheckResult;
 
-function recordingsIn(source: string): string[] {
-  if (!statSync(source, { throwIfNoEntry: false })?.isDirectory()) return [source];
-  const names = readdirSync(source, { recursive: true, encoding: "utf8" }).filter((name) =>
-    /[^/]\.tickreel$/.test(name),
+async function checkableSessions(platform: Platform, game: string): Promise<string[]> {
+  const sessions = await sessionsOf(platform, game);
+  const ids = sessions.flatMap(({ id, watchable, build }) =>
+    watchable && build !== OBSERVED_BUILD ? id : [],
   );
-  if (names.length === 0) throw new TickreelError("not-found", `there is no .tickreel file under ${source}`);
-  return names.sort().map((name) => join(source, name));
-}
-
-async function sessionsOf(platform: Platform, game: string): Promise<string[]> {
-  const ids: string[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await platform.json<SessionPage>("GET", "/sessions", {
-      query: { game, limit: MAX_PAGE_SIZE, cursor },
-    });
-    ids.push(
-      ...page.sessions
-        .filter(({ watchable, build }) => watchable && build !== OBSERVED_BUILD)
-        .map(({ id }) => id),
-    );
-    cursor = page.cursor ?? undefined;
-  } while (cursor);
   if (ids.length > 0) return ids;
-  throw new TickreelError(
-    "not-found",
-    `${game} has no session to check; play or import one, or name a recording`,
-  );
+  const message = `${game} has no session to check; play or import one, or name a recording`;
+  throw new TickreelError("not-found", message);
 }
 
-async function checkOne(
-  source: string,
-  options: SourceOptions & CheckFlags,
-  sandbox: Sandbox,
-): Promise<Result> {
-  const progress = startProgress();
-  try {
-    if (!options.invariants) return { source, ...(await verifySource(source, options, sandbox)) };
-    const onTick = (tick: number): void => progress.show(`Playing ${source}: tick ${tick}`);
-    return await useSource(source, options, async ({ stream, sandbox: recorded }) => {
-      requireSameGame(recorded.info.description, sandbox.info.description);
-      return { source, ...(await checkInvariants(stream, sandbox, onTick)) };
-    });
-  } catch (error) {
-    if (!(error instanceof TickreelError)) throw error;
-    return { source, ok: false, message: error.message, error: { code: error.code, message: error.message } };
-  } finally {
-    progress.done();
-  }
-}
-
-function printResult({ source, ok, cause, error, message, warnings = [] }: Result): void {
+function printResult({ source, ok, cause, error, message, warnings = [] }: SourceResult): void {
   const reason = cause ?? error?.code;
   print(`${ok ? "ok  " : "FAIL"}  ${source}${reason ? `: ${reason}` : ""}`);
-  const lines = [...(ok ? [] : message.split("\n")), ...warnings.map((warning) => `warning: ${warning}`)];
+  const lines = ok ? [] : message.split("\n");
+  lines.push(
+    ...warnings.filter((warning) => !lines.includes(warning)).map((warning) => `warning: ${warning}`),
+  );
   for (const line of lines) print(`      ${line}`);
 }
 
 async function run(folder: string, named: string[], flags: CheckFlags): Promise<void> {
-  const { sandbox } = await loadOwnGame(folder);
-  const game = sandbox.info.description.name;
-  const sources = named.flatMap(recordingsIn);
-  const sessions: Result[] = [];
+  const build = await buildGame(folder);
+  const game = build.info.description.name;
+  const given = named.flatMap((source) => (isFolder(source) ? recordingsIn(source) : source));
+  const sessions: SourceResult[] = [];
+  const progress = startProgress();
 
   async function checkAll(platform?: Platform): Promise<void> {
-    for (const source of platform && sources.length === 0 ? await sessionsOf(platform, game) : sources) {
-      const result = await checkOne(source, { ...flags, game, platform }, sandbox);
-      sessions.push(result);
-      if (!flags.json) printResult(result);
-    }
+    const sources = platform && given.length === 0 ? await checkableSessions(platform, game) : given;
+    await Pool.use(job, { build, invariants: flags.invariants === true }, async (pool) => {
+      const check = async (source: string): Promise<SourceResult> => ({
+        source,
+        ...(await useLocalFile(source, { game, platform }, (file) => pool.run(file)).catch(resultOfError)),
+      });
+      // Results come in order, and those after a long session may pile up behind it.
+      const results = pMapIterable(sources, check, { concurrency: pool.concurrency, backpressure: Infinity });
+      progress.show(`Checking ${counted(sources.length, "session")}`);
+      for await (const result of results) {
+        sessions.push(result);
+        if (!flags.json) printResult(result);
+        progress.show(`Checked ${sessions.length} of ${sources.length}`);
+      }
+    }).finally(progress.done);
   }
-  await (sources.length > 0 && sources.every(isFile) ? checkAll() : usePlatform(flags, checkAll));
+  await (given.length > 0 && given.every(isFile) ? checkAll() : usePlatform(flags, checkAll));
 
   const passed = sessions.filter(({ ok }) => ok).length;
   const ok = passed === sessions.length;

@@ -3,10 +3,12 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { TABLES, type TableName } from "../../analysis/table/names.ts";
 import { momentSchema } from "../../room/protocol/query.ts";
 import { counted, formatBytes } from "../../room/units.ts";
-import { exportDataset } from "../export/dataset.ts";
+import { buildGame } from "../bundler/build-game.ts";
+import { type DatasetOptions, type DatasetResult, exportDataset, exportFolder } from "../export/dataset.ts";
 import { type SavedTable, saveTables } from "../export/session.ts";
 import { duckdbCommand, sqlText } from "../export/suggestion.ts";
 import { usePlatform } from "../platform/connect.ts";
+import { isFolder } from "../sources/find-sessions.ts";
 import { loadOwnGame } from "../sources/own-game.ts";
 import { useSource } from "../sources/source.ts";
 import { printColumns } from "../terminal/columns.ts";
@@ -26,6 +28,7 @@ import { print, printJson, startProgress, warn } from "../terminal/output.ts";
 interface Options extends PlatformOptions, JsonOption {
   out?: string;
   with?: string;
+  reanchor?: boolean;
   from?: number;
   to?: number;
   tables?: TableName[];
@@ -69,12 +72,12 @@ function printSaved(saved: SavedTable[]): void {
 }
 
 async function exportSession(source: string, options: Options): Promise<void> {
-  const { tables = SESSION_TABLES, out = DEFAULT_FOLDER } = options;
+  const { tables = SESSION_TABLES, out = DEFAULT_FOLDER, reanchor } = options;
   const other = options.with === undefined ? undefined : (await loadOwnGame(options.with)).sandbox;
   const progress = startProgress();
   const saved = await useSource(source, options, ({ stream, sandbox }) =>
     saveTables({
-      ...{ stream, sandbox, other, tables, out },
+      ...{ stream, sandbox, other, reanchor, tables, out },
       range: { fromTick: options.from, toTick: options.to },
       onOutlook(warnings) {
         for (const warning of warnings) warn(`note: ${warning}`);
@@ -87,18 +90,23 @@ async function exportSession(source: string, options: Options): Promise<void> {
   for (const warning of saved[0]?.warnings ?? []) warn(`warning: ${warning}`);
 }
 
-async function exportGame(game: string, out: string, options: Options): Promise<void> {
-  const { since, tables = [...TABLES] } = options;
+/** Runs a dataset's export, and reports on it. `name` is the game or the folder that the sessions are of. */
+async function exportMany(
+  name: string,
+  out: string,
+  options: Options,
+  update: (dataset: DatasetOptions) => Promise<DatasetResult>,
+): Promise<void> {
+  const { tables = [...TABLES], reanchor } = options;
+  const build = options.with === undefined ? undefined : await buildGame(options.with);
   const progress = startProgress();
   const onProgress = (done: number, total: number): void => progress.show(`Session ${done} of ${total}`);
-  const result = await usePlatform(options, (platform) =>
-    exportDataset(platform, { game, since, tables, out, onProgress }),
-  ).finally(progress.done);
+  const result = await update({ out, tables, build, reanchor, onProgress }).finally(progress.done);
   const { sessions, fetched, skipped, bytes, failed, warnings } = result;
   if (options.json) printJson(result);
   else {
-    const files = `${counted(fetched, "file")} fetched (${formatBytes(bytes)}), ${skipped} up to date`;
-    print(`${counted(sessions, "session")} of ${game} in ${out}: ${files}`);
+    const files = `${counted(fetched, "file")} written (${formatBytes(bytes)}), ${skipped} up to date`;
+    print(`${counted(sessions, "session")} of ${name} in ${out}: ${files}`);
     const glob = sqlText(join(out, tables[0] ?? "", "**", "*.parquet"));
     const sql = `SELECT session, count(*) AS rows FROM read_parquet(${glob}, union_by_name = true) GROUP BY ALL`;
     if (sessions > 0) print("", `Try: ${duckdbCommand(sql)}`);
@@ -110,14 +118,17 @@ async function exportGame(game: string, out: string, options: Options): Promise<
 
 export function register(program: Command): void {
   const command = withJson(withSource(program.command("export")))
-    .description("Write a session as Parquet tables, or all of a game's sessions as a dataset")
+    .description(
+      "Write a session as Parquet tables, or a game's sessions or a folder of recordings as a dataset",
+    )
     .option("--out <dir>", `the folder to write to (default for one session: ${DEFAULT_FOLDER})`)
     .option(
       "--tables <names>",
       `some of ${TABLES.join(",")} (default: all, but perf only in a dataset)`,
       parseTables,
     )
-    .option("--with <game-dir>", "play the recorded inputs on this code")
+    .option("--with <game-dir>", "play the recorded inputs straight through on this code")
+    .option("--reanchor", "with --with: go back to the recorded state at each keyframe")
     .option("--from <tick>", "the first tick", parseTick)
     .option("--to <tick>", "the last tick", parseTick)
     .addOption(
@@ -135,17 +146,30 @@ export function register(program: Command): void {
       const { game, out, since } = options;
       const refuse = (message: string): never => command.error(`error: ${message}`);
       refuseBackwardRange(command, options);
-      if (game === undefined) {
-        return since === undefined ? exportSession(source, options) : refuse("--since needs --game");
+      if (options.reanchor && options.with === undefined) refuse("--reanchor needs --with");
+      if (game !== undefined) {
+        if (command.args.length > 0)
+          refuse(`--game exports all of a game's sessions; leave out "${source}" or --game`);
+        return exportMany(
+          game,
+          out ?? refuse("--game needs --out, the dataset's folder"),
+          options,
+          (dataset) =>
+            usePlatform(options, (platform) => exportDataset(platform, { ...dataset, game, since })),
+        );
       }
-      if (command.args.length > 0)
-        refuse(`--game exports all of a game's sessions; leave out "${source}" or --game`);
-      return exportGame(game, out ?? refuse("--game needs --out, the dataset's folder"), options);
+      if (since !== undefined) refuse("--since needs --game");
+      if (source === "last" || !isFolder(source)) return exportSession(source, options);
+      if ((options.from ?? options.to) !== undefined)
+        refuse("--from and --to are for one session, not a folder");
+      const folder = out ?? refuse("a folder of recordings needs --out, the dataset's folder");
+      return exportMany(source, folder, options, (dataset) => exportFolder(source, dataset));
     });
   withExamples(
     command,
     "export last",
     "export bug.tickreel --with games/sumo",
     "export --game sumo --since 7d --out dataset",
+    "export recordings/ --out dataset",
   );
 }

@@ -1,16 +1,16 @@
 import { dirname } from "node:path";
 import type { Command } from "commander";
-import { countInputs } from "../../room/abi/cue.ts";
-import type { Failure } from "../../room/abi/entry.ts";
-import { recordingLines, textLine } from "../../room/recording/lines.ts";
 import type { Segment } from "../../room/recording/segment.ts";
+import { streamOf } from "../../room/recording/stream.ts";
 import { extract } from "../../room/replay/extract.ts";
 import { requireInputs } from "../../room/replay/other-code.ts";
 import { counted, formatBytes } from "../../room/units.ts";
 import { refuseToOverwrite } from "../files/overwrite.ts";
 import { regressionTest } from "../files/regression-test.ts";
+import { saveRecording } from "../files/save-recording.ts";
 import { saveStream } from "../files/save-stream.ts";
 import { findFolder } from "../sources/game-folder.ts";
+import { planTest } from "../sources/plan-test.ts";
 import { type Source, useSource } from "../sources/source.ts";
 import {
   type JsonOption,
@@ -33,43 +33,38 @@ interface ExtractFlags extends PlatformOptions, JsonOption {
 
 async function write({ stream, sandbox, build }: Source, source: string, flags: ExtractFlags): Promise<void> {
   const { from: fromTick, to: toTick, out, test } = flags;
-  const { session, segments, tracks, warnings } = await extract(stream, sandbox, {
-    fromTick,
-    toTick,
-  });
+  const { session, segments, tracks, warnings } = await extract(stream, sandbox, { fromTick, toTick });
   if (test) requireInputs(stream, "write a test");
+  else if (flags.with !== undefined)
+    warnings.push("--with does nothing without --test; `rerun` plays a session on other code.");
   const game =
     test && (flags.with ?? (await findFolder(sandbox.info, [".", dirname(test), dirname(source)])));
-  let inputs = 0;
-  let failure: Failure | undefined;
+  const kept: Segment[] = [];
+  if (game) for await (const segment of segments) kept.push(segment);
+  // Code that does not build, or cannot play the range, must leave no files behind.
+  const plan = game ? await planTest(streamOf(stream.game, kept), sandbox, game) : undefined;
 
-  async function* noting(): AsyncGenerator<Segment> {
-    for await (const segment of segments) {
-      inputs += countInputs(segment.cues);
-      // What fails in the first tick has already failed in the keyframe, unless that tick is `setup`.
-      failure ??= segment.failures.find(({ tick }) => tick > fromTick || tick === 0);
-      yield segment;
-    }
+  const reason = `ticks ${fromTick} to ${toTick} of session ${stream.header.session}`;
+  const manifest = { game: stream.game, session, reason };
+  const { inputs, bytes } = await saveRecording(out, {
+    manifest,
+    build,
+    segments: game ? kept : segments,
+    tracks,
+  });
+  if (test && game && plan) {
+    await saveStream(test, [
+      Buffer.from(regressionTest({ test, recording: out, game, toTick, failure: plan.failure })),
+    ]);
+    warnings.push(...plan.warnings);
   }
-  async function* lines(): AsyncGenerator<Uint8Array> {
-    const reason = `ticks ${fromTick} to ${toTick} of session ${stream.header.session}`;
-    yield* recordingLines({ game: stream.game, session, reason }, build, noting());
-    for await (const track of tracks) yield textLine(JSON.stringify(track));
-  }
-
-  const bytes = await saveStream(out, lines());
-  if (test && game)
-    await saveStream(test, [Buffer.from(regressionTest({ test, recording: out, game, toTick, failure }))]);
 
   for (const warning of warnings) warn(`warning: ${warning}`);
   if (flags.json)
     return printJson({ session, file: out, fromTick, toTick, inputs, bytes, test: test ?? null, warnings });
   const size = `${counted(inputs, "input")}, ${formatBytes(bytes)}`;
   print(`Extracted ticks ${fromTick} to ${toTick} as session ${session}: ${out} (${size})`);
-  if (test)
-    print(
-      `Wrote ${test}, which ${failure ? "fails until the game is fixed" : "passes while the game plays these ticks the same"}.`,
-    );
+  if (plan) print(`Wrote ${test}, which ${plan.outlook}.`);
 }
 
 async function run(source: string, flags: ExtractFlags): Promise<void> {
@@ -88,7 +83,7 @@ export function register(program: Command): void {
     .option("--test <file>", "also write a vitest test")
     .option(
       "--with <game-dir>",
-      "the folder that the test plays on (default: the game's, if it can be found)",
+      "the code that the test plays on and is judged by (default: the game's, if it can be found)",
     );
   withExamples(
     withJson(withSource(command)),

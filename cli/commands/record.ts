@@ -1,24 +1,28 @@
+import { join } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import { type Cue, countInputs } from "../../room/abi/cue.ts";
+import pMap from "p-map";
+import type { Cue } from "../../room/abi/cue.ts";
 import type { Description } from "../../room/abi/description.ts";
-import type { Failure } from "../../room/abi/entry.ts";
-import { readOptions, seededOrigin } from "../../room/engine/origin.ts";
+import { readOptions } from "../../room/engine/origin.ts";
 import { messageOf, TickreelError } from "../../room/errors.ts";
-import { randomName } from "../../room/names.ts";
-import { recordHeadless } from "../../room/recording/headless.ts";
-import { recordingLines } from "../../room/recording/lines.ts";
-import type { Segment } from "../../room/recording/segment.ts";
-import { MAX_FAILURES } from "../../room/replay/check.ts";
-import { failureLines } from "../../room/replay/wording.ts";
+import { failureText } from "../../room/replay/wording.ts";
 import { counted, formatBytes } from "../../room/units.ts";
+import { buildGame } from "../bundler/build-game.ts";
 import { refuseToOverwrite } from "../files/overwrite.ts";
-import { saveStream } from "../files/save-stream.ts";
+import {
+  job,
+  type Recorded,
+  type RecordSettings,
+  type RecordTask,
+  seedRecorder,
+} from "../pool/jobs/record.ts";
+import { Pool } from "../pool/pool.ts";
+import { isFolder } from "../sources/find-sessions.ts";
 import { rememberFolder } from "../sources/game-folder.ts";
 import { readInputScript } from "../sources/input-script.ts";
-import { loadOwnGame, type OwnGame } from "../sources/own-game.ts";
+import { printFindings, shrinkCommand } from "../terminal/findings.ts";
 import { integer, type JsonOption, parseTick, withExamples, withJson } from "../terminal/options.ts";
 import { print, printJson, startProgress, warn } from "../terminal/output.ts";
-import { shellWord } from "../terminal/shell-word.ts";
 
 const MAX_BOTS = 1000;
 
@@ -30,17 +34,6 @@ interface RecordOptions extends JsonOption {
   seed: number;
   seeds: number;
   out: string;
-}
-
-interface Recorded {
-  session: string;
-  file: string;
-  seed: number;
-  ticks: number;
-  inputs: number;
-  bytes: number;
-  failures: Failure[];
-  shrinkable: boolean;
 }
 
 function parseJson(text: string): unknown {
@@ -87,65 +80,72 @@ async function cuesOf(
   return cues;
 }
 
-async function recordSeed(
-  { build, sandbox }: OwnGame,
-  { ticks, out, seed, options: roomOptions }: RecordOptions,
-  cues: Cue[],
-  players: string[],
-): Promise<Recorded> {
-  const session = randomName();
-  const failures: Failure[] = [];
-  const recorded = { session, file: out, seed, ticks: 0, inputs: 0, bytes: 0, failures };
+function toJson({ shrinkable, ...recorded }: Recorded): object {
+  return {
+    ok: recorded.failures.length === 0,
+    ...recorded,
+    shrink: shrinkCommand({ ...recorded, shrinkable }),
+  };
+}
+
+/** Tries the seeds in turn, and stops at the first that fails. The file holds the last one played. */
+async function recordFile(settings: RecordSettings, options: RecordOptions): Promise<void> {
+  const { out, seeds } = options;
+  const recordSeed = seedRecorder(settings);
   const progress = startProgress();
-  let storedFaults = 0;
+  let recorded: Recorded;
+  let seedsTried = 0;
+  do {
+    const seed = options.seed + seedsTried++;
+    const onTick = (tick: number): void => progress.show(`Seed ${seed}: tick ${tick} of ${options.ticks}`);
+    recorded = await recordSeed({ seed, file: out }, onTick).finally(progress.done);
+  } while (recorded.failures.length === 0 && seedsTried < seeds);
 
-  async function* segments(): AsyncGenerator<Segment> {
-    const origin = seededOrigin(seed, readOptions(build.info.description, roomOptions));
-    const options = { session, startedAt: Date.now(), build: build.info, seed: origin };
-    const turn = { toTick: ticks, cues, bots: { players }, tryVisible: true };
-    for await (const segment of recordHeadless(await sandbox.create(origin), options, turn)) {
-      recorded.ticks = segment.header.endTick;
-      recorded.inputs += countInputs(segment.cues);
-      storedFaults += segment.cues.filter(({ type }) => type === "fault").length;
-      failures.push(...segment.failures.slice(0, MAX_FAILURES - failures.length));
-      progress.show(`Seed ${seed}: tick ${recorded.ticks} of ${ticks}`);
-      yield segment;
-    }
+  const { session, seed, ticks, inputs, bytes, failures } = recorded;
+  if (failures.length > 0) process.exitCode = 1;
+  if (options.json) return printJson({ ...toJson(recorded), seedsTried });
+  const played = `${counted(ticks, "tick")} and ${counted(inputs, "input")}`;
+  print(`Recorded ${played} with seed ${seed} as session ${session}: ${out} (${formatBytes(bytes)})`);
+  if (failures.length > 0) printFindings(recorded);
+  else if (seeds > 1) print(`No fault or broken invariant with seeds ${options.seed} to ${seed}.`);
+  else if (ticks < options.ticks) print(`The game ended at tick ${ticks}.`);
+}
+
+/** Plays every seed, on every core, into a file of its own. */
+async function recordFolder(
+  settings: RecordSettings,
+  { out, seed, seeds, json }: RecordOptions,
+): Promise<void> {
+  function* tasks(): Generator<RecordTask> {
+    for (let next = seed; next < seed + seeds; next++)
+      yield { seed: next, file: join(out, `${settings.build.info.description.name}-${next}.tickreel`) };
   }
+  const progress = startProgress();
+  let done = 0;
+  const recordings = await Pool.use(job, settings, (pool) => {
+    const record = (task: RecordTask): Promise<Recorded> =>
+      pool.run(task).finally(() => progress.show(`Recorded ${++done} of ${seeds}`));
+    return pMap(tasks(), record, { concurrency: pool.concurrency });
+  }).finally(progress.done);
 
-  const lines = recordingLines({ game: build.info.description.name, session }, build, segments());
-  recorded.bytes = await saveStream(out, lines).finally(progress.done);
-  // A fault that is stored as a cue does not come from the inputs.
-  return { ...recorded, shrinkable: failures.length > storedFaults };
+  const failed = recordings.filter(({ failures }) => failures.length > 0);
+  if (failed.length > 0) process.exitCode = 1;
+  if (json) return printJson({ ok: failed.length === 0, folder: out, recordings: recordings.map(toJson) });
+  const bytes = recordings.reduce((sum, recorded) => sum + recorded.bytes, 0);
+  print(`Recorded ${counted(seeds, "seed")} into ${out} (${formatBytes(bytes)}); ${failed.length} failed.`);
+  for (const { file, failures } of failed) print(`${file}: ${failures.slice(0, 1).map(failureText)}`);
 }
 
 async function record(folder: string, options: RecordOptions): Promise<void> {
-  const { out, seeds } = options;
-  await refuseToOverwrite(out, options.inputs);
-  const game = await loadOwnGame(folder);
+  const { out, ticks } = options;
+  const toFolder = /[\\/]$/.test(out) || isFolder(out);
+  if (!toFolder) await refuseToOverwrite(out, options.inputs);
+  const build = await buildGame(folder);
   const bots = Array.from({ length: options.bots }, (_, index) => `bot-${index + 1}`);
-  const cues = await cuesOf(game.build.info.description, bots, options);
-  let recorded: Recorded;
-  let tried = 0;
-  do {
-    recorded = await recordSeed(game, { ...options, seed: options.seed + tried++ }, cues, bots);
-  } while (recorded.failures.length === 0 && tried < seeds);
-  await rememberFolder(game.build.info, folder);
-
-  const { shrinkable, ...result } = recorded;
-  const { session, seed, ticks, inputs, bytes, failures } = result;
-  const ok = failures.length === 0;
-  const small = `${out.replace(/\.tickreel$/, "")}.small.tickreel`;
-  const shrink = shrinkable ? `tickreel shrink ${shellWord(out)} --out ${shellWord(small)}` : null;
-  if (!ok) process.exitCode = 1;
-  if (options.json) return printJson({ ok, ...result, seedsTried: tried, shrink });
-
-  const played = `${counted(ticks, "tick")} and ${counted(inputs, "input")}`;
-  print(`Recorded ${played} with seed ${seed} as session ${session}: ${out} (${formatBytes(bytes)})`);
-  if (!ok) print("", ...failureLines(failures));
-  else if (seeds > 1) print(`No fault or broken invariant with seeds ${options.seed} to ${seed}.`);
-  else if (ticks < options.ticks) print(`The game ended at tick ${ticks}.`);
-  if (shrink) print("", "To find the inputs that matter:", `  ${shrink}`);
+  const cues = await cuesOf(build.info.description, bots, options);
+  const roomOptions = readOptions(build.info.description, options.options);
+  await (toFolder ? recordFolder : recordFile)({ build, ticks, cues, bots, roomOptions }, options);
+  await rememberFolder(build.info, folder);
 }
 
 export function register(program: Command): void {
@@ -154,14 +154,17 @@ export function register(program: Command): void {
     .description("Play a game headless, with bots or a script of inputs, and write the recording")
     .argument("<game-dir>", "the game's folder")
     .requiredOption("--ticks <count>", "how many ticks to play", parseTick)
-    .requiredOption("--out <file>", "the .tickreel file to write, even if the game fails")
+    .requiredOption(
+      "--out <file>",
+      "the .tickreel file to write, even if the game fails; or a folder/, for a file a seed",
+    )
     .option("--bots <count>", "bots, named bot-1 and up, that join at tick 1", integer(0, MAX_BOTS), 0)
     .option("--inputs <file>", 'JSON Lines of { "tick", "player", "input" }')
     .option("--options <json>", `the room's options, such as '{"map":"yard"}'`, parseJson)
     .option("--seed <number>", "seeds the world and the bots", integer(0), 1)
     .option(
       "--seeds <count>",
-      "try this many seeds from --seed on, and stop at the first that fails",
+      "try this many seeds from --seed on; into one file, stop at the first that fails",
       integer(1),
       1,
     );
@@ -169,5 +172,6 @@ export function register(program: Command): void {
     withJson(command),
     "record games/sumo --ticks 1800 --bots 4 --out match.tickreel",
     "record games/sumo --ticks 9000 --bots 4 --seeds 50 --out bug.tickreel",
+    "record games/sumo --ticks 1800 --bots 4 --seeds 100 --out matches/",
   ).action(record);
 }

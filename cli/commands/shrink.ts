@@ -1,12 +1,11 @@
 import type { Command } from "commander";
 import { countInputs } from "../../room/abi/cue.ts";
-import { recordingLines } from "../../room/recording/lines.ts";
 import { type Shrunk, shrink } from "../../room/replay/shrink.ts";
-import { cueText, failureText, inputAsAnswered } from "../../room/replay/wording.ts";
+import { cueText, displayInput, failureText } from "../../room/replay/wording.ts";
 import { counted } from "../../room/units.ts";
 import { refuseToOverwrite } from "../files/overwrite.ts";
-import { saveStream } from "../files/save-stream.ts";
-import { type Source, useSource } from "../sources/source.ts";
+import { saveRecording } from "../files/save-recording.ts";
+import { type Playable, useSourceWith } from "../sources/rerun-source.ts";
 import { printColumns } from "../terminal/columns.ts";
 import {
   type JsonOption,
@@ -26,16 +25,17 @@ const SAVE_EVERY_MS = 10_000;
 interface ShrinkFlags extends PlatformOptions, JsonOption {
   out: string;
   from?: number;
+  with?: string;
 }
 
-async function shrinkTo({ stream, sandbox, build }: Source, { out, from }: ShrinkFlags): Promise<Shrunk> {
+async function shrinkTo({ stream, sandbox, build }: Playable, { out, from }: ShrinkFlags): Promise<Shrunk> {
   const progress = startProgress();
   let savedAt = Date.now();
   let note = "";
 
   async function save({ session, segments }: Shrunk): Promise<void> {
     const reason = `shrunk from session ${stream.header.session}`;
-    await saveStream(out, recordingLines({ game: stream.game, session, reason }, build, segments));
+    await saveRecording(out, { manifest: { game: stream.game, session, reason }, build, segments });
     savedAt = Date.now();
     note = "; Ctrl-C keeps the last save";
   }
@@ -50,7 +50,7 @@ async function shrinkTo({ stream, sandbox, build }: Source, { out, from }: Shrin
   }).finally(progress.done);
   await save(shrunk);
   const cues = shrunk.cues.map((cue) =>
-    cue.type === "input" ? { ...cue, input: inputAsAnswered(sandbox.info.description, cue.input) } : cue,
+    cue.type === "input" ? { ...cue, input: displayInput(sandbox.info.description, cue.input) } : cue,
   );
   return { ...shrunk, cues };
 }
@@ -58,7 +58,9 @@ async function shrinkTo({ stream, sandbox, build }: Source, { out, from }: Shrin
 async function run(source: string, flags: ShrinkFlags): Promise<void> {
   const { out } = flags;
   await refuseToOverwrite(out, source);
-  const shrunk = await useSource(source, flags, (opened) => shrinkTo(opened, flags));
+  const shrunk = await useSourceWith(source, { ...flags, tick: flags.from }, (opened) =>
+    shrinkTo(opened, flags),
+  );
   const { session, failure, cues, inputsBefore, trials, segments } = shrunk;
   const inputs = countInputs(cues);
   if (flags.json) return printJson({ session, file: out, failure, inputsBefore, inputs, trials, cues });
@@ -66,7 +68,10 @@ async function run(source: string, flags: ShrinkFlags): Promise<void> {
   if (cues.length <= MAX_LISTED_CUES) printColumns(cues.map((cue) => [`  tick ${cue.tick}`, cueText(cue)]));
   print("", failureText(failure), "", "To make a test of it:");
   const range = `--from ${segments[0]?.header.startTick} --to ${failure.tick}`;
-  print(`  tickreel extract ${shellWord(out)} ${range} --out test/case.tickreel --test test/case.test.ts`);
+  const code = flags.with === undefined ? "" : ` --with ${shellWord(flags.with)}`;
+  print(
+    `  tickreel extract ${shellWord(out)} ${range} --out test/case.tickreel --test test/case.test.ts${code}`,
+  );
 }
 
 export function register(program: Command): void {
@@ -74,6 +79,11 @@ export function register(program: Command): void {
     .command("shrink")
     .description("Cut a session down to the fewest inputs that bring the same fault or broken invariant")
     .requiredOption("--out <file>", "the .tickreel file to write")
-    .option("--from <tick>", "take the first failure at or after this tick", parseTick);
-  withExamples(withJson(withSource(command)), "shrink bug.tickreel --out small.tickreel").action(run);
+    .option("--from <tick>", "take the first failure at or after this tick", parseTick)
+    .option("--with <game-dir>", "look for the failure on this code, such as one with a new invariant");
+  withExamples(
+    withJson(withSource(command)),
+    "shrink bug.tickreel --out small.tickreel",
+    "shrink last --with games/sumo --out small.tickreel",
+  ).action(run);
 }

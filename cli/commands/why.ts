@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { GLOBALS, GLOBALS_ID } from "../../room/engine/schema.ts";
 import { why } from "../../room/replay/why.ts";
-import { useSource } from "../sources/source.ts";
+import { useSourceWith } from "../sources/rerun-source.ts";
 import {
   type JsonOption,
   type PlatformOptions,
@@ -16,6 +16,7 @@ interface WhyFlags extends PlatformOptions, JsonOption {
   entity: number;
   field: string;
   tick: number;
+  with?: string;
 }
 
 function parseEntity(text: string): number {
@@ -26,7 +27,7 @@ function parseEntity(text: string): number {
 
 async function run(source: string, flags: WhyFlags): Promise<void> {
   const { entity: id, field, tick } = flags;
-  const explanation = await useSource(source, flags, ({ stream, sandbox }) =>
+  const explanation = await useSourceWith(source, flags, ({ stream, sandbox }) =>
     why({ stream, sandbox, id, field, tick }),
   );
   for (const warning of explanation.warnings) warn(`warning: ${warning}`);
@@ -40,6 +41,7 @@ export function register(program: Command): void {
     .description("Find the last change to a value: its tick, its system or input, and its line")
     .requiredOption("--entity <id>", `the entity's id, or "${GLOBALS}"`, parseEntity)
     .requiredOption("--field <name>", "a field, owner, or a vector's component such as pos_x")
-    .requiredOption("--tick <tick>", "look at or before this tick", parseTick);
+    .requiredOption("--tick <tick>", "look at or before this tick", parseTick)
+    .option("--with <game-dir>", "ask about the inputs played straight through on this code");
   withExamples(withJson(withSource(command)), "why last --entity 3 --field pos --tick 412").action(run);
 }

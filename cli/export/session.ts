@@ -6,7 +6,8 @@ import type { Report } from "../../room/protocol/table-report.ts";
 import { removeAbandoned, saveStream } from "../files/save-stream.ts";
 import { parquetModule } from "./parquet-module.ts";
 
-export interface SessionExport extends Pick<ExportOptions, "stream" | "sandbox" | "other" | "range"> {
+export interface SessionExport
+  extends Pick<ExportOptions, "stream" | "sandbox" | "other" | "reanchor" | "range"> {
   tables: TableName[];
   out: string;
   /** Called before the slow part, with what is already known to make the tables differ from what was played. */
@@ -19,7 +20,7 @@ export interface SavedTable {
   path: string;
   bytes: number;
   report: Report;
-  /** The first table's are the whole story: the others borrow its replay. */
+  /** The first table's cover all the tables, since the others reuse its replay. */
   warnings: string[];
 }
 

@@ -8,7 +8,7 @@ export interface RegressionTest {
   recording: string;
   game: string;
   toTick: number;
-  /** The first in the recording, if any. */
+  /** The failure that the test guards against, if any. */
   failure: Failure | undefined;
 }
 

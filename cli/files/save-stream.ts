@@ -11,15 +11,15 @@ let started = 0;
 
 /**
  * Writes a file that appears whole or not at all, and gives its size. Its folder is made if need be.
- * Until then the bytes wait in `waitingRoom`, which must be on the same disk.
+ * Until then the bytes wait in `tempFolder`, which must be on the same disk.
  */
 export async function saveStream(
   path: string,
   bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
-  waitingRoom = dirname(path),
+  tempFolder = dirname(path),
 ): Promise<number> {
-  await mkdir(waitingRoom, { recursive: true });
-  const partial = join(waitingRoom, `.${basename(path)}.${process.pid}-${started++}.partial`);
+  await mkdir(tempFolder, { recursive: true });
+  const partial = join(tempFolder, `.${basename(path)}.${process.pid}-${started++}.partial`);
   const forget = onExit(() => rmSync(partial, { force: true }));
   try {
     const file = createWriteStream(partial, { highWaterMark: MB });
@@ -42,7 +42,7 @@ function isRunning(pid: number): boolean {
   }
 }
 
-/** Removes what a process that was killed outright left waiting in a folder. */
+/** Removes the partial files that a killed process left in a folder. */
 export async function removeAbandoned(folder: string): Promise<void> {
   for (const name of await readdir(folder).catch(() => [])) {
     const pid = PARTIAL.exec(name)?.[1];

@@ -1,15 +1,13 @@
 import { stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import type { Archive } from "../../analysis/mcp/tool.ts";
-import { type Survey, surveyOf } from "../../analysis/query/survey.ts";
+import type { Survey } from "../../analysis/query/survey.ts";
 import { suggest } from "../../analysis/query/tags.ts";
-import { extentOf } from "../../analysis/query/time.ts";
 import { showValue } from "../../room/engine/values.ts";
 import { TickreelError } from "../../room/errors.ts";
 import type { SessionFilters, SessionItem } from "../../room/protocol/session.ts";
-import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
-import { coverageOf } from "../../room/recording/stream.ts";
 import { openRecordingFile } from "../sources/recording-file.ts";
+import { describeRecording } from "../sources/session-item.ts";
 import { openSource } from "../sources/source.ts";
 import type { SourceCache } from "./source-cache.ts";
 
@@ -21,25 +19,9 @@ interface Listed {
 }
 
 async function readListed(file: string, version: string): Promise<Listed> {
-  const { manifest, stream, build, close } = await openRecordingFile(file);
-  const { players, inputCount, flags, kinds } = await surveyOf(stream).finally(close);
-  const { session: id, startedAt, tickRate, build: hash, continues = null } = stream.header;
-  const { fromTick: startTick, toTick: endTick } = extentOf(stream);
-  const { stretches, gaps, complete } = coverageOf(stream);
-  const item = {
-    ...{ id, file, game: stream.game, room: manifest.room ?? id, startedAt, startTick, endTick, tickRate },
-    durationMs: Math.round(((endTick - startTick) * 1000) / tickRate),
-    players: [...players.keys()],
-    names: Object.fromEntries(players),
-    inputs: inputCount,
-    segments: stream.index.length,
-    trackSegments: 0,
-    bytes: (await stat(file)).size,
-    watchable: stretches.length > 0 && (build !== undefined || hash === OBSERVED_BUILD),
-    ...{ live: false, kept: false, complete, flagged: flags.length > 0, flags, gaps, tracks: [] },
-    ...{ build: hash, git: build?.info.git ?? null, continues },
-  };
-  return { version, item, kinds };
+  const recording = await openRecordingFile(file);
+  const { item, kinds } = await describeRecording(recording, file).finally(recording.close);
+  return { version, item: { ...item, file }, kinds };
 }
 
 function matches({ item, kinds }: Listed, filters: SessionFilters): boolean {

@@ -1,4 +1,4 @@
-import { TickreelError } from "../../room/errors.ts";
+import pLimit from "p-limit";
 import type { Source } from "../sources/source.ts";
 
 /** Each may hold a runtime of its own. Two are enough to compare one session with another. */
@@ -7,30 +7,23 @@ const MAX_OPEN_SOURCES = 2;
 /** Keeps the latest sources open, so that only the first question about a session pays for reading all of it. */
 export class SourceCache {
   readonly #sources = new Map<string, Source>();
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   /** `version` changes whenever the source does. Uses take turns, so none finds its source closed under it. */
   use<T>(version: string, open: () => Promise<Source>, work: (source: Source) => Promise<T>): Promise<T> {
-    const result = this.#turn.then(async () => {
+    return this.#inTurn(async () => {
       const source = this.#sources.get(version) ?? (await open());
       this.#sources.delete(version);
       this.#sources.set(version, source);
       for (const stale of [...this.#sources.keys()].slice(0, -MAX_OPEN_SOURCES)) await this.#drop(stale);
-      try {
-        return await work(source);
-      } catch (error) {
-        // Its runtime may have been stopped.
-        if (!(error instanceof TickreelError) || error.code === "game-stuck") await this.#drop(version);
-        throw error;
-      }
+      return work(source);
     });
-    this.#turn = result.catch(() => {});
-    return result;
   }
 
-  async close(): Promise<void> {
-    await this.#turn;
-    for (const version of [...this.#sources.keys()]) await this.#drop(version);
+  close(): Promise<void> {
+    return this.#inTurn(async () => {
+      for (const version of [...this.#sources.keys()]) await this.#drop(version);
+    });
   }
 
   async #drop(version: string): Promise<void> {

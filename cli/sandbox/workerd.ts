@@ -17,6 +17,8 @@ import { CALL_DEADLINE_MS, pastDeadline } from "./deadline.ts";
 export interface WorkerdSandbox extends Sandbox {
   /** Stops the runtime. Until then, it keeps this process alive. */
   close(): Promise<void>;
+  /** Whether it was closed, or cut off at a deadline. */
+  stopped(): boolean;
 }
 
 async function startRuntime(build: Build): Promise<Miniflare> {
@@ -85,5 +87,5 @@ export async function workerdSandbox(build: Build, deadlineMs = CALL_DEADLINE_MS
     }
   }
 
-  return { ...portSandbox(port, build.info), close };
+  return { ...portSandbox(port, build.info), close, stopped: () => closing !== undefined };
 }

@@ -11,9 +11,13 @@ export interface OwnGame {
   sandbox: Sandbox;
 }
 
-/** Builds a folder that the user named. The code is their own, so it runs in this process. */
-export async function loadOwnGame(folder: string, deadlineMs?: number): Promise<OwnGame> {
-  const build = await buildGame(folder);
+/** Loads a build that was made from the user's own folder, and so may run in this process. */
+export function loadOwnBuild(build: Build, deadlineMs?: number): OwnGame {
   const game = loadInNode(build, deadlineMs);
   return { build, game, sandbox: localSandbox(game, build.info) };
+}
+
+/** Builds and loads a folder that the user named. */
+export async function loadOwnGame(folder: string, deadlineMs?: number): Promise<OwnGame> {
+  return loadOwnBuild(await buildGame(folder), deadlineMs);
 }

@@ -1,15 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { statSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { observedSandbox } from "../../recorder/sandbox.ts";
-import { TickreelError } from "../../room/errors.ts";
+import { onExit } from "signal-exit";
+import { chooseSandbox } from "../../recorder/sandbox.ts";
 import { NAME_PATTERN } from "../../room/names.ts";
 import type { SessionItem } from "../../room/protocol/session.ts";
 import type { Recording } from "../../room/recording/file.ts";
-import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
-import type { Build } from "../../room/sandbox/build.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { formatBytes } from "../../room/units.ts";
 import { saveStream } from "../files/save-stream.ts";
@@ -17,7 +14,8 @@ import { type Platform, route } from "../platform/client.ts";
 import { usePlatform } from "../platform/connect.ts";
 import type { PlatformOptions } from "../terminal/options.ts";
 import { startProgress } from "../terminal/output.ts";
-import { openRecordingFile, type RecordingFile } from "./recording-file.ts";
+import { openRecordingFile } from "./recording-file.ts";
+import { SandboxCache } from "./sandbox-cache.ts";
 
 export interface SourceOptions extends PlatformOptions {
   /** Whose session `last` means. */
@@ -26,11 +24,18 @@ export interface SourceOptions extends PlatformOptions {
   platform?: Platform;
 }
 
-/** A session that is ready to replay, wherever it came from. */
-export interface Source extends Recording {
-  sandbox: Sandbox;
+/** A session as a file on this computer. */
+export interface LocalFile {
+  path: string;
+  /** What messages call it. */
+  name: string;
   /** It is still being played, so it has no final segment yet. */
   live: boolean;
+}
+
+/** A session that is ready to replay, wherever it came from. */
+export interface Source extends Recording, Pick<LocalFile, "live"> {
+  sandbox: Sandbox;
   close(): Promise<void>;
 }
 
@@ -64,79 +69,79 @@ export async function downloadSession(
   return { item, bytes };
 }
 
-async function fetchRecording(
-  platform: Platform,
-  session: string,
-  game?: string,
-): Promise<RecordingFile & { live: boolean }> {
-  const path = join(tmpdir(), `${randomUUID()}.tickreel`);
-  try {
-    const { item } = await downloadSession(platform, session, path, game);
-    return { ...(await openRecordingFile(path, `session ${item.id}`)), live: item.live };
-  } finally {
-    // An open file can still be read, and this way nothing is left however the command ends.
-    await rm(path, { force: true });
-  }
-}
-
-/** The build is not the user's own, so it runs in workerd. That starts at the first call, which some commands never make. */
-function deferredSandbox(build: Build): Sandbox & { close(): Promise<void> } {
-  let started: Promise<Sandbox & { close(): Promise<void> }> | undefined;
-  function start(): Promise<Sandbox> {
-    started ??= import("../sandbox/workerd.ts").then(({ workerdSandbox }) => workerdSandbox(build));
-    return started;
-  }
-  return {
-    info: build.info,
-    create: async (seed) => (await start()).create(seed),
-    restore: async (snapshot) => (await start()).restore(snapshot),
-    traceSetup: async (seed) => (await start()).traceSetup(seed),
-    // One that failed to start has told its caller so.
-    close: async () => (await started?.catch(() => undefined))?.close(),
-  };
-}
-
-async function sandboxOf({ build, stream }: Recording): Promise<Sandbox & { close?(): Promise<void> }> {
-  if (build) return deferredSandbox(build);
-  const { session, build: hash } = stream.header;
-  if (hash === OBSERVED_BUILD) return observedSandbox(stream);
-  const message = `session ${session} cannot be replayed: its build ${hash.slice(0, 8)} is missing or damaged`;
-  throw new TickreelError("build-missing", message);
-}
-
-function findRecording(
+/** Hands `work` a `<source>` as a file. A platform's session is downloaded for as long as `work` runs. */
+export async function useLocalFile<T>(
   source: string,
   { platform, game, ...flags }: SourceOptions,
-): Promise<RecordingFile & { live?: boolean }> {
-  if (isFile(source)) return openRecordingFile(source);
-  return platform
-    ? fetchRecording(platform, source, game)
-    : usePlatform(flags, (own) => fetchRecording(own, source, game));
+  work: (file: LocalFile) => Promise<T>,
+): Promise<T> {
+  if (isFile(source)) return work({ path: source, name: source, live: false });
+  return useDownload((path) => {
+    const download = (from: Platform): ReturnType<typeof downloadSession> =>
+      downloadSession(from, source, path, game);
+    return platform ? download(platform) : usePlatform(flags, download);
+  }, work);
 }
 
-/** Opens a `<source>`: a session's id, `last`, or a file. Close it when done. */
-export async function openSource(source: string, options: SourceOptions = {}): Promise<Source> {
-  const recording = await findRecording(source, options);
+/** Hands `work` a platform's session as a file, which is then removed however the command ends. */
+export async function useDownload<T>(
+  download: (path: string) => Promise<{ item: SessionItem }>,
+  work: (file: LocalFile) => Promise<T>,
+): Promise<T> {
+  const path = join(tmpdir(), `${randomUUID()}.tickreel`);
+  const remove = (): void => rmSync(path, { force: true });
+  const forget = onExit(remove);
   try {
-    const sandbox = await sandboxOf(recording);
-    const close = async (): Promise<void> => void (await Promise.all([sandbox.close?.(), recording.close()]));
-    return { live: false, ...recording, sandbox, close };
+    const { item } = await download(path);
+    return await work({ path, name: `session ${item.id}`, live: item.live });
+  } finally {
+    remove();
+    forget();
+  }
+}
+
+/** Opens a file for replay. With `shared`, its sandbox comes from there, and outlives it. */
+export async function openFile({ path, name, live }: LocalFile, shared?: SandboxCache): Promise<Source> {
+  const recording = await openRecordingFile(path, name);
+  const sandboxes = shared ?? new SandboxCache();
+  async function close(): Promise<void> {
+    await Promise.all([recording.close(), shared ? undefined : sandboxes.close()]);
+  }
+  try {
+    const sandbox = await chooseSandbox(recording.stream, recording.build, (build) =>
+      sandboxes.sandboxOf(build),
+    );
+    return { ...recording, sandbox, live, close };
   } catch (error) {
-    await recording.close();
+    await close();
     throw error;
   }
 }
 
-/** Runs `work` on a `<source>`, and closes it. */
-export async function useSource<T>(
-  source: string,
-  options: SourceOptions,
+/** Opens a `<source>`: a session's id, `last`, or a file. Close it when done. */
+export function openSource(source: string, options: SourceOptions = {}): Promise<Source> {
+  // An open file can still be read once it has been removed.
+  return useLocalFile(source, options, (file) => openFile(file));
+}
+
+/** Runs `work` on a source that is being opened, and closes it. */
+export async function useOpened<T>(
+  opening: Promise<Source>,
   work: (opened: Source) => Promise<T>,
 ): Promise<T> {
-  const opened = await openSource(source, options);
+  const opened = await opening;
   try {
     return await work(opened);
   } finally {
     await opened.close();
   }
+}
+
+/** Runs `work` on a `<source>`, and closes it. */
+export function useSource<T>(
+  source: string,
+  options: SourceOptions,
+  work: (opened: Source) => Promise<T>,
+): Promise<T> {
+  return useOpened(openSource(source, options), work);
 }

@@ -1,14 +1,15 @@
 import { readFile } from "node:fs/promises";
 import { TickreelError } from "../../room/errors.ts";
 import { KB } from "../../room/limits.ts";
+import { joinLines } from "../../room/one-line.ts";
 import { readMember, sourceOfBytes } from "../../room/recording/gzip.ts";
 import { type Manifest, manifestSchema } from "../../room/recording/lines.ts";
 import { differenceAt } from "../../room/replay/difference.ts";
 import { ADVICE, type Verdict } from "../../room/replay/verdict.ts";
-import { verify } from "../../room/replay/verify.ts";
-import type { Sandbox } from "../../room/sandbox/sandbox.ts";
-import { startProgress, warn } from "../terminal/output.ts";
-import { isFile, type SourceOptions, useSource } from "./source.ts";
+import { type VerifyOptions, verify } from "../../room/replay/verify.ts";
+import { warn } from "../terminal/output.ts";
+import type { SandboxCache } from "./sandbox-cache.ts";
+import { type LocalFile, openFile, useOpened } from "./source.ts";
 
 async function manifestOf(path: string): Promise<Manifest | undefined> {
   try {
@@ -21,28 +22,23 @@ async function manifestOf(path: string): Promise<Manifest | undefined> {
   }
 }
 
-/** Verifies a `<source>`. A recording that is too damaged to open gets a verdict too, rather than an error. */
-export async function verifySource(
-  source: string,
-  options: SourceOptions,
-  other?: Sandbox,
+/** Verifies a recording. One that is too damaged to open gets a verdict too, rather than an error. */
+export async function verifyFile(
+  file: LocalFile,
+  options: Pick<VerifyOptions, "other" | "onProgress">,
+  sandboxes?: SandboxCache,
 ): Promise<Verdict> {
-  const progress = startProgress();
   try {
-    return await useSource(source, options, ({ stream, sandbox, live, damagedPlaces }) => {
-      if (damagedPlaces > 0) warn(`warning: part of ${source} is unreadable`);
-      const onProgress = (done: number): void =>
-        progress.show(`Verifying ${source}: ${Math.floor(done * 100)}%`);
-      return verify({ stream, sandbox, other, live, onProgress });
+    return await useOpened(openFile(file, sandboxes), ({ stream, sandbox, live, damagedPlaces }) => {
+      if (damagedPlaces > 0) warn(`warning: part of ${file.name} is unreadable`);
+      return verify({ stream, sandbox, live, ...options });
     });
   } catch (error) {
     const unopened =
       error instanceof TickreelError && ["build-missing", "invalid-recording"].includes(error.code);
-    const manifest = unopened && isFile(source) && (await manifestOf(source));
+    const manifest = unopened && (await manifestOf(file.path));
     if (!manifest) throw error;
-    const message = `The recording is damaged: ${error.message}.\n${ADVICE.damaged}`;
+    const message = joinLines([`The recording is damaged: ${error.message}.`, ADVICE.damaged]);
     return { session: manifest.session, ok: false, cause: "damaged", first: differenceAt(0, null), message };
-  } finally {
-    progress.done();
   }
 }

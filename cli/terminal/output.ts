@@ -5,14 +5,23 @@ import { joinLines, oneLine } from "../../room/one-line.ts";
 const PROGRESS_INTERVAL_MS = 100;
 const CLEAR_LINE = "\r\x1b[K";
 
+let progressShown = false;
+
+function clearProgress(): void {
+  if (progressShown) process.stderr.write(CLEAR_LINE);
+  progressShown = false;
+}
+
 /** Prints a command's result. Each argument is exactly one line, so a player's text needs no care from the caller. */
 export function print(...lines: string[]): void {
+  clearProgress();
   process.stdout.write(`${joinLines(lines)}\n`);
 }
 
 /** Prints a warning or a remark, as `print` does. It goes to stderr, so that it never mixes with `--json`. */
 export function warn(...lines: string[]): void {
-  process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ""}${joinLines(lines)}\n`);
+  clearProgress();
+  process.stderr.write(`${joinLines(lines)}\n`);
 }
 
 /** Prints a command's result under `--json`. */
@@ -44,10 +53,9 @@ export function startProgress(): Progress {
     show(text) {
       if (!process.stderr.isTTY || Date.now() - shownAt < PROGRESS_INTERVAL_MS) return;
       shownAt = Date.now();
+      progressShown = true;
       process.stderr.write(CLEAR_LINE + oneLine(text));
     },
-    done() {
-      if (shownAt > 0) process.stderr.write(CLEAR_LINE);
-    },
+    done: clearProgress,
   };
 }

@@ -1,7 +1,7 @@
+/* Narrows a change in a large value down to the part that differs, since its first characters would look the same. */
+
 import { sameValue } from "../engine/values.ts";
 import { MAX_VALUE_LENGTH, valueText } from "./wording.ts";
-
-/* Narrows a change in a large value down to the parts that differ, since its first characters would look the same. */
 
 /** How much equal text is shown before the first character that differs. */
 const CONTEXT_LENGTH = 20;

@@ -1,11 +1,12 @@
+/* Plays a session's inputs on any code, and reports the faults and broken invariants that they bring. */
+
 import type { Failure } from "../abi/entry.ts";
 import { joinLines } from "../one-line.ts";
 import { readSegments, type Stream } from "../recording/stream.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import { counted } from "../units.ts";
-import { requireInputs } from "./other-code.ts";
+import { requireInputs, startWarnings, untriedWarnings } from "./other-code.ts";
 import { Playback } from "./playback.ts";
-import { firstStart } from "./start.ts";
+import { firstStart, startAt } from "./start.ts";
 import { failureLines } from "./wording.ts";
 
 /** An `onInput` that throws may do so on every tick, so a result lists no more than this. */
@@ -21,19 +22,14 @@ export interface InvariantCheck {
 }
 
 /** Plays a session's inputs straight through on any code, and reports only its faults and broken invariants. */
-export async function checkInvariants(
-  stream: Stream,
-  sandbox: Sandbox,
-  onTick?: (tick: number) => void,
-): Promise<InvariantCheck> {
+export async function checkInvariants(stream: Stream, sandbox: Sandbox): Promise<InvariantCheck> {
   requireInputs(stream, "check invariants");
-  const { keyframe } = await firstStart(stream);
+  const first = await firstStart(stream);
   const playback = new Playback(stream, sandbox, { straight: true });
   const failures: Failure[] = [];
   try {
-    for await (const { tick, outcome } of playback.play()) {
+    for await (const { outcome } of playback.play()) {
       failures.push(...(outcome?.failures.slice(0, MAX_FAILURES - failures.length) ?? []));
-      onTick?.(tick);
     }
   } finally {
     await playback.close();
@@ -44,17 +40,11 @@ export async function checkInvariants(
     ({ fromTick, toTick }) => `Ticks ${fromTick} to ${toTick} are missing, and were not played.`,
   );
   if (!complete && gaps.length === 0) warnings.push("The recording lacks its end.");
-  if (unreached[0] && failures.length === 0) {
-    warnings.push(
-      `This code ends the game before tick ${unreached[0].fromTick}; the inputs from there on were not played.`,
-    );
-  }
-  if (unsupported > 0)
-    warnings.push(
-      `This code could not apply ${counted(unsupported, "recorded input or event", "recorded inputs or events")}.`,
-    );
-  for (const name of keyframe.broken)
-    warnings.push(`Invariant ${name} is already broken where the recording begins.`);
+  warnings.push(...untriedWarnings(failures.length === 0 ? unreached[0]?.fromTick : undefined, unsupported));
+  const later = await Promise.all(
+    playback.coverage.stretches.slice(1).map((stretch) => startAt(stream, stretch)),
+  );
+  for (const start of [first, ...later]) warnings.push(...startWarnings(start, sandbox.info.description));
   // Such a fault ends the session, so only the last segment can hold one.
   for await (const { cues } of readSegments(stream, { fromTick: stream.index.at(-1)?.endTick })) {
     for (const cue of failures.length === 0 ? cues : []) {

@@ -1,3 +1,5 @@
+/* Finds the first segment of a session that is missing, unreadable or out of place. */
+
 import type { Stream } from "../recording/stream.ts";
 
 /** The first thing that is wrong with a session's segments. */

@@ -1,9 +1,12 @@
+/* Compares two worlds field by field, and finds the write that first made them differ. */
+
 import type { Change, Place, Stage } from "../abi/simulation.ts";
 import type { EntityData, Snapshot } from "../abi/snapshot.ts";
 import { GLOBALS, GLOBALS_ID } from "../engine/schema.ts";
 import { sameValue } from "../engine/values.ts";
+import type { SharedFields } from "./shared-fields.ts";
 
-/** The first place where two runs part. Whatever could not be learned is null. */
+/** The first place where two runs differ. Whatever could not be learned is null. */
 export interface Difference extends Place {
   tick: number;
   /** The last tick at which the runs are known to agree. */
@@ -25,6 +28,13 @@ export interface Pair<T> {
   actual: T;
 }
 
+/** Does the same to both of a pair, at once. */
+export async function mapPair<T, U>(pair: Pair<T>, map: (side: T) => Promise<U>): Promise<Pair<U>> {
+  const [expected, actual] = await Promise.all([map(pair.expected), map(pair.actual)]);
+  return { expected, actual };
+}
+
+/** A difference of which only the tick is known. */
 export function differenceAt(tick: number, lastGoodTick: number | null): Difference {
   const unknown = { def: null, id: null, field: null, system: null, expected: null, actual: null };
   return { tick, lastGoodTick, ...unknown, file: null, line: null };
@@ -41,9 +51,11 @@ export function entitiesOf({ globals, entities }: Snapshot): Map<number, EntityD
   return new Map(all.map((entity) => [entity.id, entity]));
 }
 
-/** Every field that differs, and every entity that only one world has. */
-export function fieldMismatches(worlds: Pair<Snapshot>): Mismatch[] {
-  const [before, after] = [entitiesOf(worlds.expected), entitiesOf(worlds.actual)];
+/** Every shared field that differs, under its recorded name, and every entity of a shared kind that only one world has. */
+export function fieldMismatches(worlds: Pair<Snapshot>, { kinds }: SharedFields): Mismatch[] {
+  const comparable = (world: Snapshot): Map<number, EntityData> =>
+    new Map([...entitiesOf(world)].filter(([, { def }]) => kinds.has(def)));
+  const [before, after] = [comparable(worlds.expected), comparable(worlds.actual)];
   const mismatches: Mismatch[] = [];
   for (const [id, { def }] of new Map([...after, ...before])) {
     const [expected, actual] = [before.get(id), after.get(id)];
@@ -51,9 +63,9 @@ export function fieldMismatches(worlds: Pair<Snapshot>): Mismatch[] {
       mismatches.push({ def, id, field: null, expected: expected?.def ?? null, actual: actual?.def ?? null });
       continue;
     }
-    for (const field of Object.keys(expected)) {
-      if (sameValue(expected[field], actual[field])) continue;
-      mismatches.push({ def, id, field, expected: expected[field], actual: actual[field] });
+    for (const [field, otherName] of new Map(kinds.get(def)).set("owner", "owner")) {
+      if (sameValue(expected[field], actual[otherName])) continue;
+      mismatches.push({ def, id, field, expected: expected[field], actual: actual[otherName] });
     }
   }
   return mismatches;
@@ -93,15 +105,20 @@ function writesByField(stages: Stage[]): Map<string, Write[]> {
 }
 
 /** Of a tick's mismatches, the one that arose first, with the write that caused it. The rest may only follow from it. */
-export function blame(mismatches: Mismatch[], stages: Pair<Stage[]>): Partial<Difference> | undefined {
+export function blame(
+  mismatches: Mismatch[],
+  stages: Pair<Stage[]>,
+  { kinds }: SharedFields,
+): Partial<Difference> | undefined {
   const [before, after] = [writesByField(stages.expected), writesByField(stages.actual)];
   const systems = [...stages.actual, ...stages.expected].map(({ system }) => system);
   const byTime = (a: Write, b: Write): number =>
     systems.indexOf(a.system) - systems.indexOf(b.system) || a.order - b.order;
 
   const suspects = mismatches.flatMap((mismatch) => {
-    const key = `${mismatch.id}.${mismatch.field}`;
-    const [expected, actual] = [before.get(key) ?? [], after.get(key) ?? []];
+    const { def, id, field } = mismatch;
+    const otherName = kinds.get(def ?? "")?.get(field ?? "") ?? field;
+    const [expected, actual] = [before.get(`${id}.${field}`) ?? [], after.get(`${id}.${otherName}`) ?? []];
     const longer = expected.length > actual.length ? expected : actual;
     const at = longer.findIndex(
       (_, index) =>

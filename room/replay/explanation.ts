@@ -1,3 +1,5 @@
+/* The answer of `why`: turns a traced tick into the edits of one value, and those into sentences. */
+
 import type { Input } from "../abi/cue.ts";
 import type { Description } from "../abi/description.ts";
 import type { Change, Place, Stage } from "../abi/simulation.ts";
@@ -7,7 +9,7 @@ import { joinLines } from "../one-line.ts";
 import { counted } from "../units.ts";
 import { firstChangedPart } from "./changed-parts.ts";
 import type { Subject } from "./last-change.ts";
-import { asAnswered, codeText, inputAsAnswered, subjectText, valueText } from "./wording.ts";
+import { codeText, displayInput, displayValue, subjectText, valueText } from "./wording.ts";
 
 /** What one system or hook did to a value in one tick. The place is that of its last write. */
 export interface Edit extends Place {
@@ -33,12 +35,13 @@ export interface Explanation extends Edit {
   warnings: string[];
 }
 
+/** The part of an edit that only a trace can fill in. */
 export const UNTRACED = { system: null, player: null, input: null, file: null, line: null };
 
-/** The subject's part of a field's value, as answers give it. */
+/** The subject's part of a field's value, as commands and tools show it. */
 export function readSubject(description: Description, subject: Subject, value: unknown): unknown {
   if (value === undefined || value === null) return null;
-  return subject.axis ? Reflect.get(Object(value), subject.axis) : asAnswered(description, subject, value);
+  return subject.axis ? Reflect.get(Object(value), subject.axis) : displayValue(description, subject, value);
 }
 
 /** One edit for each stage that left the value changed. `initial` is the value before the tick. */
@@ -67,7 +70,7 @@ export function editsOf(
       type,
       system,
       player,
-      input: cue?.type === "input" ? inputAsAnswered(description, cue.input) : null,
+      input: cue?.type === "input" ? displayInput(description, cue.input) : null,
       before,
       after: value,
       ...place,
@@ -99,6 +102,7 @@ function editText(
   return `${authorText(edit)} changed ${changed} from ${part.before} to ${part.after}${others}`;
 }
 
+/** An explanation in words: the last edit, then the earlier ones of its tick. */
 export function explanationText(explanation: Omit<Explanation, "message" | "warnings">): string {
   const { tick, type, after, earlier } = explanation;
   const what = subjectText(explanation);

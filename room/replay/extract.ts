@@ -1,3 +1,5 @@
+/* Cuts a range of ticks out of a session, as a session of its own. */
+
 import type { Snapshot } from "../abi/snapshot.ts";
 import { TickreelError } from "../errors.ts";
 import { randomName } from "../names.ts";
@@ -41,6 +43,7 @@ async function pastFailureWarnings(stream: Stream, { tick, broken }: Snapshot): 
   return past.map((what) => `${what} at tick ${tick}; start earlier for that to happen again on replay.`);
 }
 
+/** Extracts a range, which must have no gap. */
 export async function extract(stream: Stream, sandbox: Sandbox, range: TickRange): Promise<Extract> {
   requireRange(stream, range);
   const { fromTick, toTick } = range;

@@ -1,3 +1,5 @@
+/* Finds the failure that `shrink` is to reproduce, and the cues that lead to it. */
+
 import type { Cue } from "../abi/cue.ts";
 import type { Failure } from "../abi/entry.ts";
 import { TickreelError } from "../errors.ts";
@@ -5,7 +7,7 @@ import { readSegments, type Stream } from "../recording/stream.ts";
 import type { Start } from "./start.ts";
 
 /** A failure, with an unbroken run of cues that leads to it. */
-interface Case {
+interface FailureCase {
   start: Start;
   cues: Cue[];
   target: Failure;
@@ -14,32 +16,32 @@ interface Case {
   lastTick: number;
 }
 
-/** Messages are not compared, since they hold values and ids that change as inputs go. */
+/** Whether two failures of one build are at the same place. Messages are not compared, since they hold values and ids that change as inputs go. */
 export function isSameFailure(a: Failure, b: Failure): boolean {
   if (a.kind !== b.kind || a.system !== b.system || a.file !== b.file || a.line !== b.line) return false;
   return a.line !== null || a.kind === "invariant" || a.message === b.message;
 }
 
 /** The first failure at or after a tick. Throws `no-failure` if there is none. */
-export async function findCase(stream: Stream, fromTick: number): Promise<Case> {
-  let run: (Omit<Case, "target"> & { target?: Failure }) | undefined;
+export async function findFailureCase(stream: Stream, fromTick: number): Promise<FailureCase> {
+  let lead: (Omit<FailureCase, "target"> & { target?: Failure }) | undefined;
   let lost: Failure | undefined;
   for await (const { header, keyframe, seed, cues, failures } of readSegments(stream)) {
-    if (run?.lastTick !== header.startTick) {
-      if (run?.target) break;
-      run = keyframe && { start: { keyframe, seed }, cues: [], earlier: [], lastTick: header.startTick };
+    if (lead?.lastTick !== header.startTick) {
+      if (lead?.target) break;
+      lead = keyframe && { start: { keyframe, seed }, cues: [], earlier: [], lastTick: header.startTick };
     }
-    lost ??= run ? undefined : failures.find(({ tick }) => tick >= fromTick);
-    if (!run) continue;
-    run.lastTick = header.endTick;
-    if (run.target) continue;
-    for (const cue of cues) run.cues.push(cue);
-    for (const failure of failures) if (failure.tick < fromTick) run.earlier.push(failure);
+    lost ??= lead ? undefined : failures.find(({ tick }) => tick >= fromTick);
+    if (!lead) continue;
+    lead.lastTick = header.endTick;
+    if (lead.target) continue;
+    for (const cue of cues) lead.cues.push(cue);
+    for (const failure of failures) if (failure.tick < fromTick) lead.earlier.push(failure);
     // What failed in a keyframe's own tick is past, and does not happen again.
-    const firstTick = run.start.seed === undefined ? run.start.keyframe.tick + 1 : 0;
-    run.target = failures.find(({ tick }) => tick >= Math.max(fromTick, firstTick));
+    const firstTick = lead.start.seed === undefined ? lead.start.keyframe.tick + 1 : 0;
+    lead.target = failures.find(({ tick }) => tick >= Math.max(fromTick, firstTick));
   }
-  if (run?.target) return { ...run, target: run.target };
+  if (lead?.target) return { ...lead, target: lead.target };
   const { session } = stream.header;
   if (lost) {
     throw new TickreelError(
@@ -50,6 +52,6 @@ export async function findCase(stream: Stream, fromTick: number): Promise<Case> 
   const where = fromTick > 0 ? ` at or after tick ${fromTick}` : "";
   throw new TickreelError(
     "no-failure",
-    `session ${session} has no fault or broken invariant${where}, so there is nothing to shrink; state what looks wrong as an invariant, and record again`,
+    `session ${session} has no fault or broken invariant${where}, so there is nothing to shrink; state what looks wrong as an invariant, and pass that code with --with`,
   );
 }

@@ -1,3 +1,5 @@
+/* Delta debugging over cues: the search that `shrink` uses to choose which to drop. */
+
 import type { Cue } from "../abi/cue.ts";
 
 /** Combinations grow as the square, so they are tried only among this few cues. */
@@ -20,8 +22,8 @@ function groupsOf(cues: Cue[]): Cue[][] {
   return [...groups.values()];
 }
 
-/** A join goes only with all that its player did. */
-function looseOf(cues: Cue[]): Cue[] {
+/** The cues that may be dropped one by one. A join is dropped only with all that its player did. */
+function droppableOf(cues: Cue[]): Cue[] {
   return cues.filter(({ type }) => type !== "join");
 }
 
@@ -49,11 +51,12 @@ export async function minimize(failing: Cue[], trial: Trial): Promise<Cue[]> {
     before = cues.length;
     for (const group of groupsOf(cues)) await drop(group);
     for (let size = cues.length; size > 0; size = Math.floor(size / 2)) {
-      const loose = looseOf(cues);
-      size = Math.min(size, loose.length);
-      for (let start = 0; start < loose.length; start += size) await drop(loose.slice(start, start + size));
+      const droppable = droppableOf(cues);
+      size = Math.min(size, droppable.length);
+      for (let start = 0; start < droppable.length; start += size)
+        await drop(droppable.slice(start, start + size));
     }
-    const left = looseOf(cues);
+    const left = droppableOf(cues);
     if (cues.length < before || left.length > MAX_COMBINED) continue;
     for (const combination of combinationsOf(left)) if (cues.length === before) await drop(combination);
   } while (cues.length < before);

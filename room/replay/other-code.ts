@@ -1,8 +1,13 @@
+/* The refusals and warnings that apply when a session is played on other code than recorded it. */
+
 import type { Description } from "../abi/description.ts";
-import { schemaChanges } from "../engine/schema.ts";
+import { migrateSnapshot } from "../engine/migration.ts";
 import { TickreelError } from "../errors.ts";
 import { OBSERVED_BUILD } from "../recording/segment.ts";
 import type { Stream } from "../recording/stream.ts";
+import { counted } from "../units.ts";
+import { sharedFieldsOf } from "./shared-fields.ts";
+import type { Start } from "./start.ts";
 
 /** Refuses an observed session, for work that needs to play inputs. `task` completes "cannot". */
 export function requireInputs({ header }: Stream, task: string): void {
@@ -13,15 +18,17 @@ export function requireInputs({ header }: Stream, task: string): void {
   );
 }
 
-/** Refuses code whose worlds cannot be compared with the recorded ones. Inputs may differ: those show as they are played. */
-export function requireSameFields(recorded: Description, other: Description, advice: string): void {
-  const changes = schemaChanges({ ...recorded, inputs: {} }, { ...other, inputs: {} });
-  if (changes.length === 0) return;
-  const list = changes.map(({ message }) => message).join(", ");
-  throw new TickreelError(
-    "schema-mismatch",
-    `the schema has changed since the recording: ${list}; ${advice}`,
-  );
+/** Refuses code whose runs cannot be compared with the recorded ones at all. */
+export function requireComparable(recorded: Description, other: Description): void {
+  requireSameGame(recorded, other);
+  const { kinds, leftOut } = sharedFieldsOf(recorded, other);
+  let problem: string;
+  if (recorded.tickRate !== other.tickRate)
+    problem = `tickRate changed from ${recorded.tickRate} to ${other.tickRate}`;
+  else if (leftOut.length === 0 || [...kinds.values()].some((fields) => fields.size > 0)) return;
+  else problem = `this code has none of the recorded fields: ${leftOut.join(", ")}`;
+  const advice = "states cannot be compared, but `check --invariants` and `rerun` still play the inputs";
+  throw new TickreelError("schema-mismatch", `${problem}; ${advice}`);
 }
 
 /** Refuses another game altogether, on which no recorded input would be played and so none could fail. */
@@ -33,4 +40,28 @@ export function requireSameGame(recorded: Description, other: Description): void
     "schema-mismatch",
     `the session is of ${recorded.name}, and ${other.name} takes none of its inputs; name the folder of ${recorded.name}`,
   );
+}
+
+/** What code loses or inherits by starting from a keyframe. With a seed it starts afresh, so there is nothing to say. */
+export function startWarnings({ keyframe, seed }: Start, description: Description): string[] {
+  if (seed !== undefined) return [];
+  const { dropped } = migrateSnapshot(description, keyframe);
+  const broken = keyframe.broken.map(
+    (name) => `Invariant ${name} is already broken where the recording begins.`,
+  );
+  if (dropped.length === 0) return broken;
+  return [
+    `This code has no place for the recorded ${dropped.join(", ")}, dropped at tick ${keyframe.tick}.`,
+    ...broken,
+  ];
+}
+
+/** Warnings for the cues that code did not play: those from a tick that it never reached, and those that it cannot apply. */
+export function untriedWarnings(unreachedTick: number | undefined, unsupported: number): string[] {
+  return [
+    unreachedTick !== undefined &&
+      `This code ends the game before tick ${unreachedTick}; the inputs from there on were not played.`,
+    unsupported > 0 &&
+      `This code could not apply ${counted(unsupported, "recorded input or event", "recorded inputs or events")}.`,
+  ].filter((warning) => warning !== false);
 }

@@ -1,29 +1,28 @@
+/* Repeats two runs that differ, to name the first tick, entity, field, system and line where they do. */
+
 import type { Cue } from "../abi/cue.ts";
 import type { Stage } from "../abi/simulation.ts";
 import { readSegments, type Stream, type TickRange } from "../recording/stream.ts";
-import type { RemoteSimulation, Sandbox } from "../sandbox/sandbox.ts";
+import type { RemoteSimulation } from "../sandbox/sandbox.ts";
+import { findUnequalWindow } from "./compare-rows.ts";
 import {
   blame,
   type Difference,
   differenceAt,
   fieldMismatches,
   isInTable,
+  mapPair,
   type Pair,
   partMismatch,
 } from "./difference.ts";
-import { openAt, runScript, type Start } from "./start.ts";
-import { lastEqualTick } from "./unequal-rows.ts";
+import { openRunAt, type RunSpec } from "./run.ts";
+import { type SharedFields, sharedFieldsOf } from "./shared-fields.ts";
 
 /** How far to either side a difference is looked for when it does not come back at the same tick. */
 const NEARBY_TICKS = 100;
 
-/** All that is needed to make a run again. */
-export interface Recipe extends Start {
-  sandbox: Sandbox;
-}
-
-async function stagesOfStart({ sandbox, keyframe, seed }: Recipe, tick: number): Promise<Stage[]> {
-  return seed !== undefined && tick === keyframe.tick ? sandbox.traceSetup(seed) : [];
+function sharedBy({ expected, actual }: Pair<RunSpec>): SharedFields {
+  return sharedFieldsOf(expected.sandbox.info.description, actual.sandbox.info.description);
 }
 
 async function* cuesByTick(stream: Stream, range: TickRange): AsyncGenerator<[number, Cue[]]> {
@@ -37,98 +36,114 @@ async function* cuesByTick(stream: Stream, range: TickRange): AsyncGenerator<[nu
 
 async function withBothAt<T>(
   stream: Stream,
-  { expected, actual }: Pair<Recipe>,
+  specs: Pair<RunSpec>,
   tick: number,
-  work: (simulations: RemoteSimulation[]) => Promise<T>,
+  work: (simulations: Pair<RemoteSimulation>) => Promise<T>,
 ): Promise<T> {
-  const simulations: RemoteSimulation[] = [];
+  const expected = await openRunAt(stream, specs.expected, tick);
+  let actual: RemoteSimulation | undefined;
   try {
-    for (const recipe of [expected, actual]) {
-      const simulation = await openAt(recipe.sandbox, recipe);
-      simulations.push(simulation);
-      for await (const { header, cues } of readSegments(stream, {
-        fromTick: recipe.keyframe.tick,
-        toTick: tick,
-      })) {
-        await runScript(simulation, { toTick: Math.min(tick, header.endTick), cues });
-      }
-    }
-    return await work(simulations);
+    actual = await openRunAt(stream, specs.actual, tick);
+    return await work({ expected, actual });
   } finally {
-    await Promise.all(simulations.map((simulation) => simulation.close()));
+    await Promise.all([expected.close(), actual?.close()]);
   }
 }
 
-/** Plays both runs through the range. Gives the first field that differs or, failing that, another part of the world. */
-async function search(
+/**
+ * Compares both worlds after every tick of a range. Gives the first field that differs or, failing that, another
+ * part of the world. Only a traced search, which is slower, names the system and the line.
+ */
+function search(
   stream: Stream,
-  recipes: Pair<Recipe>,
+  specs: Pair<RunSpec>,
   range: TickRange,
   traced: boolean,
 ): Promise<Difference | undefined> {
-  const firstTick = Math.max(recipes.expected.keyframe.tick, recipes.actual.keyframe.tick);
-  const startTick = Math.max(firstTick, range.fromTick - 1);
+  const startTick = Math.max(specs.expected.keyframe.tick, specs.actual.keyframe.tick, range.fromTick - 1);
+  const shared = sharedBy(specs);
   let part: Difference | undefined;
 
-  async function compare(
-    simulations: RemoteSimulation[],
-    tick: number,
-    stages: Pair<Stage[]>,
-  ): Promise<Difference | undefined> {
-    const [expected, actual] = await Promise.all(simulations.map((simulation) => simulation.snapshot()));
-    if (!expected || !actual) return undefined;
-    const parted = stages.actual.find((stage, index) => stage.checksum !== stages.expected[index]?.checksum);
-    const at = differenceAt(tick, null);
-    const mismatches = fieldMismatches({ expected, actual });
-    if (mismatches.length > 0) return { ...at, ...blame(mismatches, stages) };
-    const mismatch = part ? undefined : partMismatch({ expected, actual });
-    if (mismatch) part = { ...at, ...mismatch, system: parted?.system ?? null };
-    // A run that has ended has no more ticks to differ in.
-    return mismatch?.field === "ended" ? part : undefined;
-  }
+  return withBothAt(stream, specs, startTick, async (simulations) => {
+    async function compare(tick: number, stages: Pair<Stage[]>): Promise<Difference | undefined> {
+      const worlds = await mapPair(simulations, (simulation) => simulation.snapshot());
+      const at = differenceAt(tick, null);
+      const mismatches = fieldMismatches(worlds, shared);
+      if (mismatches.length > 0) return { ...at, ...blame(mismatches, stages, shared) };
+      const mismatch = partMismatch(worlds);
+      if (!mismatch) return undefined;
+      const stage = stages.actual.find(
+        ({ checksum }, index) => checksum !== stages.expected[index]?.checksum,
+      );
+      const difference = { ...at, ...mismatch, system: stage?.system ?? null };
+      part ??= difference;
+      // A run that has ended has no more ticks to differ in.
+      return mismatch.field === "ended" ? difference : undefined;
+    }
 
-  return withBothAt(stream, recipes, startTick, async (simulations) => {
-    const atStart = await compare(simulations, startTick, {
-      expected: await stagesOfStart(recipes.expected, startTick),
-      actual: await stagesOfStart(recipes.actual, startTick),
-    });
+    const setup = await mapPair(specs, async ({ sandbox, keyframe, seed }) =>
+      seed !== undefined && startTick === keyframe.tick ? sandbox.traceSetup(seed) : [],
+    );
+    const atStart = await compare(startTick, setup);
     if (atStart) return atStart;
     for await (const [tick, cues] of cuesByTick(stream, { ...range, fromTick: startTick + 1 })) {
-      const [expected = [], actual = []] = await Promise.all(
-        simulations.map(async (simulation) => {
-          if (traced) return (await simulation.trace(cues)).stages;
-          await simulation.run({ toTick: tick, cues });
-          return [];
-        }),
-      );
-      const found = await compare(simulations, tick, { expected, actual });
+      const stages = await mapPair(simulations, async (simulation) => {
+        if (traced) return (await simulation.trace(cues)).stages;
+        await simulation.run({ toTick: tick, cues });
+        return [];
+      });
+      const found = await compare(tick, stages);
       if (found) return found;
     }
     return part;
   });
 }
 
-/** Repeats two runs whose checksums first differed at `tick`, to name the entity, the field, the system and the line. */
-export async function pinpoint(stream: Stream, recipes: Pair<Recipe>, tick: number): Promise<Difference> {
-  const around = (center: number, reach: number): Promise<Difference | undefined> =>
-    search(stream, recipes, { fromTick: center - reach, toTick: center + reach }, true);
+function traceAround(
+  stream: Stream,
+  specs: Pair<RunSpec>,
+  tick: number,
+  reach = 0,
+): Promise<Difference | undefined> {
+  return search(stream, specs, { fromTick: tick - reach, toTick: tick + reach }, true);
+}
 
-  let found = await around(tick, 0);
-  // Chance may strike at another tick this time.
-  if (found?.tick !== tick || found.system === null) found = (await around(tick, NEARBY_TICKS)) ?? found;
-  // Random numbers or phases may differ long before any field does.
-  if (!isInTable(found)) {
-    const fromTick = await withBothAt(stream, recipes, tick, (both) => lastEqualTick(stream, both, tick));
-    const later =
-      fromTick === undefined
-        ? undefined
-        : await search(stream, recipes, { fromTick, toTick: Infinity }, false);
-    if (later && isInTable(later)) found = (await around(later.tick, 0)) ?? later;
-  }
-  const lastGoodTick = Math.min(tick, found?.tick ?? tick) - 1;
-  const firstTick = recipes.expected.keyframe.tick;
+/** The difference, with the tick before `firstBadTick` as the last at which the runs agree. */
+export function withLastGoodTick(
+  difference: Difference,
+  specs: Pair<RunSpec>,
+  firstBadTick: number,
+): Difference {
   return {
-    ...(found ?? differenceAt(tick, null)),
-    lastGoodTick: lastGoodTick < firstTick ? null : lastGoodTick,
+    ...difference,
+    lastGoodTick: firstBadTick > specs.expected.keyframe.tick ? firstBadTick - 1 : null,
   };
+}
+
+/** The first difference within a range in a field that both builds have, in their entities, or in the game's end. */
+export async function findFieldDifference(
+  stream: Stream,
+  specs: Pair<RunSpec>,
+  range: TickRange,
+): Promise<Difference | undefined> {
+  const fromTick = await withBothAt(stream, specs, range.fromTick, (simulations) =>
+    findUnequalWindow(stream, simulations, sharedBy(specs), range),
+  );
+  if (fromTick === undefined) return undefined;
+  const found = await search(stream, specs, { ...range, fromTick }, false);
+  if (!found || !isInTable(found)) return undefined;
+  const traced = await traceAround(stream, specs, found.tick);
+  return withLastGoodTick(traced && isInTable(traced) ? traced : found, specs, found.tick);
+}
+
+/** Explains why the checksums of two runs of one build first differed at `tick`. */
+export async function pinpoint(stream: Stream, specs: Pair<RunSpec>, tick: number): Promise<Difference> {
+  let found = await traceAround(stream, specs, tick);
+  // A nondeterministic game may differ at another tick this time.
+  if (found?.tick !== tick || found.system === null)
+    found = (await traceAround(stream, specs, tick, NEARBY_TICKS)) ?? found;
+  // Random numbers or phases may differ long before any field does.
+  if (!isInTable(found))
+    found = (await findFieldDifference(stream, specs, { fromTick: tick, toTick: Infinity })) ?? found;
+  return withLastGoodTick(found ?? differenceAt(tick, null), specs, Math.min(tick, found?.tick ?? tick));
 }

@@ -1,3 +1,5 @@
+/* Replays a session in a sandbox: seeks to a tick, or plays a range for its log and rows. Every reader is built on it. */
+
 import type { Batch, Collection } from "../abi/batch.ts";
 import type { Cue } from "../abi/cue.ts";
 import type { Seed } from "../abi/seed.ts";
@@ -15,21 +17,16 @@ import {
   type TickRange,
 } from "../recording/stream.ts";
 import type { RemoteSimulation, Sandbox } from "../sandbox/sandbox.ts";
+import { byTick, type Drift, ReplayCursor } from "./replay-cursor.ts";
 import { retryFaultsOn } from "./start.ts";
 
 /** How what has been replayed so far differs from what was played. */
-export interface Fidelity extends Pick<Coverage, "gaps" | "complete"> {
-  /** The first checksum that differed in each drift, and the last tick before it that is known to match. */
-  divergences: { tick: number; lastGoodTick: number | null }[];
+export interface Fidelity extends Drift, Pick<Coverage, "gaps" | "complete"> {
   /** Keyframes that put a drifting replay back on the recorded state. */
   reanchors: { tick: number }[];
-  /** Ticks that were not replayed, because this code ended the game before the recording did. */
-  unreached: TickRange[];
-  /** Cues that this code could not apply. */
-  unsupported: number;
 }
 
-/** A little more of a replay: what happened up to `tick`, or the rows collected so far. */
+/** One step of a replay: what happened up to `tick`, or the rows collected so far. */
 export interface Step {
   tick: number;
   outcome?: Outcome;
@@ -46,24 +43,16 @@ export interface PlaybackOptions {
 
 /** Replays a stream in a sandbox, checking each checksum on the way. Make one call at a time. */
 export class Playback {
-  /** Damage is known only once a segment has been read, so this may shrink. */
+  /** The ticks that can be replayed. It shrinks when a segment turns out to be damaged. */
   coverage: Coverage;
   readonly #stream: Stream;
   readonly #sandbox: Sandbox;
   readonly #straight: boolean;
-  readonly #found = {
-    divergences: new Map<number, Fidelity["divergences"][number]>(),
-    reanchors: new Map<number, Fidelity["reanchors"][number]>(),
-    unreached: new Map<number, TickRange>(),
-    unsupported: 0,
-  };
+  readonly #cursor = new ReplayCursor();
+  readonly #reanchors = new Map<number, { tick: number }>();
   #index: SegmentRef[];
   #latest: Segment | undefined;
   #simulation: RemoteSimulation | undefined;
-  #tick = 0;
-  #ended = false;
-  #drifting = false;
-  #lastGoodTick: number | null = null;
   #collection: Collection | undefined;
   #retryFaults: Script["retryFaults"];
 
@@ -75,12 +64,12 @@ export class Playback {
     this.coverage = coverageOf(stream);
   }
 
-  /** Where the simulation stands. */
+  /** The simulation's current tick. */
   get tick(): number {
-    return this.#tick;
+    return this.#cursor.tick;
   }
 
-  /** Ask it anything. To step it yourself, as `trace` does, `close` this playback before the next seek. */
+  /** The simulation, for reading. A caller that steps it, as `trace` does, must `close` this playback before the next seek. */
   get simulation(): RemoteSimulation {
     if (!this.#simulation)
       throw new TickreelError("internal", "a playback has no simulation before its first seek");
@@ -88,18 +77,8 @@ export class Playback {
   }
 
   get fidelity(): Fidelity {
-    const { divergences, reanchors, unreached, unsupported } = this.#found;
-    const inOrder = <T>(found: Map<number, T>): T[] =>
-      [...found].sort(([a], [b]) => a - b).map(([, item]) => item);
     const { gaps, complete } = this.coverage;
-    return {
-      gaps,
-      complete,
-      divergences: inOrder(divergences),
-      reanchors: inOrder(reanchors),
-      unreached: inOrder(unreached),
-      unsupported,
-    };
+    return { gaps, complete, ...this.#cursor.drift, reanchors: byTick(this.#reanchors) };
   }
 
   /** Goes to a tick: onward from here, or from the nearest keyframe. It stops short where other code ends the game. */
@@ -127,7 +106,7 @@ export class Playback {
       this.#collection = collection;
       try {
         // Where other code has already ended the game, rows begin at the next re-anchor.
-        if (collection && this.#tick === fromTick) await this.simulation.collect(collection);
+        if (collection && this.#cursor.tick === fromTick) await this.simulation.collect(collection);
         const reached = yield* this.#advance(stretch, Math.min(toTick, stretch.toTick));
         yield* this.#takeRows(true);
         next = reached + 1;
@@ -161,8 +140,8 @@ export class Playback {
       : starts.find(({ startTick }) => startTick === starts.at(-1)?.startTick);
     if (!start) return;
     // A drifting replay that stands on a keyframe starts afresh from it.
-    const earliest = start.startTick + (this.#drifting && !this.#straight ? 1 : 0);
-    if (!this.#simulation || this.#tick < earliest || this.#tick > tick) {
+    const earliest = start.startTick + (this.#cursor.drifting && !this.#straight ? 1 : 0);
+    if (!this.#simulation || this.#cursor.tick < earliest || this.#cursor.tick > tick) {
       const segment = await this.#read(start);
       if (!segment?.keyframe) return;
       yield* this.#begin(segment.keyframe, segment.seed);
@@ -176,45 +155,44 @@ export class Playback {
     if (seed === undefined) return await this.#restore(keyframe);
     await this.close();
     this.#simulation = await this.#sandbox.create(seed);
-    this.#drifting = false;
-    this.#lastGoodTick = null;
-    const outcome = await this.#run({ toTick: 0, cues: [] });
-    this.#compare(0, keyframe.checksum, await this.simulation.checksum());
+    this.#cursor.restart();
+    const outcome = await this.simulation.run({ toTick: 0, cues: [] });
+    this.#cursor.advance(outcome);
+    this.#cursor.compare(0, keyframe.checksum, await this.simulation.checksum());
     yield { tick: 0, outcome };
-    if (this.#drifting && !this.#straight) yield* this.#reanchor(keyframe);
+    if (this.#cursor.drifting && !this.#straight) yield* this.#reanchor(keyframe);
   }
 
   async #restore(keyframe: Snapshot): Promise<void> {
     await this.close();
     this.#simulation = await this.#sandbox.restore(keyframe);
-    this.#tick = this.#lastGoodTick = keyframe.tick;
-    this.#ended = keyframe.ended !== null;
-    this.#drifting = false;
+    this.#cursor.restart(keyframe);
   }
 
   async *#reanchor(keyframe: Snapshot): AsyncGenerator<Step> {
     // The keyframe's own tick is collected from the recorded state, not the drifted one.
-    yield* this.#takeRows(this.#tick < keyframe.tick);
+    yield* this.#takeRows(this.#cursor.tick < keyframe.tick);
     await this.#restore(keyframe);
     if (this.#collection) await this.simulation.collect(this.#collection);
-    this.#found.reanchors.set(keyframe.tick, { tick: keyframe.tick });
+    this.#reanchors.set(keyframe.tick, { tick: keyframe.tick });
   }
 
   /** Gives the last tick that it dealt with, which is short of `toTick` only before a damaged segment. */
   async *#advance(stretch: Stretch, toTick: number): AsyncGenerator<Step, number> {
-    const from = this.#tick;
+    const from = this.#cursor.tick;
     for (const ref of stretch.segments) {
       if (ref.endTick < from || (ref.endTick === from && ref.startTick < from)) continue;
-      if (ref.startTick > toTick || (ref.startTick === toTick && !(ref.keyframe && this.#drifting))) break;
+      if (ref.startTick > toTick || (ref.startTick === toTick && !(ref.keyframe && this.#cursor.drifting)))
+        break;
       const segment = await this.#read(ref);
       if (!segment) return ref.startTick;
       const { keyframe } = segment;
       if (keyframe && keyframe.tick > from) {
         // The segment before usually ends with this checksum, but not one that was recovered from a journal.
-        if (!this.#drifting && this.#lastGoodTick !== keyframe.tick) {
-          this.#compare(keyframe.tick, keyframe.checksum, await this.simulation.checksum());
+        if (!this.#cursor.drifting && !this.#cursor.confirmed) {
+          this.#cursor.compare(keyframe.tick, keyframe.checksum, await this.simulation.checksum());
         }
-        if (this.#drifting && !this.#straight) yield* this.#reanchor(keyframe);
+        if (this.#cursor.drifting && !this.#straight) yield* this.#reanchor(keyframe);
       }
       yield* this.#replay(segment, Math.min(toTick, ref.endTick));
     }
@@ -222,41 +200,18 @@ export class Playback {
   }
 
   async *#replay(segment: Segment, toTick: number): AsyncGenerator<Step> {
-    const recorded = new Map(segment.checksums.map(({ tick, checksum }) => [tick, checksum]));
-    while (this.#tick < toTick && !this.#ended) {
-      const due = segment.cues.filter(({ tick }) => tick > this.#tick && tick <= toTick);
-      const outcome = await this.#run({ toTick, cues: due, checksumTicks: [...recorded.keys()] });
-      for (const { tick, checksum } of outcome.checksums) this.#compare(tick, recorded.get(tick), checksum);
+    const next = (): Script | undefined => this.#cursor.nextScript(segment, toTick);
+    for (let script = next(); script; script = next()) {
+      const outcome = await this.simulation.run({ ...script, retryFaults: this.#retryFaults });
+      this.#cursor.advance(outcome, segment);
       yield { tick: outcome.tick, outcome };
       if (outcome.full) yield* this.#takeRows(false);
     }
-    if (this.#tick < toTick) {
-      this.#diverge(this.#tick);
-      this.#found.unreached.set(this.#tick, { fromTick: this.#tick + 1, toTick });
-    }
-  }
-
-  async #run(script: Script): Promise<Outcome> {
-    const outcome = await this.simulation.run({ ...script, retryFaults: this.#retryFaults });
-    this.#tick = outcome.tick;
-    this.#ended = outcome.ended !== null;
-    this.#found.unsupported += outcome.unsupported.length;
-    return outcome;
   }
 
   async *#takeRows(last: boolean): AsyncGenerator<Step> {
     const batch = this.#collection && (await this.simulation.columns(last));
-    if (batch?.rows) yield { tick: this.#tick, batch };
-  }
-
-  #compare(tick: number, recorded: string | undefined, replayed: string): void {
-    if (recorded !== replayed) this.#diverge(tick);
-    else if (!this.#drifting) this.#lastGoodTick = tick;
-  }
-
-  #diverge(tick: number): void {
-    if (!this.#drifting) this.#found.divergences.set(tick, { tick, lastGoodTick: this.#lastGoodTick });
-    this.#drifting = true;
+    if (batch?.rows) yield { tick: this.#cursor.tick, batch };
   }
 
   /** A segment that turns out to be damaged is from then on treated as missing. */

@@ -1,3 +1,5 @@
+/* Reduces a session to the fewest inputs that still bring about its failure. */
+
 import { type Cue, countInputs } from "../abi/cue.ts";
 import type { Failure } from "../abi/entry.ts";
 import { TickreelError } from "../errors.ts";
@@ -7,14 +9,14 @@ import { recordHeadless } from "../recording/headless.ts";
 import type { Segment } from "../recording/segment.ts";
 import type { Stream } from "../recording/stream.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import { findCase, isSameFailure } from "./failure-case.ts";
+import { findFailureCase, isSameFailure } from "./failure-case.ts";
 import { minimize } from "./minimize.ts";
 import { requireInputs } from "./other-code.ts";
 import { openAt, startedAtOf } from "./start.ts";
 import { failureText } from "./wording.ts";
 
-/** With fewer inputs the failure may come later than it did. It is waited for this much longer, within the session. */
-const PATIENCE_SECONDS = 300;
+/** With other inputs or code, a failure may come later than it did. It is awaited this much longer, within the session. */
+export const LATE_FAILURE_SECONDS = 300;
 /** The most play in one call into the sandbox, which takes a call that lasts too long for an endless loop. */
 const STRIDE_SECONDS = 120;
 
@@ -43,7 +45,7 @@ export interface Shrunk {
 export async function shrink(options: ShrinkOptions): Promise<Shrunk> {
   const { stream, sandbox, fromTick = 0, onProgress, onBetter } = options;
   requireInputs(stream, "shrink");
-  const { start, cues: recorded, target, earlier, lastTick } = await findCase(stream, fromTick);
+  const { start, cues: recorded, target, earlier, lastTick } = await findFailureCase(stream, fromTick);
   if (recorded.some((cue) => cue.type === "fault" && isSameFailure(cue.failure, target))) {
     const message = `${target.system} does not run in a replay, so its fault cannot be shrunk. ${oneLine(failureText(target))}`;
     throw new TickreelError("no-failure", message);
@@ -66,11 +68,11 @@ export async function shrink(options: ShrinkOptions): Promise<Shrunk> {
           stopAtFailure: true,
         });
         from = tick;
-        // A failure that the session never had would make the result a story about something else.
-        const news = failures.find(
+        // A failure that the session never had means that the trial found another bug.
+        const fresh = failures.find(
           (met) => isSameFailure(met, target) || !earlier.some((old) => isSameFailure(old, met)),
         );
-        if (news) return isSameFailure(news, target) ? news : undefined;
+        if (fresh) return isSameFailure(fresh, target) ? fresh : undefined;
         if (ended || tick >= toTick) return undefined;
       }
     } catch (error) {
@@ -108,8 +110,11 @@ export async function shrink(options: ShrinkOptions): Promise<Shrunk> {
     throw new TickreelError("no-failure", message);
   }
   // A trial that finds nothing runs to the end, so the longer wait is kept until few cues are left.
-  const patientTick = Math.min(lastTick, target.tick + Math.ceil(PATIENCE_SECONDS * stream.header.tickRate));
-  for (const toTick of new Set([target.tick, patientTick]))
+  const latestTick = Math.min(
+    lastTick,
+    target.tick + Math.ceil(LATE_FAILURE_SECONDS * stream.header.tickRate),
+  );
+  for (const toTick of new Set([target.tick, latestTick]))
     await minimize(best.cues, (cues) => trial(cues, toTick));
   return record();
 }

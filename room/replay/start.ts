@@ -1,8 +1,10 @@
+/* Where a replay begins: finds a keyframe and its seed, and opens a simulation there. */
+
 import type { Seed } from "../abi/seed.ts";
-import type { Outcome, Script } from "../abi/simulation.ts";
+import type { Script } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import { TickreelError } from "../errors.ts";
-import { readSegments, type Stream } from "../recording/stream.ts";
+import { readSegments, type Stream, type Stretch } from "../recording/stream.ts";
 import type { RemoteSimulation, Sandbox } from "../sandbox/sandbox.ts";
 
 /** Where a run begins. With a seed it runs `setup` again, which a keyframe would skip. */
@@ -17,31 +19,22 @@ export async function firstStart(stream: Stream): Promise<Start> {
   throw new TickreelError("not-watchable", `session ${stream.header.session} has no keyframe to start from`);
 }
 
+/** Where a stretch of a session begins. */
+export async function startAt(stream: Stream, { segments, fromTick }: Stretch): Promise<Start> {
+  const { keyframe, seed } = (segments[0] && (await stream.segment(segments[0].seq))) ?? {};
+  if (keyframe) return { keyframe, seed };
+  const message = `the keyframe at tick ${fromTick} of session ${stream.header.session} is unreadable`;
+  throw new TickreelError("out-of-range", message);
+}
+
 /** How the build `hash` treats a session's `fault` cues. They belong to the recorded code; any other is tried anew. */
 export function retryFaultsOn(hash: string, { header }: Stream, seed?: Seed): Script["retryFaults"] {
   return hash === header.build ? undefined : { seed: typeof seed === "number" ? seed : 0 };
 }
 
+/** A new simulation at a start. */
 export function openAt(sandbox: Sandbox, { keyframe, seed }: Start): Promise<RemoteSimulation> {
   return seed === undefined ? sandbox.restore(keyframe) : sandbox.create(seed);
-}
-
-export type Findings = Pick<Outcome, "tick" | "ended" | "checksums" | "failures" | "unsupported">;
-
-/** Runs a whole script, however often the simulation stops to hand over its log. */
-export async function runScript(simulation: RemoteSimulation, script: Script): Promise<Findings> {
-  const all: Findings = { tick: 0, ended: null, checksums: [], failures: [], unsupported: [] };
-  let stopped: boolean;
-  do {
-    const { tick, ended, checksums, failures, unsupported } = await simulation.run(script);
-    all.tick = tick;
-    all.ended = ended;
-    all.checksums = all.checksums.concat(checksums);
-    all.failures = all.failures.concat(failures);
-    all.unsupported = all.unsupported.concat(unsupported);
-    stopped = ended !== null || (script.stopAtFailure === true && failures.length > 0);
-  } while (!stopped && all.tick < script.toTick);
-  return all;
 }
 
 /** When a tick was played, in milliseconds since 1970, had the room never paused. */

@@ -1,3 +1,5 @@
+/* The answer of `verify`: its causes, and the sentences and advice for each. */
+
 import { firstChangedPart } from "./changed-parts.ts";
 import type { Difference } from "./difference.ts";
 import { codeText, subjectText } from "./wording.ts";
@@ -12,11 +14,14 @@ export interface Verdict {
   first: Difference | null;
   /** What happened and what to change, in plain words. */
   message: string;
+  /** The fields that a comparison with other code left out. `message` ends with them too. */
+  warnings?: string[];
 }
 
 const OUTSIDE_INFLUENCE =
   "Something besides the world and the inputs reaches the game, such as a value on globalThis or a clock or random source that the build does not pin. Use world.random(), world.tick and declared fields instead.";
 
+/** What to do about each cause. */
 export const ADVICE = {
   damaged: "If there is another copy, or the session is still on its platform, use that.",
   nondeterministic: OUTSIDE_INFLUENCE,

@@ -1,15 +1,18 @@
+/* Says whether a session replays exactly and, if not, names the cause. */
+
 import { joinLines } from "../one-line.ts";
 import { OBSERVED_BUILD } from "../recording/segment.ts";
 import type { Stream } from "../recording/stream.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { findDamage } from "./damage.ts";
-import { type Difference, differenceAt, isInTable } from "./difference.ts";
-import { type Parting, runInLockstep } from "./lockstep.ts";
-import { requireInputs, requireSameFields } from "./other-code.ts";
-import { pinpoint } from "./pinpoint.ts";
+import { type Difference, differenceAt } from "./difference.ts";
+import { type Divergence, runInLockstep } from "./lockstep.ts";
+import { requireComparable, requireInputs } from "./other-code.ts";
+import { findFieldDifference, pinpoint, withLastGoodTick } from "./pinpoint.ts";
+import { leftOutWarnings, sharedFieldsOf } from "./shared-fields.ts";
 import { firstStart } from "./start.ts";
 import { ADVICE, type Cause, differenceText, type Verdict } from "./verdict.ts";
-import { asAnswered, codeText } from "./wording.ts";
+import { codeText, displayValue } from "./wording.ts";
 
 export interface VerifyOptions {
   stream: Stream;
@@ -19,12 +22,12 @@ export interface VerifyOptions {
   other?: Sandbox;
   /** The session is still being played, so its final segment is not missed. */
   live?: boolean;
-  /** Awaited once a segment, with the share of the ticks that are done. */
+  /** Awaited every few segments, with the share of the ticks that are done. */
   onProgress?(fraction: number): unknown;
 }
 
-/** A run that faults leaves fields unwritten, and those would hide the cause. */
-function faultLines({ fault }: Parting, run: string): string[] {
+/** Names a fault that only one run had. It leaves fields unwritten, which would otherwise hide the cause. */
+function faultLines({ fault }: Divergence, run: string): string[] {
   return fault ? [`${run}, ${codeText(fault)} has a fault at tick ${fault.tick}: ${fault.message}`] : [];
 }
 
@@ -42,19 +45,17 @@ export async function verify({
   const failed = (cause: Cause, first: Difference, ...lines: string[]): Verdict => {
     return { session, ok: false, cause, first, message: joinLines(lines) };
   };
-  async function explain({ recipes, tick }: Parting): Promise<Difference> {
-    const found = await pinpoint(stream, recipes, tick);
-    const [expected, actual] = [found.expected, found.actual].map((value) =>
-      asAnswered(description, found, value),
-    );
-    return { ...found, expected, actual };
-  }
+  const display = (found: Difference): Difference => ({
+    ...found,
+    expected: displayValue(description, found, found.expected),
+    actual: displayValue(description, found, found.actual),
+  });
+  const explain = ({ specs, tick }: Divergence): Promise<Difference> =>
+    pinpoint(stream, specs, tick).then(display);
 
   if (other) {
     requireInputs(stream, "verify against other code");
-    const advice =
-      "states cannot be compared, but `check --invariants` and `export --with` still play the inputs";
-    requireSameFields(description, other.info.description, advice);
+    requireComparable(description, other.info.description);
   }
   const damage = await findDamage(stream, live);
   if (damage)
@@ -64,10 +65,33 @@ export async function verify({
   const fromTick = start.keyframe.tick;
   const toTick = stream.index.at(-1)?.endTick ?? fromTick;
   const ticks = `Ticks ${fromTick} to ${toTick}`;
-  const partings = await runInLockstep(stream, { ...start, sandbox }, other, (tick) =>
+  const divergences = await runInLockstep(stream, { ...start, sandbox }, other, (tick) =>
     onProgress?.((tick - fromTick) / Math.max(1, toTick - fromTick)),
   );
-  const { twin, recorded, restored, unloadable } = partings;
+  const { twin, recorded, restored, unloadable } = divergences;
+
+  async function judgeOtherCode(divergence: Divergence | undefined, partly: boolean): Promise<Verdict> {
+    if (!divergence)
+      return passed(`${ticks} replay exactly, from the start and from every keyframe, and on this code too.`);
+    // Checksums also cover what no field shows, and fields that only one build has.
+    const found = await findFieldDifference(stream, divergence.specs, { fromTick: divergence.tick, toTick });
+    if (!found && partly)
+      return passed(`${ticks} give every field that both builds have its recorded value on this code.`);
+    if (!found)
+      return passed(
+        `${ticks} give every field its recorded value on this code, though their checksums differ from tick ${divergence.tick}.`,
+      );
+    // Where the checksums can be compared, they show that the runs had parted before any field did.
+    const first = display(partly ? found : withLastGoodTick(found, divergence.specs, divergence.tick));
+    return failed(
+      "code-changed",
+      first,
+      "This code plays the session differently.",
+      differenceText(first, ["in the recording", "on this code"]),
+      ...faultLines(divergence, "On this code"),
+      ADVICE.codeChanged,
+    );
+  }
 
   if (twin) {
     const first = await explain(twin);
@@ -95,7 +119,7 @@ export async function verify({
     return failed(
       "incomplete-state",
       first,
-      `A run restored at tick ${restored.recipes.actual.keyframe.tick} parts from the run that played through it.`,
+      `A run restored at tick ${restored.specs.actual.keyframe.tick} parts from the run that played through it.`,
       differenceText(first, ["when played through", "when restored"]),
       ...faultLines(restored, "When restored"),
       resources.length > 0 ? ADVICE.resourceState(resources) : ADVICE.moduleState,
@@ -106,29 +130,17 @@ export async function verify({
     const summary = `A run cannot be restored: ${message}.`;
     return failed("incomplete-state", differenceAt(tick, null), summary, ADVICE.unloadable);
   }
-  if (partings.other) {
-    const first = await explain(partings.other);
-    const detail = differenceText(first, ["in the recording", "on this code"]);
-    if (isInTable(first)) {
-      return failed(
-        "code-changed",
-        first,
-        "This code plays the session differently.",
-        detail,
-        ...faultLines(partings.other, "On this code"),
-        ADVICE.codeChanged,
-      );
-    }
-    return passed(
-      `${ticks} give every field its recorded value on this code, though their checksums differ from tick ${first.tick}.`,
-    );
+  if (other) {
+    const warnings = leftOutWarnings(sharedFieldsOf(description, other.info.description));
+    const verdict = await judgeOtherCode(divergences.other, warnings.length > 0);
+    return warnings.length > 0
+      ? { ...verdict, message: [verdict.message, joinLines(warnings)].join("\n"), warnings }
+      : verdict;
   }
   if (build === OBSERVED_BUILD) {
     return passed(
       `${ticks} are stored whole. The session was observed, so whether its game is deterministic cannot be known.`,
     );
   }
-  return passed(
-    `${ticks} replay exactly, from the start and from every keyframe${other ? ", and on this code too" : ""}.`,
-  );
+  return passed(`${ticks} replay exactly, from the start and from every keyframe.`);
 }

@@ -1,3 +1,5 @@
+/* Finds the last change to a value, and the system, input and line that made it. */
+
 import type { Stage } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import { GLOBALS, kindsOf } from "../engine/schema.ts";
@@ -14,7 +16,7 @@ import {
   readSubject,
   UNTRACED,
 } from "./explanation.ts";
-import { lastChangeIn, type Sighting, type Subject } from "./last-change.ts";
+import { type LastChange, lastChangeIn, type Subject } from "./last-change.ts";
 import { Playback } from "./playback.ts";
 import { driftWarnings } from "./wording.ts";
 
@@ -46,7 +48,7 @@ function unknownEntity({ id, tick, sandbox }: WhyOptions, world: Snapshot): Tick
 }
 
 /** Looks back a keyframe at a time, so that a recent change costs little however long the session is. */
-async function lookBack(playback: Playback, options: WhyOptions): Promise<Sighting & { stretch: Stretch }> {
+async function lookBack(playback: Playback, options: WhyOptions): Promise<LastChange & { stretch: Stretch }> {
   const { stream, sandbox, tick } = options;
   let subject: Subject | undefined;
   for (let toTick = tick; ; ) {
@@ -54,12 +56,11 @@ async function lookBack(playback: Playback, options: WhyOptions): Promise<Sighti
     const stretch = stretchAt(coverage, tick, stream.header.session);
     const start = stretch.segments.findLast(({ keyframe, startTick }) => keyframe && startTick < toTick);
     const fromTick = start?.startTick ?? stretch.fromTick;
-    const sighting = await lastChangeIn(playback, sandbox.info.description, options, { fromTick, toTick });
+    const last = await lastChangeIn(playback, sandbox.info.description, options, { fromTick, toTick });
     // An unreadable segment came to light, so the stretch is shorter than it seemed.
     if (coverage !== playback.coverage) continue;
-    subject = sighting.subject ?? subject;
-    if (sighting.changedAt !== undefined || fromTick === stretch.fromTick)
-      return { ...sighting, subject, stretch };
+    subject = last.subject ?? subject;
+    if (last.changedAt !== undefined || fromTick === stretch.fromTick) return { ...last, subject, stretch };
     toTick = fromTick;
   }
 }
@@ -109,9 +110,9 @@ export async function why(options: WhyOptions): Promise<Explanation> {
     if (!subject) throw unknownEntity(options, await worldAt(options.tick));
     const earlier = await editsAt(subject, tick, stretch);
     // `editsAt` always gives at least one.
-    const last = earlier.pop() as Edit;
+    const edit = earlier.pop() as Edit;
     const field = subject.axis ? `${subject.field}_${subject.axis}` : subject.field;
-    const found = { tick, def: subject.def, id, field, ...last, earlier };
+    const found = { tick, def: subject.def, id, field, ...edit, earlier };
     const warnings = driftWarnings(playback.fidelity);
     if (observed)
       warnings.push("The session was observed, so the system, the input and the line cannot be known.");

@@ -1,3 +1,5 @@
+/* Values, failures and cues as text, for the messages of every replay tool. */
+
 import type { Cue, Input } from "../abi/cue.ts";
 import type { Description } from "../abi/description.ts";
 import type { Failure } from "../abi/entry.ts";
@@ -9,8 +11,8 @@ import type { Fidelity } from "./playback.ts";
 export const MAX_VALUE_LENGTH = 120;
 const MAX_LISTED_FAILURES = 5;
 
-/** A field's value as answers give it: a vector is an array. */
-export function asAnswered(
+/** A field's value as commands and tools show it, with a vector as an array. */
+export function displayValue(
   description: Description,
   { def, field }: { def: string | null; field: string | null },
   value: unknown,
@@ -19,8 +21,8 @@ export function asAnswered(
   return vectorAsArray(type, value);
 }
 
-/** An input as answers give it. */
-export function inputAsAnswered(description: Description, input: Input): Input {
+/** An input as commands and tools show it, with its vectors as arrays. */
+export function displayInput(description: Description, input: Input): Input {
   const fields = description.inputs[input.type] ?? {};
   const values = Object.entries(input).map(([name, value]) => [
     name,
@@ -48,13 +50,14 @@ export function codeText({ system, file, line }: Place & { system: string }): st
   return file === null ? system : `${system} (${file}:${line})`;
 }
 
+/** A failure as one sentence. */
 export function failureText(failure: Failure): string {
   const what =
     failure.kind === "fault" ? `a fault in ${codeText(failure)}` : `invariant ${codeText(failure)} broke`;
   return `At tick ${failure.tick}, ${what}: ${failure.message}`;
 }
 
-/** Says so if an answer comes from a replay that had left the recording. */
+/** A warning, if the replay has diverged from the recording. */
 export function driftWarnings({ divergences }: Pick<Fidelity, "divergences">): string[] {
   const [first] = divergences;
   if (!first) return [];
@@ -69,6 +72,7 @@ export function failureLines(failures: Failure[]): string[] {
   return [...lines, ...(failures.length > lines.length ? ["More failures follow."] : [])];
 }
 
+/** Such as "ann joins". */
 export function cueText(cue: Cue): string {
   if (cue.type === "input") return `${cue.player} sends ${valueText(cue.input)}`;
   if (cue.type === "tune") return `${cue.name} is tuned to ${valueText(cue.value)}`;

@@ -45,13 +45,28 @@ test("counts inputs that the code no longer takes", async () => {
   expect(replay.unsupported).toBe(1);
 });
 
-test("a changed schema is refused, unless it is allowed", async () => {
-  const changed = copyGame("hopper", ["coin: {", "coin: { worth: field.int(3),"]);
+const worth = ["coin: {", "coin: { worth: field.int(3),"];
+
+test("an unused field is no divergence, and hides none", async () => {
+  const same = await openReplay(recording, copyGame("hopper", drop, worth));
+  same.seek(700);
+  expect([same.world.get(1).worth, same.divergences]).toEqual([3, []]);
+  expect(same.warnings).toEqual(["Left out of the comparison: coin.worth (added)."]);
+
+  const dropless = await openReplay(recording, copyGame("hopper", worth));
+  dropless.seek(99);
+  expect(dropless.divergences).toEqual([]);
+  dropless.seek(700);
+  expect(dropless.divergences).toEqual([{ tick: 100 }]);
+});
+
+test("a field that changed its type is refused, unless that is allowed", async () => {
+  const changed = copyGame("hopper", ["jumps: field.int()", "jumps: field.number()"]);
   await expect(openReplay(recording, changed)).rejects.toMatchObject({
     code: "schema-mismatch",
-    message: expect.stringContaining("coin.worth was added"),
+    message: expect.stringContaining("hopper.jumps changed from int to number"),
   });
-  expect((await openReplay(recording, changed, { allowSchemaChange: true })).world.get(1).worth).toBe(3);
+  expect((await openReplay(recording, changed, { allowSchemaChange: true })).tick).toBe(0);
 });
 
 test("plays on after a gap, and refuses ticks inside it", async () => {

@@ -1,4 +1,4 @@
-import { observedSandbox } from "../../recorder/sandbox.ts";
+import { chooseSandbox } from "../../recorder/sandbox.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import type { BuildInfo } from "../../room/sandbox/build.ts";
@@ -32,7 +32,8 @@ export async function openSession(
   session: Session,
 ): Promise<{ stream: StoredStream; sandbox: Sandbox }> {
   const [info, stream] = await Promise.all([requireWatchable(env, session), openStream(env, session)]);
-  if (!info) return { stream, sandbox: await observedSandbox(stream) };
-  const fetchBuild = (): ReturnType<typeof loadBuild> => loadBuild(env, info.hash);
-  return { stream, sandbox: openSandbox(env.LOADER, { info, purpose: "job", fetchBuild }) };
+  const sandbox = await chooseSandbox(stream, info, (found) =>
+    openSandbox(env.LOADER, { info: found, purpose: "job", fetchBuild: () => loadBuild(env, found.hash) }),
+  );
+  return { stream, sandbox };
 }

@@ -290,13 +290,19 @@ test("piped requests are answered before the command ends, and a game's own prin
   );
   const run = startCli(["mcp", file]);
   const params = { name: "verify_session", arguments: { with: changed } };
-  run.child.stdin.end(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params })}\n`);
+  const why = { name: "why", arguments: { with: changed, key: "car_1", tag: "laps", tick: 200 } };
+  const requests = [params, why].map((params, id) => ({ jsonrpc: "2.0", id, method: "tools/call", params }));
+  run.child.stdin.end(requests.map((request) => `${JSON.stringify(request)}\n`).join(""));
   await run.exited;
   expect(run.code).toBe(0);
-  expect(run.json.result.structuredContent).toMatchObject({
-    cause: "code-changed",
-    first: { tick: 200, field: "laps" },
-  });
+  const answers = run.stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line).result.structuredContent);
+  expect(answers).toMatchObject([
+    { cause: "code-changed", first: { tick: 200, field: "laps" } },
+    { tick: 200, before: 0, after: 2 },
+  ]);
 });
 
 test("a file that is not a recording stops the command at once", async () => {

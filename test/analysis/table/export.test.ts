@@ -136,8 +136,16 @@ describe("on other code", () => {
   const other = (changes) => plainSandbox(walking(changes), "changed");
   const stumbling = other({ step: (tick) => (tick === 137 ? 2 : 1) });
 
-  test("a drift lasts until the next keyframe, and the warning claims no more", async () => {
+  test("the rows are that code's own run, straight through the keyframes", async () => {
     const result = await exported({ stream, sandbox, other: stumbling });
+    expect(await positions(result)).toEqual(span(0, 300, (tick) => (tick >= 137 ? tick + 1 : tick)));
+    expect(result.report).toMatchObject({ faithful: false, divergences: [{ tick: 140 }], reanchors: [] });
+    const late = await exported({ stream, sandbox, other: stumbling, range: { fromTick: 250 } });
+    expect(await positions(late)).toEqual(span(250, 300, (tick) => tick + 1));
+  });
+
+  test("with reanchor a drift lasts until the next keyframe, and the warning claims no more", async () => {
+    const result = await exported({ stream, sandbox, other: stumbling, reanchor: true });
     expect(await positions(result)).toEqual(
       span(0, 300, (tick) => (tick >= 137 && tick < 200 ? tick + 1 : tick)),
     );
@@ -166,6 +174,7 @@ describe("on other code", () => {
       stream,
       sandbox,
       other: other({ step: (tick) => (tick === 195 ? 2 : 1) }),
+      reanchor: true,
     });
     expect(warnings[1]).toContain("up to the re-anchor at tick 200 (it last matched at 190)");
   });
@@ -193,7 +202,7 @@ describe("on other code", () => {
       [50, "milestone", "50"],
       [150, "milestone", "151"],
       [160, "report", null],
-      [250, "milestone", "250"],
+      [250, "milestone", "251"],
       [290, "leave", null],
     ]);
   });
@@ -226,7 +235,10 @@ describe("on other code", () => {
   });
 
   test("ticks after an early end have no rows, and are named", async () => {
-    const result = await exported({ stream, sandbox, other: other({ endAt: 120 }) });
+    const straight = await exported({ stream, sandbox, other: other({ endAt: 120 }) });
+    expect(await positions(straight)).toEqual(span(0, 120));
+    expect(straight.warnings.at(-1)).toContain("no state for ticks 121 to 300");
+    const result = await exported({ stream, sandbox, other: other({ endAt: 120 }), reanchor: true });
     expect(await positions(result)).toEqual([...span(0, 120), ...span(200, 300)]);
     expect(result.warnings.at(-1)).toContain("no state for ticks 121 to 199");
   });

@@ -73,7 +73,7 @@ describe("one session", async () => {
       ["jump: {}, ", ""],
       ["coin: {", "coin: { shine: field.int(),"],
     );
-    const run = await runCli(["export", file, "--with", changed, "--out", out, "--json"]);
+    const run = await runCli(["export", file, "--with", changed, "--reanchor", "--out", out, "--json"]);
     expect(run.json).toMatchObject({ faithful: false, schemaChanged: true, unsupported: 1, inputs: 2 });
     expect(run.json).toEqual(storedReport(readFileSync(join(out, "test.state.parquet"))));
     expect(run.stderr).toMatch(
@@ -91,10 +91,56 @@ describe("one session", async () => {
   });
 });
 
+test("a folder of seeds is recorded, checked and made a dataset, with a bad file among them named", async () => {
+  const cwd = scratchFolder();
+  const tickreel = (...args) => runCli([...args, "--json"], { cwd });
+  const game = fixtureGame("hopper");
+  const { json } = await tickreel(
+    "record",
+    game,
+    "--ticks",
+    30,
+    "--bots",
+    1,
+    "--seeds",
+    12,
+    "--out",
+    "runs/",
+  );
+  expect(json.recordings.map(({ seed }) => seed)).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]);
+  writeFileSync(join(cwd, "runs", "notes.tickreel"), "not a recording");
+
+  const checked = await tickreel("check", changedHopper(["coin: {", "coin: { shine: field.int(),"]), "runs");
+  expect(checked.json.sessions.map(({ source, ok }) => [source, ok])).toEqual([
+    ...json.recordings.map(({ file }) => [file, true]),
+    ["runs/notes.tickreel", false],
+  ]);
+
+  const first = await tickreel("export", "runs", "--out", "data", "--tables", "state");
+  expect([first.code, first.json]).toMatchObject([
+    1,
+    { sessions: 12, fetched: 12, failed: [{ session: "runs/notes.tickreel" }] },
+  ]);
+  const state = literal(join(cwd, "data", "state", "**", "*.parquet"));
+  const sql = `SELECT session, count(*) AS n FROM ${state} JOIN s USING (session) WHERE def = 'hopper' GROUP BY ALL ORDER BY ALL`;
+  expect(await query(sql, { s: join(cwd, "data", "sessions.parquet") })).toEqual(
+    json.recordings
+      .map(({ session }) => session)
+      .sort()
+      .map((session) => ({ session, n: 30n })),
+  );
+  expect((await tickreel("export", "runs", "--out", "data", "--tables", "state")).json).toMatchObject({
+    fetched: 0,
+    skipped: 12,
+  });
+});
+
 test.each([
   [["--tables", "state,input"], "Expected some of state, inputs, events, perf"],
   [["--game", "hopper"], "--game needs --out"],
   [["--game", "hopper", "--out", "x", "--since", "yesterday"], "an age such as 12h or 7d"],
+  [["--reanchor"], "--reanchor needs --with"],
+  [["."], "needs --out"],
   [["--since", "7d"], "--since needs --game"],
   [["--from", 9, "--to", 3], "--from 9 is after --to 3"],
 ])("%j is wrong usage", async (args, message) => {

@@ -263,7 +263,6 @@ describe("code-changed", () => {
   });
 
   test("passes fields that are only declared in another order, but not a brief change among them", async () => {
-    const { walker, coin } = walkers().entities;
     const entities = { coin, walker: Object.fromEntries(Object.entries(walker).reverse()) };
     expect((await against({ entities })).ok).toBe(true);
     const systems = { fill: at(222, (w) => w.bag.push(1)), empty: at(223, (w) => w.bag.pop()) };
@@ -274,10 +273,49 @@ describe("code-changed", () => {
     });
   });
 
-  test("refuses a changed schema, naming the change", async () => {
-    await expect(against({ globals: { level: field.int() } })).rejects.toMatchObject({
+  const { walker, coin } = walkers().entities;
+  const { hp, ...hpless } = walker;
+
+  test("passes an added field and an added kind, and names them", async () => {
+    const verdict = await against({ entities: { walker: { hat: field.vec2(), ...walker }, coin, gem: {} } });
+    expect(verdict).toMatchObject({ ok: true, first: null });
+    expect(verdict.message).toContain("Left out of the comparison: walker.hat (added), gem (added).");
+  });
+
+  test("finds a change of one tick in a shared field, at any tick, although the schema has changed", async () => {
+    const entities = { walker: { ...walker, hat: field.string() }, coin: {} };
+    const setup = (world) => void world.spawn("coin");
+    for (const tick of [1, 50, 51, 299, 300]) {
+      const systems = { lift: at(tick, (w) => (w.pos.y = 2)), drop: at(tick + 1, (w) => (w.pos.y = 0)) };
+      expect(await against({ entities, setup, systems })).toMatchObject({
+        cause: "code-changed",
+        first: { tick, lastGoodTick: tick - 1, field: "pos", system: "lift", actual: [0, 2] },
+        warnings: [
+          'Left out of the comparison: walker.hat (added), coin.x (removed). A renamed field is compared if it says { was: "oldName" }.',
+        ],
+      });
+    }
+  });
+
+  test("compares a renamed field with what it was", async () => {
+    const entities = { walker: { ...hpless, health: field.int(10, { was: "hp" }) }, coin };
+    expect(await against({ entities })).toEqual(expect.not.objectContaining({ warnings: expect.anything() }));
+    const systems = { hurt: at(77, (w) => (w.health = 3)) };
+    expect((await against({ entities, systems })).first).toMatchObject({
+      tick: 77,
+      system: "hurt",
+      expected: 10,
+      actual: 3,
+    });
+  });
+
+  test.each([
+    [{ tickRate: 20 }, "tickRate changed from 10 to 20"],
+    [{ entities: { walker: {}, coin: {} }, globals: {} }, "none of the recorded fields"],
+  ])("refuses code with which nothing can be compared: %#", async (changes, message) => {
+    await expect(against(changes)).rejects.toMatchObject({
       code: "schema-mismatch",
-      message: expect.stringContaining("globals.round was removed"),
+      message: expect.stringContaining(message),
     });
   });
 });

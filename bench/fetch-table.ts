@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { TABLE_FILES, type TableName } from "../../analysis/table/names.ts";
-import { TickreelError } from "../../room/errors.ts";
-import type { ExportStatus } from "../../room/protocol/export.ts";
-import { type Platform, route } from "../platform/client.ts";
+import { TABLE_FILES, type TableName } from "../analysis/table/names.ts";
+import { type Platform, route } from "../cli/platform/client.ts";
+import { TickreelError } from "../room/errors.ts";
+import type { ExportStatus } from "../room/protocol/export.ts";
 
 const RETRY_MS = 1000;
 

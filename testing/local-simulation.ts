@@ -2,7 +2,7 @@ import type { Entry, Failure } from "../room/abi/entry.ts";
 import type { Outcome, Simulation } from "../room/abi/simulation.ts";
 import type { AnyGame, ShapeOf, World } from "../room/engine/game.ts";
 
-/** Of failures, log entries and refusals, so that a long run stays in constant memory. */
+/** The most failures, log entries and refusals that are kept, so that a long run stays in constant memory. */
 const MAX_KEPT = 1000;
 
 function append<T>(list: T[], items: T[]): void {
@@ -10,8 +10,8 @@ function append<T>(list: T[], items: T[]): void {
   if (list.length > MAX_KEPT) list.splice(0, list.length - MAX_KEPT);
 }
 
-/** A simulation in this process, and what it has reported so far. */
-export abstract class Standing<G extends AnyGame> {
+/** The base of a simulator and a replay: a simulation in this process, and what it has reported so far. */
+export abstract class LocalSimulation<G extends AnyGame> {
   tick = 0;
   ended = false;
   failures: Failure[] = [];
@@ -24,7 +24,7 @@ export abstract class Standing<G extends AnyGame> {
   }
 
   get world(): World<ShapeOf<G>> {
-    // The caller's word for it: `G` is the type of the game in the folder.
+    // The caller says that `G` is the type of the game in the folder, which cannot be checked.
     return this.simulation.world as object as World<ShapeOf<G>>;
   }
 

@@ -1,0 +1,53 @@
+import { type ErrorCode, TickreelError } from "../../../room/errors.ts";
+import { oneLine } from "../../../room/one-line.ts";
+import { checkInvariants } from "../../../room/replay/check.ts";
+import { requireSameGame } from "../../../room/replay/other-code.ts";
+import type { Build } from "../../../room/sandbox/build.ts";
+import { loadOwnBuild } from "../../sources/own-game.ts";
+import { SandboxCache } from "../../sources/sandbox-cache.ts";
+import { type LocalFile, openFile, useOpened } from "../../sources/source.ts";
+import { verifyFile } from "../../sources/verify-source.ts";
+import type { Job } from "../job.ts";
+
+/** One session's result: a verdict, an invariant check, or the error that prevented either. */
+export interface CheckResult {
+  ok: boolean;
+  message: string;
+  cause?: string | null;
+  warnings?: string[];
+  error?: { code: ErrorCode; message: string };
+}
+
+/** The result of a session that could not be checked. Any error but Tickreel's own is thrown on. */
+export function resultOfError(error: unknown): CheckResult {
+  if (!(error instanceof TickreelError)) throw error;
+  const { code, message } = error;
+  return { ok: false, message: oneLine(message), error: { code, message } };
+}
+
+/** Plays recordings on the user's own build, for `check`. */
+export const job: Job<{ build: Build; invariants: boolean }, LocalFile, CheckResult> = {
+  name: "check",
+  async start({ build, invariants }) {
+    const sandboxes = new SandboxCache();
+    let other = loadOwnBuild(build).sandbox;
+
+    function check(file: LocalFile): Promise<CheckResult> {
+      if (!invariants) return verifyFile(file, { other }, sandboxes);
+      return useOpened(openFile(file, sandboxes), ({ stream, sandbox }) => {
+        requireSameGame(sandbox.info.description, build.info.description);
+        return checkInvariants(stream, other);
+      });
+    }
+
+    return {
+      async run(file) {
+        const result = await check(file).catch(resultOfError);
+        // A game that was cut off in an endless loop takes no more calls.
+        if (result.error?.code === "game-stuck") other = loadOwnBuild(build).sandbox;
+        return result;
+      },
+      close: () => sandboxes.close(),
+    };
+  },
+};
