@@ -1,8 +1,10 @@
 import type { OpenSession } from "../../analysis/query/reader.ts";
 import { Mirror } from "../../client/mirror.ts";
+import { kindsOf } from "../../room/engine/schema.ts";
 import { MB } from "../../room/limits.ts";
 import type { Stream } from "../../room/recording/stream.ts";
 import type { Sample } from "../../room/recording/track.ts";
+import { cellReaders, findFieldRef } from "../../room/replay/field-ref.ts";
 import { type Fidelity, Playback } from "../../room/replay/playback.ts";
 import { frameFor } from "./replay-player.ts";
 import type { Subject } from "./subject.ts";
@@ -37,12 +39,16 @@ export async function readPoints(
   { def, id, field, axis }: Subject,
 ): Promise<Point[]> {
   const points: Point[] = [];
+  const ref = findFieldRef(kindsOf(sandbox.info.description)[def] ?? {}, axis ? `${field}.${axis}` : field);
   const collection = { def, id, fields: [field], maxRows: 10_000, maxBytes: MB };
   for await (const { batch } of new Playback(stream, sandbox).play({}, collection)) {
-    for (const { tick: ticks, columns } of batch?.kinds ?? []) {
-      const column = columns[axis ? `${field}_${axis}` : field];
-      if (!column || "texts" in column) continue;
-      for (const [row, tick] of ticks.entries()) points.push({ tick, value: column[row] ?? Number.NaN });
+    for (const kind of batch?.kinds ?? []) {
+      if (!ref || ref.columns.length > 1 || ref.type === "string" || ref.type === "json") continue;
+      const [read] = cellReaders(kind, ref);
+      for (const [row, tick] of kind.tick.entries()) {
+        const cell = read?.(row);
+        points.push({ tick, value: typeof cell === "bigint" ? cell : Number(cell) });
+      }
     }
   }
   return points;

@@ -1,11 +1,10 @@
 import type { OpenSession } from "../../analysis/query/reader.ts";
 import type { ViewFiles } from "../../client/mount/messages.ts";
-import { observedSandbox } from "../../recorder/sandbox.ts";
+import { chooseSandbox } from "../../recorder/sandbox.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { giveWay } from "../../room/give-way.ts";
 import { type SessionItem, sessionItemSchema } from "../../room/protocol/session.ts";
 import { openRecording, type Recording } from "../../room/recording/file.ts";
-import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import type { Stream } from "../../room/recording/stream.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { ask, request, sessionPath } from "../platform.ts";
@@ -46,13 +45,8 @@ function yielding(stream: Stream, signal: AbortSignal): Stream {
   };
 }
 
-async function openSandbox({ stream, build }: Recording, signal: AbortSignal): Promise<Sandbox> {
-  if (build) return frameSandbox(build, signal);
-  if (stream.header.build === OBSERVED_BUILD) return observedSandbox(stream);
-  throw new TickreelError(
-    "build-missing",
-    `the recording of session ${stream.header.session} lacks its build, or the build is damaged`,
-  );
+function openSandbox({ stream, build }: Recording, signal: AbortSignal): Promise<Sandbox> {
+  return chooseSandbox(stream, build, (found) => frameSandbox(found, signal));
 }
 
 async function read(source: ReplaySource): Promise<{ body: Blob | Response; item?: SessionItem }> {
