@@ -262,7 +262,7 @@ test("a refused input, a view that throws and a fault are each explained, and pl
       {
         player: expect.any(String),
         message: "Error: the view is broken",
-        stack: expect.stringMatching(/^at view\.ts:25$/m),
+        stack: expect.stringMatching(/^at view\.ts:24$/m),
         at: expect.any(Number),
       },
     ]);
