@@ -61,7 +61,7 @@ test("two pages play together with no click first, and the replay has the state 
   await ann.goto(`${platform.url}/play/showcase?replay=${session}&tick=${tick}&as=${me}`);
   await button(ann, "Checksums match").waitFor();
   expect((await drawn(ann)).walkers).toEqual(walkers);
-  await ann.getByRole("button", { name: /^report at tick \d+: my walker sank$/ }).waitFor();
+  await ann.getByRole("button", { name: /^report by Bob at tick \d+: my walker sank$/ }).waitFor();
 
   const perf = await platform.client.bytes(`/sessions/${session}/perf.parquet`);
   const measured = await query(
@@ -196,14 +196,19 @@ test("no key stays held through a drop or a reload, though the view knows nothin
   };
   await platform.publish(folderWith(files));
   const { page, drop } = await visitOnShakyNetwork("/play/drift");
-  const reads = (text) => viewOf(page).getByText(text).waitFor();
-  for (const interrupt of [() => drop(() => page.keyboard.up("d")), () => page.reload()]) {
-    await reads("dx 0");
-    await page.keyboard.down("d");
-    await reads("dx 1");
-    await interrupt();
-  }
-  await reads("dx 0");
+  const reads = (where, text) => viewOf(where).getByText(text).waitFor();
+  await reads(page, "dx 0");
+  await page.keyboard.down("d");
+  await reads(page, "dx 1");
+  await drop(() => page.keyboard.up("d"));
+  await reads(page, "dx 0");
+
+  const other = await visit(platform, "/play/drift");
+  await reads(other, "dx 0");
+  await other.keyboard.down("d");
+  await reads(page, "dx 1");
+  await other.reload();
+  await reads(page, "dx 0");
 });
 
 test("a report is thanked only once it is stored, and keeps its text and its session when it is not", async () => {
@@ -362,11 +367,7 @@ test("in a replay, Space does not press the game's button that has the focus", a
   await page.getByRole("timer").waitFor();
   const deal = viewOf(page).getByRole("button");
   await deal.focus();
-  const wasHeard = deal.evaluate(
-    () => new Promise((resolve) => addEventListener("keyup", ({ key }) => key === "x" && resolve(true))),
-  );
-  await page.keyboard.press("Space");
-  await page.keyboard.press("x");
-  await wasHeard;
-  expect(await deal.innerText()).toBe("Deal");
+  await deal.evaluate((it) => it.addEventListener("keyup", ({ key }) => it.append(key)));
+  for (const key of ["Space", "x"]) await page.keyboard.press(key);
+  await expect.poll(() => deal.textContent()).toBe("Dealx");
 });
