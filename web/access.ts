@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
+import { local, session } from "../client/storage.ts";
 import { parameter } from "./address.ts";
-import { local, session } from "./storage.ts";
 
 const TOKEN_KEY = "tickreel:token";
 const LINK_KEY = `tickreel:link:${parameter("replay")}`;

@@ -6,6 +6,8 @@ import type { DrawFrame } from "../view/view.ts";
 
 /* The messages between a page and a view's frame. The frame runs the game's code, so the page checks what it sends. */
 
+const MAX_HELD_KEYS = 32;
+
 /** The part of a build that players may have. */
 export type ViewFiles = Pick<Build, "view" | "assets"> & { description: Description };
 
@@ -14,6 +16,8 @@ export interface Start extends ViewFiles {
   me: string;
   /** False in a replay and for a spectator, where nothing can be sent. */
   playing: boolean;
+  /** The keys that were down when this seat's last view went away, such as in a reload of the page. */
+  stuckKeys?: Key[];
 }
 
 /** A key that was pressed on one side of the frame and is meant for the other. */
@@ -47,6 +51,8 @@ export const fromViewSchema = () => {
     z.object({ type: z.literal(["touch", "drag", "rematch"]) }),
     z.object({ type: z.literal("input"), input: z.unknown(), held: z.boolean() }),
     z.object({ type: z.literal("key"), key }),
+    // All the keys that are down, whenever that changes.
+    z.object({ type: z.literal("held"), keys: z.array(key).check(z.maxLength(MAX_HELD_KEYS)) }),
     z.object({ type: z.literal("timing"), tick, frameMs: z.number(), drawMs: z.number() }),
     z.object({ type: z.literal("error"), tick, message: z.string(), stack: z.string() }),
   ]);

@@ -1,5 +1,6 @@
 import type { AnyGame } from "../../room/engine/game.ts";
 import type { Room } from "../room.ts";
+import { session } from "../storage.ts";
 import type { FromView, Key, ViewFiles } from "./messages.ts";
 import { openViewFrame, type ViewFrame } from "./view-frame.ts";
 
@@ -69,9 +70,14 @@ export function mountView<G extends AnyGame>(
   const inputs = new ViewInputs(room);
   let shown: { frame: ViewFrame; files: ViewFiles; me: string } | undefined;
 
+  // The keys that are down outlive the view and the page, since the game keeps the direction that they gave.
+  const keysKey = (): string => `tickreel:keys:${room.name}/${room.me}`;
+
   const onMessage = (message: FromView): void => {
     if (message.type === "touch") inputs.onTouch();
     else if (message.type === "input") inputs.onInput(message.input, message.held);
+    else if (message.type === "held")
+      session.set(keysKey(), message.keys[0] ? JSON.stringify(message.keys) : null);
     else if (message.type === "rematch") room.rematch();
     else if (message.type === "timing") room.measure(message);
     else if (message.type === "drag") options.onDrag?.();
@@ -93,8 +99,9 @@ export function mountView<G extends AnyGame>(
       options.onReset?.();
     }
     if (files && !shown) {
+      const stuckKeys: Key[] = JSON.parse(session.get(keysKey()) ?? "[]");
       shown = {
-        frame: openViewFrame(element, { ...files, me, playing: !watching }, scene, onMessage),
+        frame: openViewFrame(element, { ...files, me, playing: !watching, stuckKeys }, scene, onMessage),
         files,
         me,
       };

@@ -10,8 +10,6 @@ import {
 
 /** Without `allow-same-origin`, the frame has an opaque origin: the page and its token are out of reach. */
 const PERMISSIONS = "allow-scripts allow-forms allow-pointer-lock";
-/** How long a closed frame's last messages are waited for. */
-const LAST_INPUTS_MS = 1000;
 
 /** `web/view-frame/main.ts`, which the package's build bundles and writes in as a string. */
 declare const VIEW_FRAME_SCRIPT: string;
@@ -52,11 +50,9 @@ export function openViewFrame(
   const { port1: port, port2: theirs } = new MessageChannel();
   const post = (message: ToView): void => port.postMessage(message);
   const schema = fromViewSchema();
-  let isClosed = false;
   port.onmessage = ({ data }) => {
     const message = schema.safeParse(data).data;
-    // A frame that is going away lets go of its keys, and the inputs that this causes must still arrive.
-    if (message && (!isClosed || message.type === "input")) onMessage(message);
+    if (message) onMessage(message);
   };
 
   const frame = document.createElement("iframe");
@@ -78,9 +74,8 @@ export function openViewFrame(
     setStatus: (status) => post({ type: "status", status }),
     close() {
       unwatch();
-      isClosed = true;
+      port.close();
       frame.remove();
-      setTimeout(() => port.close(), LAST_INPUTS_MS);
     },
   };
 }

@@ -196,19 +196,16 @@ test("no key stays held through a drop or a reload, though the view knows nothin
   };
   await platform.publish(folderWith(files));
   const { page, drop } = await visitOnShakyNetwork("/play/drift");
-  const reads = (where, text) => viewOf(where).getByText(text).waitFor();
-  await reads(page, "dx 0");
+  const reads = (text) => viewOf(page).getByText(text).waitFor();
+  await reads("dx 0");
   await page.keyboard.down("d");
-  await reads(page, "dx 1");
+  await reads("dx 1");
   await drop(() => page.keyboard.up("d"));
-  await reads(page, "dx 0");
-
-  const other = await visit(platform, "/play/drift");
-  await reads(other, "dx 0");
-  await other.keyboard.down("d");
-  await reads(page, "dx 1");
-  await other.reload();
-  await reads(page, "dx 0");
+  await reads("dx 0");
+  await page.keyboard.down("d");
+  await reads("dx 1");
+  await page.reload();
+  await reads("dx 0");
 });
 
 test("a report is thanked only once it is stored, and keeps its text and its session when it is not", async () => {

@@ -1,9 +1,9 @@
 import { connect, type Room } from "../../client/index.ts";
+import { local, session } from "../../client/storage.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { NAME_PATTERN, ROOM_PATTERN } from "../../room/names.ts";
 import { MAX_NAME_LENGTH } from "../../room/protocol/socket.ts";
 import { parameter, rewriteAddress } from "../address.ts";
-import { local, session } from "../storage.ts";
 import { guestName } from "./guest-name.ts";
 
 const NAME_KEY = "tickreel:name";

@@ -8,6 +8,7 @@ export class Keyboard {
   readonly #post: (message: FromView) => void;
   /** The keys that the view has seen go down and not up, by code. */
   readonly #held = new Map<string, Key>();
+  #isRehearsing = false;
 
   constructor(element: HTMLElement, playing: boolean, post: (message: FromView) => void) {
     this.#element = element;
@@ -17,8 +18,8 @@ export class Keyboard {
     for (const type of ["keydown", "keyup"] as const) {
       addEventListener(type, (event) => this.#onKey(event), { capture: true });
     }
-    // After any of these, a key's release would never reach this view, and the game would keep its direction.
-    for (const type of ["blur", "beforeunload", "pagehide"]) addEventListener(type, () => this.#releaseAll());
+    // A key that is released after this never says so, and the game would keep its direction.
+    addEventListener("blur", () => this.#release([...this.#held.values()]));
   }
 
   /** Makes a key from the page happen on the view's element. */
@@ -26,13 +27,40 @@ export class Keyboard {
     this.#element.dispatchEvent(new KeyboardEvent(key.type, { ...key, bubbles: true, cancelable: true }));
   }
 
-  #releaseAll(): void {
-    for (const key of [...this.#held.values()]) this.press({ ...key, type: "keyup", repeat: false });
+  /** Whether the view is being shown keys that the player is not pressing, so that its inputs must be dropped. */
+  get isRehearsing(): boolean {
+    return this.#isRehearsing;
+  }
+
+  /**
+   * Lets go of keys that went down in an earlier view. This one must first see them go down, for a whole frame,
+   * since many views send an input only when their own idea of the keys changes.
+   */
+  releaseStuck(keys: Key[]): void {
+    const stuck = keys.filter(({ code }) => !this.#held.has(code));
+    if (stuck.length === 0) return;
+    this.#isRehearsing = true;
+    for (const key of stuck) this.press(key);
+    requestAnimationFrame(() => {
+      this.#isRehearsing = false;
+      this.#release(stuck);
+    });
+  }
+
+  #release(keys: Key[]): void {
+    for (const key of keys) this.press({ ...key, type: "keyup" });
+  }
+
+  #track(event: KeyboardEvent): void {
+    const count = this.#held.size;
+    if (event.type === "keyup") this.#held.delete(event.code);
+    else if (!isBrowserKey(event) && !isTyping(event))
+      this.#held.set(event.code, { ...toKey(event), repeat: false });
+    if (this.#held.size !== count) this.#post({ type: "held", keys: [...this.#held.values()] });
   }
 
   #onKey(event: KeyboardEvent): void {
-    if (event.type === "keydown") this.#held.set(event.code, toKey(event));
-    else this.#held.delete(event.code);
+    this.#track(event);
     if (!event.isTrusted) return;
     // Where nobody plays, Space is the page's. It must not press a button of the game's that has the focus.
     const isPageKey = !this.#playing && event.key === " " && !isTyping(event);

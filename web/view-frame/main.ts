@@ -82,7 +82,11 @@ async function run(element: HTMLElement, start: Start, port: MessagePort): Promi
   const drawing = await view(element, {
     me: start.me,
     send: (input, options) =>
-      void (start.playing && post({ type: "input", input, held: options?.held === true })),
+      void (
+        start.playing &&
+        !keyboard.isRehearsing &&
+        post({ type: "input", input, held: options?.held === true })
+      ),
     rematch: () => void (start.playing && post({ type: "rematch" })),
     asset: assetUrls(start.assets),
   });
@@ -95,7 +99,10 @@ async function run(element: HTMLElement, start: Start, port: MessagePort): Promi
   addEventListener("pagehide", () => drawing.dispose?.());
   let hasDrawn = false;
   animation.start((shown, events) => {
-    if (!hasDrawn) post({ type: "drawn", drawsEnding: drawing.drawsEnding === true });
+    if (!hasDrawn) {
+      post({ type: "drawn", drawsEnding: drawing.drawsEnding === true });
+      keyboard.releaseStuck(start.stuckKeys ?? []);
+    }
     hasDrawn = true;
     drawing.draw(shown, { events, ...status });
   });
