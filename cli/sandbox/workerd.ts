@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
-import { request as httpRequest } from "node:http";
+import { Agent, request as httpRequest, type IncomingMessage } from "node:http";
 import { join } from "node:path";
-import { arrayBuffer } from "node:stream/consumers";
+import { concatBytes } from "@noble/hashes/utils.js";
 import { messageOf, TickreelError } from "../../room/errors.ts";
 import type { Build } from "../../room/sandbox/build.ts";
 import { guestModules } from "../../room/sandbox/guest-modules.ts";
@@ -54,21 +54,34 @@ async function startRuntime(build: Build): Promise<Miniflare> {
   }
 }
 
-async function post(url: URL, body: Uint8Array): Promise<ArrayBuffer> {
-  // A connection of its own, since workerd may close an idle one just as it is used again.
-  const [response] = await once(httpRequest(url, { method: "POST", agent: false }).end(body), "response");
-  return arrayBuffer(response);
+async function post(url: URL, agent: Agent, body: Uint8Array): Promise<ArrayBuffer> {
+  const request = httpRequest(url, { method: "POST", agent });
+  let response: IncomingMessage;
+  try {
+    [response] = await once(request.end(body), "response");
+  } catch (error) {
+    // workerd may close an idle connection just as it is used again. It has then not read the request.
+    if (request.reusedSocket) return post(url, agent, body);
+    throw error;
+  }
+  const chunks: Buffer[] = [];
+  await once(
+    response.on("data", (chunk) => chunks.push(chunk)),
+    "end",
+  );
+  return concatBytes(...chunks).buffer;
 }
 
 /** Runs a build in a workerd of its own, with no network and no files. It is for one from a file or a server. */
 export async function workerdSandbox(build: Build, deadlineMs = CALL_DEADLINE_MS): Promise<WorkerdSandbox> {
   const runtime = await startRuntime(build);
   const url = await runtime.unsafeGetDirectURL();
+  const agent = new Agent({ keepAlive: true });
   let closing: Promise<void> | undefined;
   let stuck: TickreelError | undefined;
 
   function close(): Promise<void> {
-    closing ??= runtime.dispose();
+    closing ??= runtime.dispose().finally(() => agent.destroy());
     return closing;
   }
 
@@ -79,7 +92,7 @@ export async function workerdSandbox(build: Build, deadlineMs = CALL_DEADLINE_MS
     }, deadlineMs);
     try {
       // The guest script wrote it.
-      return decodeMessage(await post(url, encodeMessage(request))) as PortReply;
+      return decodeMessage(await post(url, agent, encodeMessage(request))) as PortReply;
     } catch (cause) {
       throw stuck ?? new TickreelError("unavailable", `the sandbox stopped: ${messageOf(cause)}`, { cause });
     } finally {

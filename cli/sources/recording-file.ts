@@ -1,15 +1,18 @@
 import { type FileHandle, open } from "node:fs/promises";
 import { TickreelError } from "../../room/errors.ts";
-import { openRecording, type Recording } from "../../room/recording/file.ts";
+import { MB } from "../../room/limits.ts";
+import type { Recording } from "../../room/recording/file.ts";
 import { type ByteSource, sourceOfBytes } from "../../room/recording/gzip.ts";
+import { openSkippingRepeatedBuild } from "./repeated-build.ts";
 
+/** An opened recording whose file is to be closed. */
 export type RecordingFile = Recording & { close(): Promise<void> };
 
 async function sourceOf(file: FileHandle): Promise<ByteSource> {
   const stats = await file.stat();
   if (stats.isDirectory()) throw new TickreelError("invalid-recording", "this is a folder, not a recording");
-  // A pipe can be read only once.
-  if (!stats.isFile()) return sourceOfBytes(await file.readFile());
+  // A pipe can be read only once, and a small file is quicker to read whole.
+  if (!stats.isFile() || stats.size <= MB) return sourceOfBytes(await file.readFile());
   return {
     size: stats.size,
     async read(offset, length) {
@@ -27,7 +30,7 @@ export async function openRecordingFile(path: string, name = path): Promise<Reco
       : cause;
   });
   try {
-    return { ...(await openRecording(await sourceOf(file))), close: () => file.close() };
+    return { ...(await openSkippingRepeatedBuild(await sourceOf(file))), close: () => file.close() };
   } catch (cause) {
     await file.close();
     throw cause instanceof TickreelError

@@ -6,8 +6,13 @@ import type { WorkerdSandbox } from "../sandbox/workerd.ts";
 /** Each is a workerd process. Sessions of one build tend to come together, so a few are enough. */
 const MAX_RUNTIMES = 3;
 
+/** Gives the sandbox of a recorded build. */
+export interface Sandboxes {
+  sandboxOf(build: Build): Sandbox;
+}
+
 /** Runs recorded builds in workerd, and keeps the latest running, since starting one costs more than a short replay. */
-export class SandboxCache {
+export class SandboxCache implements Sandboxes {
   /** By build hash, the most recently used last. */
   readonly #runtimes = new Map<string, Promise<WorkerdSandbox>>();
   #closed = false;

@@ -15,7 +15,7 @@ import { usePlatform } from "../platform/connect.ts";
 import type { PlatformOptions } from "../terminal/options.ts";
 import { startProgress } from "../terminal/output.ts";
 import { openRecordingFile } from "./recording-file.ts";
-import { SandboxCache } from "./sandbox-cache.ts";
+import { SandboxCache, type Sandboxes } from "./sandbox-cache.ts";
 
 export interface SourceOptions extends PlatformOptions {
   /** Whose session `last` means. */
@@ -101,15 +101,15 @@ export async function useDownload<T>(
 }
 
 /** Opens a file for replay. With `shared`, its sandbox comes from there, and outlives it. */
-export async function openFile({ path, name, live }: LocalFile, shared?: SandboxCache): Promise<Source> {
+export async function openFile({ path, name, live }: LocalFile, shared?: Sandboxes): Promise<Source> {
   const recording = await openRecordingFile(path, name);
-  const sandboxes = shared ?? new SandboxCache();
+  const own = new SandboxCache();
   async function close(): Promise<void> {
-    await Promise.all([recording.close(), shared ? undefined : sandboxes.close()]);
+    await Promise.all([recording.close(), own.close()]);
   }
   try {
     const sandbox = await chooseSandbox(recording.stream, recording.build, (build) =>
-      sandboxes.sandboxOf(build),
+      (shared ?? own).sandboxOf(build),
     );
     return { ...recording, sandbox, live, close };
   } catch (error) {

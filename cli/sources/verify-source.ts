@@ -8,7 +8,7 @@ import { differenceAt } from "../../room/replay/difference.ts";
 import { ADVICE, type Verdict } from "../../room/replay/verdict.ts";
 import { type VerifyOptions, verify } from "../../room/replay/verify.ts";
 import { warn } from "../terminal/output.ts";
-import type { SandboxCache } from "./sandbox-cache.ts";
+import type { Sandboxes } from "./sandbox-cache.ts";
 import { type LocalFile, openFile, useOpened } from "./source.ts";
 
 async function manifestOf(path: string): Promise<Manifest | undefined> {
@@ -26,7 +26,7 @@ async function manifestOf(path: string): Promise<Manifest | undefined> {
 export async function verifyFile(
   file: LocalFile,
   options: Pick<VerifyOptions, "other" | "onProgress">,
-  sandboxes?: SandboxCache,
+  sandboxes?: Sandboxes,
 ): Promise<Verdict> {
   try {
     return await useOpened(openFile(file, sandboxes), ({ stream, sandbox, live, damagedPlaces }) => {

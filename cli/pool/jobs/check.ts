@@ -1,10 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import { type ErrorCode, TickreelError } from "../../../room/errors.ts";
 import { oneLine } from "../../../room/one-line.ts";
 import { checkInvariants } from "../../../room/replay/check.ts";
 import { requireSameGame } from "../../../room/replay/other-code.ts";
 import type { Build } from "../../../room/sandbox/build.ts";
 import { loadOwnBuild } from "../../sources/own-game.ts";
-import { SandboxCache } from "../../sources/sandbox-cache.ts";
+import { SandboxCache, type Sandboxes } from "../../sources/sandbox-cache.ts";
 import { type LocalFile, openFile, useOpened } from "../../sources/source.ts";
 import { verifyFile } from "../../sources/verify-source.ts";
 import type { Job } from "../job.ts";
@@ -29,8 +30,15 @@ export function resultOfError(error: unknown): CheckResult {
 export const job: Job<{ build: Build; invariants: boolean }, LocalFile, CheckResult> = {
   name: "check",
   async start({ build, invariants }) {
-    const sandboxes = new SandboxCache();
+    const cache = new SandboxCache();
     let other = loadOwnBuild(build).sandbox;
+    const sandboxes: Sandboxes = {
+      // A recorded build with the very code of the user's own needs no isolation, and calls in this process cost less.
+      sandboxOf: (recorded) =>
+        recorded.code === build.code && isDeepStrictEqual(recorded.wasm, build.wasm)
+          ? { ...other, info: recorded.info }
+          : cache.sandboxOf(recorded),
+    };
 
     function check(file: LocalFile): Promise<CheckResult> {
       if (!invariants) return verifyFile(file, { other }, sandboxes);
@@ -47,7 +55,7 @@ export const job: Job<{ build: Build; invariants: boolean }, LocalFile, CheckRes
         if (result.error?.code === "game-stuck") other = loadOwnBuild(build).sandbox;
         return result;
       },
-      close: () => sandboxes.close(),
+      close: () => cache.close(),
     };
   },
 };
