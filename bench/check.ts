@@ -42,7 +42,6 @@ export async function* measure(): AsyncGenerator<Row> {
     const source = await readFile(join(game, "game.ts"), "utf8");
     await writeFile(join(game, "game.ts"), source.replace("globals: {", "globals: { unused: field.int(),"));
     yield row("check with a field added", await cpuMsOf("check", game, sessions));
-    yield row("check --invariants", await cpuMsOf("check", game, sessions, "--invariants"));
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

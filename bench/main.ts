@@ -7,7 +7,18 @@ import { formatBytes } from "../room/units.ts";
 import type { Row } from "./measure.ts";
 
 /** Each is the file of that name here, and exports `measure`. */
-const BENCHMARKS = ["export", "memory", "replay", "rooms", "observe", "shrink", "seek", "refusal", "query"];
+const BENCHMARKS = [
+  "export",
+  "memory",
+  "replay",
+  "rooms",
+  "observe",
+  "shrink",
+  "check",
+  "seek",
+  "refusal",
+  "query",
+];
 
 function format(value: number, unit: Row["unit"]): string {
   if (unit === "bytes") return formatBytes(Math.round(value));

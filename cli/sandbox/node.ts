@@ -13,17 +13,17 @@ import { BUILD_SCRIPT } from "./stray-promises.ts";
 const trampoline = new Script("work()");
 const context = createContext({ work: undefined });
 
-type Call = <T>(work: () => T) => T;
+type Call = <T>(work: () => T, timed?: boolean) => T;
 
 /** Makes one game's calls. A call that is cut short leaves the engine half way, so that game gets no more. */
 function caller(deadlineMs: number): Call {
   let stuck = false;
-  return (work) => {
+  return (work, timed = true) => {
     if (stuck) throw pastDeadline(deadlineMs);
     context.work = work;
     try {
       // Someone with a debugger open may stop at a breakpoint for as long as they like.
-      const timeout = inspectorUrl() || deadlineMs === Infinity ? undefined : deadlineMs;
+      const timeout = !timed || inspectorUrl() || deadlineMs === Infinity ? undefined : deadlineMs;
       return trampoline.runInContext(context, { timeout, displayErrors: false });
     } catch (thrown) {
       stuck = Object(thrown).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
@@ -43,10 +43,11 @@ function withDeadline(simulation: Simulation, call: Call): Simulation {
     trace: (cues) => call(() => simulation.trace(cues)),
     snapshot: () => call(() => simulation.snapshot()),
     keyframe: () => call(() => simulation.keyframe()),
-    checksum: () => call(() => simulation.checksum()),
-    collect: (collection) => call(() => simulation.collect(collection)),
-    columns: (last) => call(() => simulation.columns(last)),
     visibleTo: (viewers) => call(() => simulation.visibleTo(viewers)),
+    // These run none of the game's code, and a deadline costs a thread for each call.
+    checksum: () => call(() => simulation.checksum(), false),
+    collect: (collection) => call(() => simulation.collect(collection), false),
+    columns: (last) => call(() => simulation.columns(last), false),
     get world() {
       return simulation.world;
     },
