@@ -63,6 +63,12 @@ async function fill(name: string, files: Files): Promise<void> {
 // Wrangler sets this, and reads `.dev.vars` once the build is done.
 if (process.env.WRANGLER_COMMAND === "dev") await ownerTokenOf(CHECKOUT_STATE);
 
+// Windows cannot run the script that `.env` names, and looks for this file in its place.
+if (process.env.WRANGLER_COMMAND === "dev" && process.platform === "win32") {
+  const { workerdPath } = await import("../cli/platform/miniflare.ts");
+  await write(join(PACKAGE_ROOT, "scripts"), new Map([["workerd.exe", await readFile(workerdPath())]]));
+}
+
 const stamp = await stampSources();
 
 /** Takes a step unless it was last taken on these very sources. */

@@ -7,7 +7,7 @@ import { ENGINE_VERSION } from "../room/version.ts";
 import { allow, type RequestContext } from "./auth/access.ts";
 import { guardOrigin } from "./auth/origins.ts";
 import { accessOf, type Env } from "./env.ts";
-import { buildsRoutes } from "./routes/builds.ts";
+import { buildsRoutes, buildViewRoutes } from "./routes/builds.ts";
 import { gamesRoutes } from "./routes/games.ts";
 import { ingestRoutes } from "./routes/ingest.ts";
 import { mcpRoutes } from "./routes/mcp.ts";
@@ -66,19 +66,28 @@ function answerError(thrown: Error, c: RequestContext): Response {
   return c.json({ error: { code, message } } satisfies ErrorAnswer, status);
 }
 
+/** Whether a player is coming back to a seat, which the room holds. */
+function isReconnect(c: RequestContext): boolean {
+  return c.req.path.endsWith("/socket") && c.req.query("resume") !== undefined;
+}
+
 export const app = new Hono<{ Bindings: Env }>()
   .use(async (c, next) => {
     await next();
     await drainBody(c);
   })
   .use(guardOrigin)
+  // These come before the start, which needs D1, so that a game goes on through an outage of it.
+  .route("/", pagesRoutes)
+  .route("/", buildViewRoutes)
   .use(async (c, next) => {
-    await ensureStarted(c.env);
+    const starting = ensureStarted(c.env);
+    if (isReconnect(c)) c.executionCtx.waitUntil(starting.catch(() => {}));
+    else await starting;
     await next();
   })
   .get("/health", (c) => c.json({ ok: true, version: ENGINE_VERSION, access: accessOf(c.env) }))
   .get("/owner", allow("change"), (c) => c.json({ owner: true }))
-  .route("/", pagesRoutes)
   .route("/", roomsRoutes)
   .route("/", gamesRoutes)
   .route("/", buildsRoutes)

@@ -6,6 +6,7 @@ export interface Env {
   DB: D1Database;
   BUCKET: R2Bucket;
   JOBS: Queue;
+  EXPORTS: Queue;
   ROOMS: DurableObjectNamespace<RoomObject<Env>>;
   LOBBIES: DurableObjectNamespace<Lobby>;
   LOADER: WorkerLoader;

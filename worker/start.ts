@@ -13,7 +13,7 @@ import { storeBuild } from "./store/store-build.ts";
 const PATIENCE_MS = 10_000;
 const POLL_MS = 20;
 
-/** Times and not a promise, since a request's work stops with that request. Every step may be repeated. */
+/** How far each isolate's start has got. A shared promise would never settle if the request that made it were cancelled. */
 const starts = new WeakMap<Env, { at: number; busyUntil: number; done: boolean }>();
 
 async function fetchAsset(env: Env, path: string): Promise<Response> {

@@ -15,12 +15,14 @@ const platformNameSchema = z
 async function deploy({
   name,
   dryRun = false,
+  examples = false,
   json,
-}: JsonOption & { name: string; dryRun?: boolean }): Promise<void> {
+}: JsonOption & { name: string; dryRun?: boolean; examples?: boolean }): Promise<void> {
   const steps: string[] = [];
   const { names, url, newToken } = await deployPlatform({
     name,
     dryRun,
+    examples,
     token: process.env.TICKREEL_TOKEN || undefined,
     onStep: (step) => (json ? warn : print)(`${steps.push(step)}. ${step}`),
   });
@@ -51,6 +53,7 @@ export function register(program: Command): void {
       parsedBy(platformNameSchema),
       "tickreel",
     )
+    .option("--examples", "publish the example games too, which anyone can then play")
     .option("--dry-run", "list the steps and check both Workers, with no account");
   withExamples(withJson(command), "deploy --dry-run").action(deploy);
 }

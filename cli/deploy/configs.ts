@@ -33,7 +33,7 @@ export function namesOf(config: WranglerConfig, name: string): Names {
 export function deployedConfigs(
   config: WranglerConfig,
   names: Names,
-  databaseId: string,
+  { databaseId, examples }: { databaseId: string; examples: boolean },
 ): Record<"main" | "jobs", object> {
   // The package is built already, and has no build script once it is installed.
   const { build: _build, migrations, triggers, durable_objects, queues, ...rest } = config;
@@ -44,6 +44,7 @@ export function deployedConfigs(
     queue: queueName(consumer.queue),
     dead_letter_queue: consumer.dead_letter_queue && queueName(consumer.dead_letter_queue),
   }));
+  const vars = { ...config.vars, TICKREEL_EXAMPLES: String(examples) };
   const shared = {
     ...rest,
     main: join(PACKAGE_ROOT, config.main),
@@ -59,7 +60,15 @@ export function deployedConfigs(
     ],
   };
   return {
-    main: { ...shared, name: names.worker, migrations, triggers, durable_objects, queues: { producers } },
+    main: {
+      ...shared,
+      name: names.worker,
+      vars,
+      migrations,
+      triggers,
+      durable_objects,
+      queues: { producers },
+    },
     jobs: {
       ...shared,
       name: names.jobsWorker,

@@ -16,6 +16,8 @@ export interface DeploySettings {
   name: string;
   /** Only wrangler's own dry runs are run. They need no account. */
   dryRun: boolean;
+  /** Whether the platform publishes the example games. */
+  examples: boolean;
   /** The owner's token. Without it, a platform keeps the one it has, or gets a random one. */
   token: string | undefined;
   /** Told of each step before it is taken. */
@@ -66,7 +68,7 @@ async function ensureToken(wrangler: Wrangler, given: string | undefined): Promi
 
 async function deployFrom(
   folder: string,
-  { name, dryRun, token, onStep }: DeploySettings,
+  { name, dryRun, examples, token, onStep }: DeploySettings,
 ): Promise<Deployment> {
   const wrangler: Wrangler = (args, stdin) => runWrangler(folder, args, stdin);
   const config = await readWranglerConfig();
@@ -84,11 +86,14 @@ async function deployFrom(
   await step(`Create the R2 bucket ${names.bucket}, if absent`, () =>
     ensure(wrangler, ["r2", "bucket"], names.bucket),
   );
+  await step("Have the bucket take each write near its room (local uploads)", () =>
+    wrangler(["r2", "bucket", "local-uploads", "enable", names.bucket, "--force"]),
+  );
   for (const queue of names.queues) {
     await step(`Create the queue ${queue}, if absent`, () => ensure(wrangler, ["queues"], queue));
   }
   for (const [role, contents] of Object.entries(
-    deployedConfigs(config, names, databaseId ?? names.database),
+    deployedConfigs(config, names, { databaseId: databaseId ?? names.database, examples }),
   )) {
     await writeFile(join(folder, `${role}.json`), JSON.stringify(contents));
   }

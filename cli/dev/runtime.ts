@@ -1,7 +1,6 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
-import { isatty } from "node:tty";
 import { TickreelError } from "../../room/errors.ts";
 import { PACKAGE_ROOT } from "../package-root.ts";
 import { warn } from "../terminal/output.ts";
@@ -15,12 +14,12 @@ export interface Runtime {
 }
 
 /**
- * Starts the platform in a process of its own, which goes when `dev` does. In a terminal it gets its own group too,
- * so that Ctrl-C reaches only `dev`, which has time to end the live sessions. A script that kills the group ends both at once.
+ * Starts the platform in a process of its own, which exits when it loses `dev`, however that ends. It has its own
+ * group, so that a SIGINT from a terminal or a script reaches only `dev`, which then has time to end the live sessions.
  */
 export async function forkRuntime(settings: RuntimeSettings): Promise<Runtime> {
   const child = fork(join(PACKAGE_ROOT, "dist", "node", "dev-runtime.js"), {
-    detached: process.platform !== "win32" && [0, 1, 2].some(isatty),
+    detached: process.platform !== "win32",
     stdio: ["ignore", "ignore", "inherit", "ipc"],
   });
   const exited = once(child, "exit");

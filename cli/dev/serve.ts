@@ -18,7 +18,7 @@ import { SessionFeed } from "./session-feed.ts";
 import { awaitSilence } from "./watchdog.ts";
 
 const FEED_INTERVAL_MS = 1000;
-const FAREWELL_MS = 3000;
+const FAREWELL_MS = 6000;
 /** Cron never fires locally. A sweep also sends the jobs that have come due, such as a purge. */
 const TIDY_INTERVAL_MS = 3_600_000;
 
@@ -56,7 +56,7 @@ async function reload(platform: Platform, build: Build): Promise<void> {
 async function sweep(platform: Platform, { quiet = false } = {}): Promise<void> {
   try {
     const answer = await platform.json<SweepAnswer>("POST", "/sweep");
-    if (!quiet || answer.removed.length > 0) print(...describeSweep(answer));
+    if (!quiet || answer.removed.length + answer.removedBuilds > 0) print(...describeSweep(answer));
   } catch (error) {
     warn(`The sweep failed, and will be tried again: ${messageOf(error)}`);
   }
@@ -144,17 +144,8 @@ export async function serve({ settings, games, claim, stop }: Serving): Promise<
   }
 
   async function farewell(): Promise<void> {
-    try {
-      await endSessions(platform);
-      await feed.poll(AbortSignal.timeout(FAREWELL_MS));
-    } catch {
-      if (!feed.anyLive) return;
-      // A script's signal to the whole group ends the runtime too. A new one finds the rooms in their journals.
-      warn("The runtime was interrupted too, so live sessions may lack their last second.");
-      await runtime.kill();
-      runtime = await forkRuntime({ ...settings, port: 0, lan: false });
-      await endSessions(new Platform({ url: runtime.url, token }));
-    }
+    await endSessions(platform);
+    await feed.poll(AbortSignal.timeout(FAREWELL_MS)).catch(() => {});
   }
 
   try {
@@ -163,7 +154,9 @@ export async function serve({ settings, games, claim, stop }: Serving): Promise<
   } catch (error) {
     if (!stop.aborted) throw error;
     if (stop.reason !== "SIGINT") return;
-    await farewell().catch(() => warn("Live sessions were left open. They will close at the next start."));
+    await farewell().catch(() => {
+      if (feed.anyLive) warn("Live sessions were left open. They will close at the next start.");
+    });
   } finally {
     await runtime.kill();
     await Promise.all(games.map((game) => game.close()));

@@ -73,8 +73,9 @@ export class Platform {
     return decodeBuild(await this.bytes(route`/builds/${hash}`));
   }
 
-  async storeBuild({ info, bytes }: Build): Promise<void> {
-    await this.json("PUT", route`/builds/${info.hash}`, { body: bytes });
+  /** `mended` says that the platform's copy was damaged. */
+  storeBuild({ info, bytes }: Build): Promise<{ mended?: true }> {
+    return this.json("PUT", route`/builds/${info.hash}`, { body: bytes });
   }
 
   /** Stores a build, and makes it the one that the game's new sessions run. */

@@ -78,7 +78,7 @@ async function workerOptions(bundle: string | undefined): Promise<WorkerOptions>
       ]),
     ),
     workerLoaders: { [config.worker_loaders[0].binding]: {} },
-    queueProducers: { [queues.producers[0].binding]: queues.producers[0].queue },
+    queueProducers: Object.fromEntries(queues.producers.map(({ binding, queue }) => [binding, queue])),
     queueConsumers: Object.fromEntries(
       queues.consumers.map((consumer) => [
         consumer.queue,

@@ -33,7 +33,7 @@ function pointersWord(message: Buffer, start: number): number {
 }
 
 /** Appends a config that holds only the tuning as one more segment, and points the real config's fields at it. */
-function withTuning(config: Buffer, tuning: Tuning): Buffer {
+export function withTuning(config: Buffer, tuning: Tuning = TUNING): Buffer {
   const extra = serializeConfig(tuning).subarray(tableBytes(1));
   const segments = config.readUInt32LE(0) + 1;
   const table = Buffer.alloc(tableBytes(segments + 1));

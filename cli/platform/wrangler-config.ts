@@ -12,6 +12,7 @@ const configSchema = z.looseObject({
   main: z.string(),
   compatibility_date: z.string(),
   compatibility_flags: z.array(z.string()).optional(),
+  vars: z.record(z.string(), z.unknown()).optional(),
   assets: z.looseObject({ binding, directory: z.string(), html_handling: z.literal("none") }),
   d1_databases: z.tuple([
     z.looseObject({
@@ -23,7 +24,7 @@ const configSchema = z.looseObject({
   ]),
   r2_buckets: z.tuple([z.looseObject({ binding, bucket_name: z.string() })]),
   queues: z.object({
-    producers: z.tuple([z.looseObject({ binding, queue: z.string() })]),
+    producers: z.array(z.looseObject({ binding, queue: z.string() })),
     consumers: z.array(
       z.looseObject({
         queue: z.string(),

@@ -18,6 +18,11 @@ export const ingestBatchSchema = addressSchema.extend({
 /** The body of `POST /sessions/ingest` with several pieces of one session. */
 export type IngestBatch = z.infer<typeof ingestBatchSchema>;
 
+/** The JSON of an `IngestBatch`, from pieces that are JSON already. */
+export function batchJson({ game, room }: Omit<IngestBatch, "segments">, pieces: string[]): string {
+  return `{"game":${JSON.stringify(game)},"room":${JSON.stringify(room)},"segments":[${pieces.join()}]}`;
+}
+
 export const ingestQuerySchema = z.object({
   /** From a file, by the owner: the session is not live, may take the id of a deleted one, and is mended if damaged. */
   import: switchSchema.optional(),

@@ -85,6 +85,25 @@ test("a cut file imports its whole segments and says so; the whole file then com
   });
 });
 
+test("download warns of damage, a good copy mends it, and import says what it pushed out", async () => {
+  const api = apiOf(platform);
+  const [{ session }, { session: other }] = [linesOf("whole.tickreel")[0], linesOf("a.tickreel")[0]];
+  const bucket = await platform.miniflare.getR2Bucket("BUCKET");
+  const keys = async () =>
+    (await bucket.list({ prefix: `sessions/${session}/0/pieces/` })).objects.map(({ key }) => key);
+  await expect.poll(async () => (await keys()).map((key) => key.includes("stitched"))).toEqual([true, true]);
+  const [file] = await keys();
+  await bucket.put(file, (await (await bucket.get(file)).arrayBuffer()).slice(0, -300));
+  const damaged = await cli("download", session, "--out", "damaged.tickreel");
+  expect(damaged).toMatchObject({ code: 0, stderr: expect.stringMatching(/damaged in 1 place.*good copy/) });
+
+  await api.call("PUT", "/games/hopper/retention", { maxSessions: 1 });
+  const { stdout } = await cli("import", "whole.tickreel");
+  expect(stdout).toMatch(new RegExp(`mended 1 damaged part.*removed 1 session: ${other}`, "s"));
+  expect(await cli("download", session, "--out", "mended.tickreel")).toMatchObject({ code: 0, stderr: "" });
+  expect(linesOf("mended.tickreel").slice(1)).toEqual(linesOf("whole.tickreel").slice(1));
+});
+
 test("retention sets only the caps that are named", async () => {
   await cli("retention", "rally", "--max-sessions", 7, "--max-age-days", 1.5);
   const { json } = await cli(

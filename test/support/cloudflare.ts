@@ -17,6 +17,7 @@ export async function startCloudflareStandIn() {
   const account = {
     databases: [] as { name: string; uuid: string }[],
     buckets: [] as string[],
+    localUploads: new Map<string, boolean>(),
     queues: [] as { queue_name: string; queue_id: string; consumers: Record<string, string>[] }[],
     migrations: [] as string[],
     scripts: new Map<string, Script>(),
@@ -44,6 +45,9 @@ export async function startCloudflareStandIn() {
 
   api.get("/r2/buckets/:name", (c) =>
     account.buckets.includes(c.req.param("name")) ? ok({ name: c.req.param("name") }) : absent(10006),
+  );
+  api.put("/r2/buckets/:name/local-uploads", async (c) =>
+    ok(account.localUploads.set(c.req.param("name"), (await c.req.json()).enabled)),
   );
   api.post("/r2/buckets", async (c) => ok(account.buckets.push((await c.req.json()).name)));
 

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { ingestFromRoom } from "../../worker/routes/ingest.ts";
 import { sleep } from "../../worker/sleep.ts";
 import { findSession, heartbeat } from "../../worker/store/sessions.ts";
 import { openStream } from "../../worker/store/stream.ts";
-import { recordTally, startCloud } from "../support/cloud/tally.ts";
+import { build, recordTally, startCloud } from "../support/cloud/tally.ts";
 import { answerOf, linesOf, moved, refused, trackOf } from "../support/ingest.ts";
 
 const MINUTE = 60_000;
@@ -44,7 +45,7 @@ test("a reader follows the segments that a stitch moves under it", async () => {
   await cloud.time.pass(1000);
   expect(isStitched(cloud)).toBe(true);
   expect(stream.index).toHaveLength(3);
-  expect((await stream.segment(2))?.cues).toEqual(segments[2].cues);
+  expect((await cloud.time.run(stream.segment(2)))?.cues).toEqual(segments[2].cues);
 });
 
 test("a segment sent again in another spelling, after a write that half failed, is stored whole", async () => {
@@ -263,18 +264,80 @@ test("a live session's log comes from its room", async () => {
   expect(await api.get("/sessions/s/log")).toMatchObject({ kinds: ["join"], dropped: 0 });
 });
 
-test("locally, a check lets an export go first, and is still done", async () => {
+test("an export has a queue of its own, and a check in its isolate waits for it", async () => {
   const { cloud, api } = await startCloud({ access: "local" });
   disturb(cloud, "sandbox", (perform) => sleep(200).then(perform));
   const checked = async () => (await findSession(cloud.env, "s")).checked;
   await api.store(segments, "s");
   await cloud.time.pass(1000);
-  // With its message lost, only the check can bring the export on.
-  cloud.deliveries = () => [];
-  await hurry(cloud);
-  cloud.deliveries = () => [0];
-  await cloud.time.pass(1500);
-  expect([(await api.get("/sessions/s/export")).state, await checked()]).toEqual(["building", 0]);
+  cloud.env.JOBS.sendBatch = () => expect.unreachable();
+  await api.bytes(TABLE);
+  expect(await checked()).toBe(0);
   await cloud.time.pass(5 * MINUTE);
   expect([await checked(), cloud.printed]).toEqual([segments.length, []]);
+});
+
+/** Gives each stub a CPU budget, of which every replayed tick takes one. */
+function limitCpu(cloud, budget) {
+  const { get } = cloud.env.LOADER;
+  async function open() {
+    const line = await get().getEntrypoint().open();
+    let left = budget;
+    async function call(request) {
+      left -= request.method === "run" ? 10 : 0;
+      if (left < 0) throw new Error("Worker exceeded CPU time limit.");
+      return line.call(request);
+    }
+    return { ...line, call };
+  }
+  cloud.env.LOADER.get = () => ({ getEntrypoint: () => ({ open }) });
+}
+
+test("a long replay renews its CPU budget", async () => {
+  const { cloud, api } = await startCloud();
+  limitCpu(cloud, 300);
+  const long = await recordTally(1200);
+  await api.postBatch(long.map((segment) => moved(segment, "s")));
+  await api.bytes(TABLE);
+  await cloud.time.pass(MINUTE);
+  expect([(await findSession(cloud.env, "s")).checked, cloud.printed]).toEqual([long.length, []]);
+});
+
+test("a replay that runs out of CPU all the same does not blame the game", async () => {
+  const { cloud, api } = await startCloud();
+  limitCpu(cloud, 0);
+  await api.store(segments, "s");
+  expect(await api.get(TABLE)).toEqual(refused(503, "unavailable", "ran out of CPU time"));
+  await cloud.passWithCron(HOUR);
+  expect((await api.get("/sessions/s")).flags).toEqual([]);
+});
+
+test("with D1 down, a new isolate still serves the pages, a build's view and a reconnect", async () => {
+  const { cloud } = await startCloud();
+  cloud.restart();
+  disturb(cloud, "D1", () => sleep(DAY));
+  cloud.env.ROOMS.getByName = () => ({ fetch: async () => new Response("the room") });
+  const startedAt = Date.now();
+  for (const path of ["/play/tally", "/app/main.js", `/builds/${build.info.hash}/view`])
+    expect((await cloud.fetch(path)).status).toBe(200);
+  const socket = await cloud.fetch("/games/tally/rooms/r/socket?resume=x", {
+    headers: { Upgrade: "websocket" },
+  });
+  expect([await socket.text(), Date.now()]).toEqual(["the room", startedAt]);
+});
+
+test("reading a live session first has its room send what it holds, and a poll for a table still ends", async () => {
+  const { cloud, api } = await startCloud();
+  const unsent = (await recordTally(200)).map((segment) => JSON.stringify(moved(segment, "s")));
+  const flush = () => ingestFromRoom(cloud.env, { game: "tally", room: "r" }, unsent.splice(0, 1));
+  cloud.rooms.set("tally/r", { flush });
+  await cloud.time.run(flush());
+  expect((await api.get("/sessions/s")).segments).toBe(2);
+  expect(linesOf(await api.bytes("/sessions/s/recording")).at(-1).header.seq).toBe(2);
+  expect((await cloud.fetch(TABLE)).headers.get("ETag")).toMatch(/^"4-/);
+  await cloud.time.pass(10_000);
+  while ((await hurry(cloud)).status === 202) await cloud.time.pass(1000);
+  expect((await api.get("/sessions/s/export")).rev).toBe(5);
+  cloud.rooms.set("tally/r", { flush: () => Promise.reject(new Error("the room is restarting")) });
+  expect((await api.get("/sessions/s")).segments).toBe(5);
 });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { messageOf } from "../../room/errors.ts";
 import type { Env } from "../env.ts";
-import { findOverdue, type JobRequest, jobId } from "../store/jobs.ts";
+import { findOverdue, isExport, type JobRequest, jobId } from "../store/jobs.ts";
 
 /** A job that is due later than this is left to the overdue scan. */
 const MAX_DELAY_MS = 10 * 60_000;
@@ -15,17 +15,29 @@ export const messageSchema = z.object({ job: z.string() });
 /** The jobs that this isolate is running. Locally that is all of them, and one who waits need not keep asking D1. */
 export const runningHere = new Set<string>();
 
-async function send(env: Env, due: { job: string; delayMs: number }[]): Promise<void> {
+async function sendTo(queue: Queue, due: { job: string; delayMs: number }[]): Promise<void> {
   const messages = due
     .filter(({ delayMs }) => delayMs <= MAX_DELAY_MS)
     .map(({ job, delayMs }) => ({ body: { job }, delaySeconds: Math.max(0, Math.ceil(delayMs / 1000)) }));
   try {
     for (let start = 0; start < messages.length; start += MESSAGES_PER_BATCH) {
-      await env.JOBS.sendBatch(messages.slice(start, start + MESSAGES_PER_BATCH));
+      await queue.sendBatch(messages.slice(start, start + MESSAGES_PER_BATCH));
     }
   } catch (error) {
     console.warn(`the queue refused a message, so its job waits for the overdue scan: ${messageOf(error)}`);
   }
+}
+
+/** Exports have a queue of their own, since somebody waits for them. */
+async function send(env: Env, due: { job: string; delayMs: number }[]): Promise<void> {
+  await sendTo(
+    env.EXPORTS,
+    due.filter(({ job }) => isExport(job)),
+  );
+  await sendTo(
+    env.JOBS,
+    due.filter(({ job }) => !isExport(job)),
+  );
 }
 
 /** Tells the queue of jobs that are already in D1. It never fails. */

@@ -7,6 +7,7 @@ import { decodeBuild } from "../../room/sandbox/build.ts";
 import { allow, type RequestContext } from "../auth/access.ts";
 import type { Env } from "../env.ts";
 import { enqueueOverdue } from "../jobs/queue.ts";
+import { ensureStarted } from "../start.ts";
 import { openBuild, openBuildView } from "../store/builds.ts";
 import { sizedBody } from "../store/bytes.ts";
 import { storeBuild } from "../store/store-build.ts";
@@ -46,5 +47,16 @@ export const buildsRoutes = new Hono<{ Bindings: Env }>()
     await enqueueOverdue(c.env);
     return c.json({ stored: true, build: hash, ...(mended && { mended }) });
   })
-  .get("/builds/:hash", allow("read"), (c) => serve(c, openBuild, "private"))
-  .get("/builds/:hash/view", (c) => serve(c, openBuildView, "public"));
+  .get("/builds/:hash", allow("read"), (c) => serve(c, openBuild, "private"));
+
+/** The start is waited for only where R2 alone has no answer, as before the examples are published. */
+async function openViewEarly(env: Env, hash: string): ReturnType<typeof openBuildView> {
+  const view = await openBuildView(env, hash).catch(() => undefined);
+  if (view) return view;
+  await ensureStarted(env);
+  return openBuildView(env, hash);
+}
+
+export const buildViewRoutes = new Hono<{ Bindings: Env }>().get("/builds/:hash/view", (c) =>
+  serve(c, openViewEarly, "public"),
+);

@@ -4,6 +4,7 @@ import { TickreelError } from "../../room/errors.ts";
 import { KB, MAX_SEGMENT_BYTES } from "../../room/limits.ts";
 import { parseAs } from "../../room/parse.ts";
 import {
+  batchJson,
   type IngestBatch,
   type IngestBatchAnswer,
   ingestBatchSchema,
@@ -72,9 +73,8 @@ const roomIngestRoutes = new Hono<{ Bindings: Env }>()
 /** Stores a room's batch, given as JSON texts. It calls the route in process, since a request may make only 32 to Workers. */
 export async function ingestFromRoom(
   env: Env,
-  { game, room }: Omit<IngestBatch, "segments">,
+  address: Omit<IngestBatch, "segments">,
   pieces: string[],
 ): Promise<void> {
-  const body = `{"game":${JSON.stringify(game)},"room":${JSON.stringify(room)},"segments":[${pieces.join()}]}`;
-  await roomIngestRoutes.request(INGEST_PATH, { method: "POST", body }, env);
+  await roomIngestRoutes.request(INGEST_PATH, { method: "POST", body: batchJson(address, pieces) }, env);
 }

@@ -1,7 +1,8 @@
 import { RpcTarget, WorkerEntrypoint } from "cloudflare:workers";
 import type { LoadedGame } from "../../room/abi/simulation.ts";
-import { type PortReply, type PortRequest, serveGame } from "../../room/sandbox/port.ts";
+import { type Port, type PortRequest, serveGame } from "../../room/sandbox/port.ts";
 import { decodeMessage, encodeMessage } from "../../room/sandbox/wire.ts";
+import { serveInTurns } from "./serve-in-turns.ts";
 
 /* The script that runs beside a build, inside its sandbox. `npm run build` bundles it as text. */
 
@@ -12,16 +13,23 @@ const IDLE_MS = 5 * 60_000;
 export function guest(load: () => LoadedGame): unknown {
   const serve = serveGame(load, IDLE_MS);
 
-  class Line extends RpcTarget {
-    call(request: PortRequest): PortReply {
-      return serve(request);
+  class PortStub extends RpcTarget {
+    readonly #port: Port;
+
+    constructor(port: Port) {
+      super();
+      this.#port = port;
+    }
+
+    call(request: PortRequest): ReturnType<Port> {
+      return this.#port(request);
     }
   }
 
   return class extends WorkerEntrypoint {
     /** For the platform. Calls on what this returns are one invocation, and are not billed one by one. */
-    open(): Line {
-      return new Line();
+    open(purpose: "room" | "job"): PortStub {
+      return new PortStub(purpose === "job" ? serveInTurns(serve) : serve);
     }
 
     /** For the CLI, which is in another process. */

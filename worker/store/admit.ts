@@ -13,7 +13,7 @@ import { labelSession } from "./labels.ts";
 import { addressOf, type IndexEntry, NO_TRACK, type Piece, type PieceContent, sumsOf } from "./piece.ts";
 import { chainOf } from "./retention-order.ts";
 import { batches, games, sessions, tombstones, tracks } from "./schema.ts";
-import { addToSums, arrivalOf, type SessionChange, type SessionRow } from "./sessions.ts";
+import { addToSums, arrivalOf, forgetCheck, type SessionChange, type SessionRow } from "./sessions.ts";
 
 /** The producers whose cut a session remembers. */
 export const MAX_TRACK_CUTS = 16;
@@ -221,6 +221,7 @@ export async function admitBatch(
         ...(facts.some(({ flags }) => flags.length > 0) && { flagged: true }),
       })
       .where(eq(sessions.id, target.id)),
+    ...(batch.mended.size > 0 ? forgetCheck(db, target.id) : []),
     ...joinChain(db, target, segments),
     ...advanceTracks(db, target, added),
     ...labelSession(db, target.id, facts),

@@ -1,4 +1,4 @@
-import { and, eq, gt, inArray, isNotNull, isNull, like, lt, lte, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, isNotNull, isNull, lt, lte, or, type SQL, sql } from "drizzle-orm";
 import type { TickreelError } from "../../room/errors.ts";
 import { randomName } from "../../room/names.ts";
 import type { Env } from "../env.ts";
@@ -19,6 +19,10 @@ export function jobId(task: Task): string {
   if (task.kind === "export") return `export:${task.session}:${task.name}:${task.fromTick}-${task.toTick}`;
   if (task.kind === "sweep") return `sweep:${task.game}`;
   return "session" in task ? `${task.kind}:${task.session}` : task.kind;
+}
+
+export function isExport(id: string): boolean {
+  return id.startsWith("export:");
 }
 
 function noLaterThan(time: number): SQL {
@@ -88,12 +92,6 @@ function whereOverdue(): SQL | undefined {
 export async function findOverdue(env: Env, limit: number): Promise<string[]> {
   const rows = await database(env).select({ id: jobs.id }).from(jobs).where(whereOverdue()).limit(limit);
   return rows.map(({ id }) => id);
-}
-
-/** The task of an export that waits for its turn, if any does. */
-export async function findDueExport(env: Env): Promise<Task | undefined> {
-  const due = and(whereOverdue(), like(jobs.id, "export:%"));
-  return (await database(env).select({ task: jobs.task }).from(jobs).where(due).limit(1).get())?.task;
 }
 
 export function findJob(env: Env, id: string): Promise<Job | undefined> {

@@ -1,10 +1,12 @@
 import { messageOf } from "../../room/errors.ts";
-import { MB } from "../../room/limits.ts";
+import { KB, MB } from "../../room/limits.ts";
 import type { ByteSource } from "../../room/recording/gzip.ts";
 import type { Env } from "../env.ts";
 
 /** R2's smallest. Every part but the last must have the same size. */
 const PART_BYTES = 5 * MB;
+/** Most files fit in this, and need no room for a whole part. */
+const FIRST_PART_BYTES = 64 * KB;
 const WINDOW_BYTES = MB;
 /** R2's code for a range that starts past the end of its object. */
 const INVALID_RANGE = "(10039)";
@@ -49,7 +51,7 @@ export function sourceOfObject(env: Env, key: string, size: number): ByteSource 
 export async function putChunks(env: Env, key: string, chunks: AsyncIterable<Uint8Array>): Promise<number> {
   const parts: R2UploadedPart[] = [];
   let upload: R2MultipartUpload | undefined;
-  const part = new Uint8Array(PART_BYTES);
+  let part = new Uint8Array(FIRST_PART_BYTES);
   let filled = 0;
   try {
     for await (let chunk of chunks) {
@@ -60,6 +62,11 @@ export async function putChunks(env: Env, key: string, chunks: AsyncIterable<Uin
           filled = 0;
         }
         const taken = chunk.subarray(0, PART_BYTES - filled);
+        if (filled + taken.length > part.length) {
+          const whole = new Uint8Array(PART_BYTES);
+          whole.set(part);
+          part = whole;
+        }
         part.set(taken, filled);
         filled += taken.length;
         chunk = chunk.subarray(taken.length);

@@ -1,3 +1,4 @@
+import { Turns } from "../../room/give-way.ts";
 import { KB, MAX_SEGMENT_BYTES, MB } from "../../room/limits.ts";
 import { readMember, sourceOfBytes } from "../../room/recording/gzip.ts";
 import type { Env } from "../env.ts";
@@ -54,6 +55,7 @@ export class PieceReader {
   /** The least recently used comes first. */
   readonly #cache = new Map<Extent, Promise<Uint8Array<ArrayBuffer> | undefined>>();
   #cachedBytes = 0;
+  readonly #turns = new Turns();
   /** The keys of objects that are gone, and whose pieces were already looked for elsewhere. */
   readonly #lost = new Set<string>();
 
@@ -80,6 +82,8 @@ export class PieceReader {
 
   /** A piece's line of JSON. Resolves to nothing when the bytes are gone or damaged. */
   async line(piece: Piece): Promise<Uint8Array | undefined> {
+    // With the bytes at hand, a reader of many pieces would otherwise never leave the thread.
+    await this.#turns.wait();
     const bytes = await this.member(piece);
     const member = bytes && (await readMember(sourceOfBytes(bytes), 0, MAX_SEGMENT_BYTES + 1));
     return typeof member === "object" ? member.data : undefined;

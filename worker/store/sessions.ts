@@ -6,7 +6,7 @@ import type { Flag } from "../../room/protocol/session.ts";
 import { nameSchema, OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import type { SessionHeader } from "../../room/recording/stream.ts";
 import type { Env } from "../env.ts";
-import { database } from "./database.ts";
+import { type Database, database, runBatch, type Statement } from "./database.ts";
 import { builds, flags, sessions, tombstones } from "./schema.ts";
 
 /** How long a session with no final segment counts as live after its room was last heard from. */
@@ -128,19 +128,31 @@ export async function setKept(env: Env, session: Session, kept: boolean): Promis
   return row;
 }
 
-/** Notes that a session was verified, and flags it if it did not replay. */
-export async function recordCheck(env: Env, session: Session, flag: Flag | undefined): Promise<void> {
-  const db = database(env);
-  const { arrival } = session;
-  await db.batch([
+/** The statements that put a check's finding, or none, in the place of the last one. */
+function replaceFinding(db: Database, arrival: SQL<number> | number, flag?: Flag): Statement[] {
+  return [
     db.delete(flags).where(and(eq(flags.session, arrival), eq(flags.kind, "divergence"))),
     ...(flag ? [db.insert(flags).values({ session: arrival, ...flag })] : []),
     db
       .update(sessions)
-      .set({
-        checked: revisionOf(session),
-        flagged: sql`exists (select 1 from flags where session = ${arrival})`,
-      })
+      .set({ flagged: sql`exists (select 1 from flags where session = ${arrival})` })
       .where(eq(sessions.arrival, arrival)),
+  ];
+}
+
+/** The statements that drop what the check found in a session that has since been mended. It is checked again. */
+export function forgetCheck(db: Database, id: string): Statement[] {
+  return replaceFinding(db, arrivalOf(id));
+}
+
+/** Notes that a session was verified, and flags it if it did not replay. */
+export function recordCheck(env: Env, session: Session, flag: Flag | undefined): Promise<void> {
+  const db = database(env);
+  return runBatch(env, [
+    ...replaceFinding(db, session.arrival, flag),
+    db
+      .update(sessions)
+      .set({ checked: revisionOf(session) })
+      .where(eq(sessions.arrival, session.arrival)),
   ]);
 }

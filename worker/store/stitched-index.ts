@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { TickreelError } from "../../room/errors.ts";
+import { Turns } from "../../room/give-way.ts";
 import { hashBytes } from "../../room/hash.ts";
 import { MAX_SEGMENT_BYTES } from "../../room/limits.ts";
 import { scanMembers } from "../../room/recording/gzip.ts";
@@ -58,11 +59,13 @@ async function describeLine(line: Uint8Array): Promise<Omit<IndexEntry, "offset"
  */
 export async function rebuildIndex(env: Env, session: SessionRow): Promise<Piece[]> {
   const found: Piece[] = [];
+  const turns = new Turns();
   for await (const page of listUnder(env, piecesPrefix(session))) {
     for (const { key, size } of page.filter(({ key }) => isStitchedKey(key))) {
       const source = sourceOfObject(env, key, size);
       for await (const { start: offset, member } of scanMembers(source, MAX_SEGMENT_BYTES + 1)) {
         if (typeof member !== "object") continue;
+        await turns.wait();
         const entry = await describeLine(member.data);
         if (entry) found.push({ ...entry, key, offset, bytes: member.end - offset });
       }

@@ -36,12 +36,16 @@ test("deploy creates what is absent, and a second run creates nothing and keeps 
   const [main, jobs] = [account.scripts.get("arcade"), account.scripts.get("arcade-jobs")];
   expect(main?.modules).toEqual(["index.js", "parquet_wasm_bg.wasm"]);
   for (const script of [main, jobs]) {
-    expect(script?.metadata).toMatchObject({ limits: { cpu_ms: 300_000 } });
+    expect(script?.metadata).toMatchObject({
+      limits: { cpu_ms: 300_000, subrequests: 10_000_000 },
+      observability: { enabled: true, logs: { invocation_logs: false } },
+    });
     expect(script?.metadata.bindings).toEqual(
       expect.arrayContaining([
         expect.objectContaining({ name: "DB", id: account.databases[0].uuid }),
         expect.objectContaining({ name: "BUCKET", bucket_name: "arcade" }),
         expect.objectContaining({ name: "JOBS", queue_name: "arcade-jobs" }),
+        expect.objectContaining({ name: "EXPORTS", queue_name: "arcade-exports" }),
         expect.objectContaining({ name: "LOADER", type: "worker_loader" }),
       ]),
     );
@@ -51,6 +55,11 @@ test("deploy creates what is absent, and a second run creates nothing and keeps 
   expect(jobs?.metadata.bindings).toContainEqual(
     expect.objectContaining({ name: "ROOMS", script_name: "arcade" }),
   );
+  expect(main?.metadata.bindings).toContainEqual({
+    name: "TICKREEL_EXAMPLES",
+    type: "plain_text",
+    text: "false",
+  });
   expect([...account.crons.keys()]).toEqual(["arcade"]);
 
   const second = await runCli(["deploy", "--name", "arcade", "--json"], { env });
@@ -58,11 +67,13 @@ test("deploy creates what is absent, and a second run creates nothing and keeps 
   expect(account).toMatchObject({
     databases: [{ name: "arcade" }],
     buckets: ["arcade"],
+    localUploads: new Map([["arcade", true]]),
     queues: [
       {
         queue_name: "arcade-jobs",
         consumers: [{ script: "arcade-jobs", dead_letter_queue: "arcade-jobs-dead" }],
       },
+      { queue_name: "arcade-exports", consumers: [{ script: "arcade-jobs" }] },
       { queue_name: "arcade-jobs-dead", consumers: [{ script: "arcade-jobs" }] },
     ],
     migrations: readdirSync(join(PACKAGE_ROOT, "migrations")).filter((name) => name.endsWith(".sql")),

@@ -110,20 +110,17 @@ test("dev does not start on a game that does not compile, or on two games of one
   });
 });
 
-test("a script's SIGINT to the whole group also leaves no server, ends the session, and says what it may lack", async () => {
+test("a script's SIGINT to the whole group also leaves no server, and loses no input", async () => {
   const { cwd } = hopperProject();
   const dev = await startDev(["game"], { cwd, detached: true });
   const ann = await connectPlayer(dev.url, "hopper", "first", { name: "ann" });
+  const sentAt = ann.tick;
   ann.input({ type: "jump" });
-  await expect.poll(() => dev.stdout).toContain(`Session ${ann.welcome.session}`);
-  await ann.until(({ tick }) => tick > 60);
+  await ann.until(({ tick }) => tick > sentAt + 10);
 
   process.kill(-Number(dev.child.pid), "SIGINT");
   await dev.exited;
-  expect(dev).toMatchObject({
-    code: 0,
-    stderr: expect.stringMatching(/^[^\n]*may lack their last second\.\n$/),
-  });
+  expect(dev).toMatchObject({ code: 0, stderr: "" });
   expect(await isServing(dev.url)).toBe(false);
   const { sessions } = (await runCli(["sessions", "--json"], { cwd })).json;
   expect(sessions).toMatchObject([{ id: ann.welcome.session, inputs: 1, live: false, complete: true }]);

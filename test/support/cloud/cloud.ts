@@ -54,11 +54,12 @@ const forever = () => new Promise(() => {});
  */
 export class Cloud {
   time = new Timeline();
-  database = new StrictDatabase(this);
+  database: StrictDatabase;
   bucket = new StrictBucket(this);
   /** The limits that were passed. The Worker may swallow the error, so tests look here. */
   violations = [];
-  printed = [];
+  /** The arguments of each call to the console. */
+  #logged = [];
   /** By "<game>/<room>". */
   rooms = new Map();
   /** Stands around every call to a service. */
@@ -70,28 +71,42 @@ export class Cloud {
   #game;
   #invocations = new AsyncLocalStorage();
   #killed;
+  #undo = [];
 
-  /** Every build runs as `game`, a `defineGame` value. */
-  constructor(game, { access = "deployed" } = {}) {
+  /** Every build runs as `game`, a `defineGame` value. `database` is that of an earlier cloud, to use again. */
+  constructor(game, { access = "deployed", database = undefined } = {}) {
     this.#game = loadPlain(game);
     this.access = access;
+    this.database = database?.reuse(this) ?? new StrictDatabase(this);
     for (const level of ["log", "warn", "error"]) {
-      vi.spyOn(console, level).mockImplementation((...parts) => this.printed.push(format(...parts)));
+      this.replace(console, level, (...parts) => this.#logged.push(parts));
     }
     // The real one finishes on another thread, at a moment that no seed decides.
-    vi.spyOn(crypto.subtle, "digest").mockImplementation(async (_, bytes) =>
+    this.replace(crypto.subtle, "digest", async (_, bytes) =>
       createHash("sha256").update(bytes).digest(),
     );
     this.restart();
   }
 
-  close() {
+  /** The lines that the Worker has printed. */
+  get printed() {
+    return this.#logged.map((parts) => format(...parts));
+  }
+
+  /** Replaces a method until `close`. A spy would remember every call, for thousands of seeds. */
+  replace(object, name: string, method) {
+    const original = object[name];
+    object[name] = method;
+    this.#undo.unshift(() => Object.assign(object, { [name]: original }));
+  }
+
+  close({ keepDatabase = false } = {}) {
     this.#killed.resolve();
     this.env = undefined;
     this.#invocations.disable();
     this.time.close();
-    this.database.sqlite.close();
-    vi.restoreAllMocks();
+    if (!keepDatabase) this.database.sqlite.close();
+    for (const undo of this.#undo) undo();
   }
 
   /** Everything that is running stops where it is, and the queue's messages are lost. */
@@ -110,6 +125,7 @@ export class Cloud {
       DB: this.database,
       BUCKET: this.bucket,
       JOBS: { sendBatch: (messages) => this.#send(messages) },
+      EXPORTS: { sendBatch: (messages) => this.#send(messages) },
       LOADER: { get: () => ({ getEntrypoint: () => ({ open: async () => line }) }) },
       ROOMS: {
         getByName: (name) => ({
@@ -174,6 +190,7 @@ export class Cloud {
       const response = await worker.fetch(
         new Request(new URL(path, "http://localhost"), { ...init, headers }),
         env,
+        { waitUntil() {} },
       );
       return new Response(response.body && (await response.arrayBuffer()), response);
     });

@@ -9,12 +9,24 @@ export class StrictDatabase {
   history = undefined;
   /** Changes statements before they run, to plant a bug. */
   rewrite = (sql: string) => sql;
+  /** Called inside the transaction. */
+  afterStatement = (_sql: string) => {};
   #cloud;
   #prepared = new Map();
 
   constructor(cloud) {
     this.#cloud = cloud;
     this.sqlite.run("pragma foreign_keys = on");
+  }
+
+  /** Empties it for another cloud. Its tables and its compiled statements stay, which saves much of a seed's time. */
+  reuse(cloud) {
+    const tables = this.rows("select name from sqlite_master where type = 'table' and name != 'd1_migrations'");
+    for (const { name } of tables) this.rows(`delete from ${name}`);
+    this.#cloud = cloud;
+    this.rewrite = (sql) => sql;
+    this.afterStatement = () => {};
+    return this;
   }
 
   /** For a test's own look at the tables. */
@@ -55,12 +67,14 @@ export class StrictDatabase {
     }
     return cloud.call("D1", () => {
       this.history?.push(...statements);
-      this.sqlite.run("begin");
+      this.rows("begin");
       try {
-        const results = statements.map(({ sql, params }) => ({
-          results: this.#query(this.rewrite(sql), params, readRow),
-        }));
-        this.sqlite.run("commit");
+        const results = statements.map(({ sql, params }) => {
+          const rows = this.#query(this.rewrite(sql), params, readRow);
+          this.afterStatement(sql);
+          return { results: rows };
+        });
+        this.rows("commit");
         return results;
       } catch (error) {
         this.sqlite.run("rollback");

@@ -42,8 +42,8 @@ const { hash: _, ...manifest } = plainSandbox(tally).info;
 export const build = await encodeBuild({ manifest, code: "", wasm: {}, view: null, assets: {} });
 
 /** Ten ticks to a segment, and a keyframe in every second one. */
-export async function recordTally(ticks: number) {
-  const adds = Array.from({ length: Math.floor(ticks / 7) }, (_, n) =>
+export async function recordTally(ticks: number, { inputs = true } = {}) {
+  const adds = Array.from({ length: inputs ? Math.floor(ticks / 7) : 0 }, (_, n) =>
     input(7 * n + 2, "a", { type: "add", n }),
   );
   return (await recordSession(plainSandbox(tally, build.info.hash), { ticks, cues: [join(1, "a"), ...adds] }))

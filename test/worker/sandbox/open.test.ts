@@ -11,7 +11,7 @@ import { buildProbe, COUNTER_WASM } from "../../support/game-folder.ts";
 /** A Worker that runs the scene named by the path, on the build in the body. */
 const SCENES = `
 import { TickreelError } from "./room/errors.ts";
-import { decodeBuild } from "./room/recording/build.ts";
+import { decodeBuild } from "./room/sandbox/build.ts";
 import { openSandbox } from "./worker/sandbox/open.ts";
 
 const to = (toTick) => ({ toTick, cues: [] });
@@ -41,6 +41,14 @@ const scenes = {
     const missing = () => Promise.reject(new TickreelError("build-missing", "not yet"));
     const code = await open("job", missing).create(1).catch((error) => error.code);
     return [code, (await (await open("job").create(1)).run(to(1))).tick];
+  },
+  async sharing(open) {
+    const simulation = await open("job").create(1);
+    let turns = 0;
+    const timer = setInterval(() => turns++, 1);
+    const { tick } = await simulation.run(to(8));
+    clearInterval(timer);
+    return { tick, turns };
   },
   traceSetup: (open) => open("job").traceSetup(1).catch((error) => error.code),
 };
@@ -92,6 +100,20 @@ test("rooms of one build share an isolate, and jobs have another", async () => {
 
 test("a build that could not be fetched keeps that error's code, and loads on the next try", async () => {
   expect(await play("retry", await buildProbe("world.globals.out = 1;"))).toEqual(["build-missing", 1]);
+});
+
+test("a job's replay lets others run between slow ticks", async () => {
+  const spin = "for (const until = globalThis.Date.now() + 20; globalThis.Date.now() < until; );";
+  const build = await withCode(`() => ({ abi: 2, create() {
+    const lists = { checksums: [], log: [], failures: [], refusals: [], unsupported: [] };
+    let tick = 0;
+    return { run({ toTick }) {
+      for (; tick < toTick; tick++) ${spin}
+      return { tick, ...lists };
+    } };
+  } })`);
+  const { tick, turns } = await play("sharing", build);
+  expect([tick, turns >= 7]).toEqual([8, true]);
 });
 
 test("a build whose code is not JavaScript is refused", async () => {

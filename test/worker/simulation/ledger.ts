@@ -74,7 +74,7 @@ export class Ledger {
       expect(report.faithful, `an export is wrong: ${id}`).toBe(true);
   }
 
-  /** For when the faults have ended and everything has settled. */
+  /** For when the faults have ended and everything has settled. Gives the sessions that are left. */
   async audit(cloud, api, maxSessions: number) {
     expect(this.#broken).toEqual([]);
     const listed = new Map((await api.get("/sessions")).sessions.map((item) => [item.id, item]));
@@ -100,7 +100,9 @@ export class Ledger {
         inputs,
         complete: true,
         gaps: [],
-        flagged: false,
+        flags: segments.flatMap(({ log }) =>
+          log.filter(({ kind }) => kind === "report").map(({ kind }) => ({ kind })),
+        ),
       });
       this.expectExport(id)(await api.bytes(`/sessions/${id}/export.parquet`));
     }
@@ -117,5 +119,6 @@ export class Ledger {
       "a job never ran",
     ).toEqual([]);
     expect(cloud.violations).toEqual([]);
+    return [...listed.values()];
   }
 }

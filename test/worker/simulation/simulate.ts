@@ -1,17 +1,25 @@
-import { expect, vi } from "vitest";
+import { expect } from "vitest";
 import { sleep } from "../../../worker/sleep.ts";
 import { Cloud } from "../../support/cloud/cloud.ts";
 import { publishTally, recordTally, tally } from "../../support/cloud/tally.ts";
 import { moved, trackOf } from "../../support/ingest.ts";
+import { BuildLedger, SAVES } from "./builds.ts";
 import { Dice, injectFaults } from "./faults.ts";
 import { HostedRoom } from "./hosted-room.ts";
 import { Ledger } from "./ledger.ts";
+import { watchSweepOrder } from "./sweep-order.ts";
 
 const STORM_MS = 30_000;
 const MAX_SESSIONS = 3;
 /** Four ticks, which allows for a sandbox that is lost a few times in a row. */
 const MAX_STALL_MS = 2000;
-const recorded = await recordTally(40);
+const HOUR_MS = 3_600_000;
+
+const played = await recordTally(40);
+const unplayed = await recordTally(40, { inputs: false });
+const report = { ...played[0].log[0], tick: 15, kind: "report", by: "room", facts: "{}" };
+const reported = unplayed.with(1, { ...unplayed[1], log: [report] });
+const RECORDINGS = [played, unplayed, reported];
 
 /** Plays, drops, resumes and leaves. */
 async function player({ dice, until }, room) {
@@ -32,24 +40,42 @@ async function player({ dice, until }, room) {
   }
 }
 
-/** Sends a session over HTTP: out of order, some of it twice at once, and each piece until it is answered. */
-async function sender({ cloud, dice, ledger }, id) {
+/** Sends a session over HTTP, after its build: in batches that overlap and come out of order, each until it is answered. */
+async function sender({ cloud, dice, ledger, builds }, id) {
   await sleep(dice.below(STORM_MS / 2));
-  const pieces = [...recorded.map((segment) => moved(segment, id, { startedAt: Date.now() })), trackOf(id)];
-  async function send(piece) {
+  const save = dice.pick(SAVES);
+  while (!(await builds.send(save))) await sleep(500);
+  const header = { startedAt: Date.now(), build: save.info.hash };
+  const pieces = [...dice.pick(RECORDINGS).map((segment) => moved(segment, id, header)), trackOf(id)];
+  const batches = [[], [], []];
+  for (const piece of [...pieces, dice.pick(pieces), dice.pick(pieces)]) dice.pick(batches).push(piece);
+  async function send(batch) {
     await sleep(dice.below(STORM_MS / 3));
-    const body = JSON.stringify({ game: "tally", room: "http", segment: piece });
+    const contents = batch.length === 1 ? { segment: batch[0] } : { segments: batch };
+    const body = JSON.stringify({ game: "tally", room: "http", ...contents });
     for (let status = 500; status >= 500; await sleep(500)) {
       status = 500;
+      let posting: Promise<void> | undefined;
       const post = async () => {
         ({ status } = await cloud.request("/sessions/ingest", { method: "POST", body }));
         if (status !== 200) throw new Error("not acknowledged");
       };
-      await ledger.ingest(piece, post).catch(() => {});
+      await Promise.allSettled(batch.map((piece) => ledger.ingest(piece, () => (posting ??= post()))));
       ledger.check([200, 410, 500].includes(status), `ingest answered ${status}`);
     }
   }
-  await Promise.all([...pieces, dice.pick(pieces), dice.pick(pieces)].map(send));
+  await Promise.all(batches.filter((batch) => batch.length > 0).map(send));
+}
+
+/** Publishes a save now and then, as the earlier ones come of age for the sweep. */
+async function publisher({ cloud, dice, ledger, builds, until }) {
+  for (await sleep(dice.below(25_000)); Date.now() < until; await sleep(dice.below(25_000))) {
+    const save = dice.pick(SAVES);
+    if (!(await builds.send(save))) continue;
+    const body = JSON.stringify({ build: save.info.hash });
+    const response = await cloud.request("/games/tally", { method: "PUT", body }).catch(() => undefined);
+    ledger.check(response?.status !== 409, "a build was lost: it could not be published");
+  }
 }
 
 /** Keeps, unkeeps, deletes, sweeps and exports, without waiting for one before the next. */
@@ -105,39 +131,56 @@ async function restarter({ cloud, dice, until, counts }) {
   }
 }
 
+let database: Cloud["database"] | undefined;
+
 /** Runs one seed, and rejects if the platform breaks a promise. `plant` may put a bug in first. */
 export async function simulate(seed: number, plant = (_cloud) => {}) {
   const dice = new Dice(seed);
-  const cloud = new Cloud(tally);
-  vi.spyOn(crypto, "getRandomValues").mockImplementation((array) => {
+  const cloud = new Cloud(tally, { database });
+  database = cloud.database;
+  cloud.replace(crypto, "getRandomValues", (array) => {
     for (const index of array.keys()) array[index] = dice.below(2 ** 32);
     return array;
   });
   try {
     const api = await publishTally(cloud);
     await api.call("PUT", "/games/tally/retention", { maxSessions: MAX_SESSIONS });
+    for (const { info, bytes } of SAVES.slice(0, 2))
+      await api.bytes(`/builds/${info.hash}`, { method: "PUT", body: bytes });
+    await cloud.time.pass(HOUR_MS - dice.below(STORM_MS / 2));
     plant(cloud);
     const ledger = new Ledger();
-    const counts = { faults: 0, restarts: 0 };
-    const world = { cloud, dice, ledger, counts, until: Date.now() + STORM_MS };
+    const builds = new BuildLedger(cloud);
+    const counts = { faults: 0, restarts: 0, swept: 0 };
+    watchSweepOrder(cloud, ledger, counts);
+    const world = { cloud, dice, ledger, builds, counts, until: Date.now() + STORM_MS };
     const room = new HostedRoom(cloud, dice, "live", (piece, send) => ledger.ingest(piece, send));
 
     const calm = injectFaults(cloud, dice, counts);
     const senders = ["one", "two", "three"].map((id) => sender(world, id));
     await cloud.time.run(
-      Promise.all([player(world, room), player(world, room), owner(world), restarter(world), ...senders]),
+      Promise.all([
+        player(world, room),
+        player(world, room),
+        owner(world),
+        publisher(world),
+        restarter(world),
+        ...senders,
+      ]),
     );
     calm();
 
     await cloud.passWithCron(20 * 60_000, 2);
+    await builds.auditNew();
     await cloud.time.run(cloud.cron("17 3 * * *"));
-    await cloud.passWithCron(3 * 3_600_000, 3);
-    await ledger.audit(cloud, api, MAX_SESSIONS);
+    await cloud.passWithCron(3 * HOUR_MS, 3);
+    const sessions = await ledger.audit(cloud, api, MAX_SESSIONS);
+    await builds.auditSettled(api, sessions);
     expect(room.longestStallMs, "play stopped").toBeLessThanOrEqual(MAX_STALL_MS);
     expect(room.isForgotten, "the room still holds something").toBe(true);
     const acknowledged = [...ledger.sessions.values()].reduce((sum, each) => sum + each.acknowledged.size, 0);
     return { ...counts, acknowledged, sessions: ledger.sessions.size, exports: ledger.exportCount };
   } finally {
-    cloud.close();
+    cloud.close({ keepDatabase: true });
   }
 }

@@ -42,6 +42,17 @@ test.each([
     rewriting('"batches"."arrival" <= ?', "?"),
     "a segment was lost",
   ],
+  ["two batches take one address", rewriting("batches.arrival > ?", "0 > ?"), "segments"],
+  [
+    "the sweep takes the oldest",
+    rewriting(/order by worth, latest/g, "order by latest"),
+    "took the wrong session",
+  ],
+  [
+    "the sweep of builds purges what another build shares",
+    rewriting("where key = released.key", "where false"),
+    "a build was lost",
+  ],
 ])("it catches a planted bug: %s", async (_, plant, finding) => {
   const findings = [];
   for (let seed = 1; seed <= SEEDS_TO_FIND_A_BUG && !findings.join().includes(finding); seed++) {
