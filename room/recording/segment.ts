@@ -97,9 +97,11 @@ const segmentSchema = segmentShape.superRefine((segment, context) => {
   if (message) context.addIssue({ code: "custom", message });
 });
 
+const anyFormatSchema = z.object({ header: z.object({ format: z.string() }) });
+
 /** The `format` in the header of a segment or a track, before anything else is known of it. */
 export function headerFormat(json: unknown): string | undefined {
-  return z.object({ header: z.object({ format: z.string() }) }).safeParse(json).data?.header.format;
+  return anyFormatSchema.safeParse(json).data?.header.format;
 }
 
 /** Checks and unpacks a segment that `JSON.parse` gave. */

@@ -50,7 +50,10 @@ function workerCode(build: Build, cpuMs: number): WorkerLoaderWorkerCode {
   };
 }
 
-async function openStub(loader: WorkerLoader, { info, purpose, fetchBuild }: SandboxOptions): Promise<PortStub> {
+async function openStub(
+  loader: WorkerLoader,
+  { info, purpose, fetchBuild }: SandboxOptions,
+): Promise<PortStub> {
   guestVersion ??= await hashBytes(new Uint8Array(new TextEncoder().encode(guestScript)));
   const name = `${purpose}-${info.hash}-${guestVersion.slice(0, 16)}`;
   const failures = failedLoads.get(name) ?? 0;

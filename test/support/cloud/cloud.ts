@@ -82,9 +82,7 @@ export class Cloud {
       this.replace(console, level, (...parts) => this.#logged.push(parts));
     }
     // The real one finishes on another thread, at a moment that no seed decides.
-    this.replace(crypto.subtle, "digest", async (_, bytes) =>
-      createHash("sha256").update(bytes).digest(),
-    );
+    this.replace(crypto.subtle, "digest", async (_, bytes) => createHash("sha256").update(bytes).digest());
     this.restart();
   }
 

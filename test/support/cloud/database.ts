@@ -21,7 +21,9 @@ export class StrictDatabase {
 
   /** Empties it for another cloud. Its tables and its compiled statements stay, which saves much of a seed's time. */
   reuse(cloud) {
-    const tables = this.rows("select name from sqlite_master where type = 'table' and name != 'd1_migrations'");
+    const tables = this.rows(
+      "select name from sqlite_master where type = 'table' and name != 'd1_migrations'",
+    );
     for (const { name } of tables) this.rows(`delete from ${name}`);
     this.#cloud = cloud;
     this.rewrite = (sql) => sql;

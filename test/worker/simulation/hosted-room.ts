@@ -125,7 +125,7 @@ export class HostedRoom {
       },
       register: () => sleep(1),
       announce: () => sleep(1),
-      warn: (what, cause) => cloud.printed.push(`${what}: ${cause}`),
+      warn: (what, cause) => console.warn(`${what}: ${cause}`),
     };
   }
 }
