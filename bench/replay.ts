@@ -1,56 +1,67 @@
-import { deepStrictEqual } from "node:assert/strict";
+import { deepStrictEqual, ok } from "node:assert/strict";
+import sumo from "../games/sumo/game.ts";
 import type { EntityData } from "../room/abi/snapshot.ts";
+import type { Game } from "../room/engine/game.ts";
+import { pinnedMath } from "../room/engine/pinned/math.ts";
 import { Playback } from "../room/replay/playback.ts";
 import narrow from "./games/narrow/game.ts";
 import reference from "./games/reference/game.ts";
 import { medians, type Row, timed } from "./measure.ts";
+import { playOnPlainObjects } from "./plain-world.ts";
 import { NARROW, REFERENCE, recordScenario, type Scenario, type Session } from "./session.ts";
 
-type Systems = Record<string, (world: never) => void>;
+const SUMO: Scenario = { folder: "games/sumo", seconds: 600, bots: 4 };
+const TILES: Scenario = { folder: "bench/games/tiles", seconds: 600 };
 
-/** The game's systems on plain objects, with no engine. Gives the entities as they end. */
-function loop(systems: Systems, { segments, ticks, build }: Session): EntityData[] {
-  // A literal's worth of properties, as an author would write it: `JSON.parse` gives objects of one fast shape.
-  const entities: EntityData[] = JSON.parse(JSON.stringify(segments[0]?.keyframe?.entities));
-  const { entities: kinds, tickRate } = build.info.description;
-  const byDef = new Map(
-    Object.keys(kinds).map((def) => [def, entities.filter((entity) => entity.def === def)]),
-  );
-  // The benchmark's systems use no more of the world than this.
-  const world = { dt: 1 / tickRate, all: (def: string) => byDef.get(def) } as never;
-  const steps = Object.values(systems);
-  for (let tick = 1; tick <= ticks; tick++) for (const step of steps) step(world);
-  return entities;
-}
-
-async function replay({ stream, sandbox }: Session): Promise<EntityData[]> {
+/** Replays a session, checking its checksums, and then gives what `read` finds. */
+async function replay<T>(
+  { stream, sandbox }: Session,
+  read?: (playback: Playback) => Promise<T>,
+): Promise<T | undefined> {
   const playback = new Playback(stream, sandbox);
   for await (const _step of playback.play());
-  const { entities } = await playback.simulation.snapshot();
+  const found = await read?.(playback);
   await playback.close();
   deepStrictEqual(playback.fidelity.divergences, []);
-  return entities;
+  return found;
 }
 
-async function compare(name: string, scenario: Scenario, systems: Systems = {}): Promise<Row> {
+async function compare(name: string, scenario: Scenario, game: object, atMost: number): Promise<Row> {
   const session = await recordScenario(scenario);
-  deepStrictEqual(await replay(session), loop(systems, session));
-  const { ours, baseline } = await medians(5, {
+  const keyframe = session.segments[0]?.keyframe;
+  ok(keyframe);
+  const cues = session.segments.flatMap((segment) => segment.cues);
+  // Every game is a `Game`, but for the types of its own fields.
+  const loop = (): EntityData[] => playOnPlainObjects(game as Game, keyframe, cues, session.ticks);
+  deepStrictEqual((await replay(session, ({ simulation }) => simulation.snapshot()))?.entities, loop());
+  const { ours, baseline } = await medians(7, {
     ours: () => timed(() => replay(session)),
-    baseline: () => timed(() => loop(systems, session)),
+    baseline: () => timed(loop),
   });
   const what = `Replay with checksums, ${name} (in Node)`;
+  return { what, ours, against: "its code on plain objects", baseline, unit: "ms", target: { atMost } };
+}
+
+async function changeOneCell(): Promise<Row> {
+  const session = await recordScenario(TILES);
+  const { ours } = await medians(5, { ours: () => timed(() => replay(session)) });
+  const what = "Replay of a tick that changes one cell of a 1 MB json field, with set-up and checksums";
   return {
     what,
-    ours,
-    against: "its systems on plain objects",
-    baseline,
+    ours: ours / session.ticks,
+    against: "the limit",
+    baseline: 0.02,
     unit: "ms",
-    target: { atMost: 1.5 },
+    target: { atMost: 1 },
   };
 }
 
 export async function* measure(): AsyncGenerator<Row> {
-  yield compare("reference shape", REFERENCE, reference.systems);
-  yield compare("narrow game", NARROW, narrow.systems);
+  yield compare("reference shape", REFERENCE, reference, 2.2);
+  yield compare("narrow game", NARROW, narrow, 2.2);
+  // On plain objects, sumo plays the same bouts only with the functions that its build has.
+  const { cos, sin, atan2, hypot } = pinnedMath(Math.random);
+  Object.assign(Math, { cos, sin, atan2, hypot });
+  yield compare("sumo with four bots", SUMO, sumo, 4.5);
+  yield changeOneCell();
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { PACKAGE_ROOT } from "../cli/package-root.ts";
 import { loadOwnGame } from "../cli/sources/own-game.ts";
 import type { Cue } from "../room/abi/cue.ts";
+import { seededOrigin } from "../room/engine/origin.ts";
 import { randomName } from "../room/names.ts";
 import { recordHeadless } from "../room/recording/headless.ts";
 import type { Segment } from "../room/recording/segment.ts";
@@ -33,11 +34,11 @@ export async function recordScenario({ folder, seconds, bots = 0 }: Scenario): P
   const { build, sandbox } = await loadOwnGame(join(PACKAGE_ROOT, folder));
   const { name, tickRate } = build.info.description;
   const ticks = seconds * tickRate;
-  const seed = 1;
+  const seed = seededOrigin(1);
   const players = Array.from({ length: bots }, (_, index) => `bot-${index + 1}`);
   const cues = players.map((player): Cue => ({ tick: 1, type: "join", player, name: player, bot: true }));
   const options = { session: randomName(), startedAt: Date.now(), build: build.info, seed };
-  const turn = { toTick: ticks, cues, bots: { players, seed } };
+  const turn = { toTick: ticks, cues, bots: { players } };
   const segments: Segment[] = [];
   for await (const segment of recordHeadless(await sandbox.create(seed), options, turn))
     segments.push(segment);

@@ -1,5 +1,5 @@
 import type { Cue, EntityPatch } from "../room/abi/cue.ts";
-import { JsonCell } from "../room/engine/json-cell.ts";
+import { JsonCell } from "../room/engine/json/cell.ts";
 import type { Slot } from "../room/engine/layout.ts";
 import { NumberPacker } from "../room/engine/packed-numbers.ts";
 import { Row, readOwner } from "../room/engine/row.ts";

@@ -5,6 +5,8 @@ export const MB = 1024 * KB;
 export const MAX_ENTITIES = 20_000;
 /** Nesting of a `json` field's value. */
 export const MAX_JSON_DEPTH = 64;
+/** Holes that one write may add to an array in a `json` field, to be filled before its hook or system ends. */
+export const MAX_ARRAY_HOLES = 1_000_000;
 
 /** One player's saved data, as JSON text. */
 export const MAX_SAVED_BYTES = 128 * KB;

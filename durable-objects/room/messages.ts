@@ -1,4 +1,4 @@
-import { readInput } from "../../room/engine/input.ts";
+import { readClientInput } from "../../room/engine/input.ts";
 import { TickreelError } from "../../room/errors.ts";
 import type { Connection, Received } from "../net/connection.ts";
 import { type RoomParts, switchAutoplay } from "./parts.ts";
@@ -19,7 +19,10 @@ export function handleMessage(parts: RoomParts, from: Connection, message: Recei
   switch (message.type) {
     case "input":
       requireLive(parts);
-      cues.add({ type: "input", player, input: readInput(writer.description, message.input) }, message.bytes);
+      cues.add(
+        { type: "input", player, input: readClientInput(writer.description, message.input) },
+        message.bytes,
+      );
       switchAutoplay(parts, player, TAKEOVER);
       break;
     case "takeover":

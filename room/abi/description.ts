@@ -14,6 +14,8 @@ const fieldSchema = z.object({
     .custom<number | bigint>((bound) => typeof bound === "number" || typeof bound === "bigint")
     .optional(),
   maxLength: z.int().optional(),
+  /** With false, a client may send NaN and the infinities. */
+  finite: z.boolean().optional(),
   visible: z.enum(["all", "owner", "none"]).optional(),
   smooth: z.union([z.boolean(), z.literal("angle")]).optional(),
   /** The name or names that the field had in earlier builds. */

@@ -1,55 +1,22 @@
 import { stringifyExact } from "../exact-json.ts";
+import { Hasher } from "./hasher.ts";
 import type { Row } from "./row.ts";
 import type { State } from "./state.ts";
 
-const double = new Float64Array(1);
-const halves = new Int32Array(double.buffer);
-/** The high word of the one NaN that stands for all, since their bits vary between processors. */
-const NAN_WORD = 0x7ff80000;
+const hasher = new Hasher();
 
-/** A 64-bit hash in two 32-bit lanes. Each step is reversible, so one changed word always changes the result. */
-class Hasher {
-  /** In a typed array, since a property would box each value that is not a small integer. Both lanes exist. */
-  readonly #lanes = Int32Array.of(0x243f6a88, 0x13198a2e);
-
-  words(first: number, second: number): void {
-    const lanes = this.#lanes;
-    const low = Math.imul((lanes[0] as number) ^ first, 0x2c1b3c6d);
-    const high = Math.imul((lanes[1] as number) ^ second, 0x297a2d39);
-    const mixed = ((low << 15) | (low >>> 17)) ^ high;
-    lanes[0] = mixed;
-    lanes[1] = ((high << 13) | (high >>> 19)) + mixed;
-  }
-
-  numbers(values: readonly number[]): void {
-    for (let index = 0; index < values.length; index++) {
-      double[0] = values[index] as number;
-      if (Number.isNaN(double[0])) this.words(0, NAN_WORD);
-      else this.words(halves[0] as number, halves[1] as number);
-    }
-  }
-
-  text(text: string | null): void {
-    this.words(text === null ? -1 : text.length, 0);
-    if (text === null) return;
-    for (let at = 0; at < text.length; at += 2) {
-      this.words(text.charCodeAt(at), at + 1 < text.length ? text.charCodeAt(at + 1) : 0);
-    }
-  }
-
-  row(row: Row): void {
-    this.words(row.id, 0);
-    this.text(row.owner);
-    this.numbers(row.numbers);
-    for (const value of row.others) this.text(typeof value === "object" ? value.exactText : String(value));
-  }
-
-  digest(): string {
-    this.words(0, 0);
-    this.words(0, 0);
-    return Array.from(this.#lanes.toReversed(), (lane) => (lane >>> 0).toString(16).padStart(8, "0")).join(
-      "",
-    );
+/**
+ * A `json` field is covered by the hash that its tree keeps, so a large one costs only what changed in it. Worlds with
+ * no start time, the observed ones and those that began under version 1 of the build interface, cover its `text`.
+ */
+function hashRow(row: Row, json: "tree" | "text"): void {
+  hasher.words(row.id, 0);
+  hasher.text(row.owner);
+  hasher.numbers(row.numbers);
+  for (const value of row.others) {
+    if (typeof value !== "object") hasher.text(String(value));
+    else if (json === "tree") hasher.number(value.hash);
+    else hasher.text(value.exactText);
   }
 }
 
@@ -63,7 +30,8 @@ function byName([a]: [string, unknown], [b]: [string, unknown]): number {
  * build of their own, so the algorithm is part of their format.
  */
 export function checksumOf(state: State): string {
-  const hasher = new Hasher();
+  const json = state.startTime === undefined ? "text" : "tree";
+  hasher.begin();
   hasher.numbers([state.tick, state.nextId, Number(state.locked), ...state.random.digest]);
   hasher.text(state.ended);
   for (const { id } of state.players) hasher.text(id);
@@ -80,11 +48,11 @@ export function checksumOf(state: State): string {
   for (const { values } of state.saved.entries)
     hasher.text(stringifyExact(Object.entries(values).sort(byName)));
   if (state.history) hasher.text(stringifyExact({ ...state.history.data(), despawned: [] }));
-  hasher.row(state.globals.row);
+  hashRow(state.globals.row, json);
   for (const def of [...state.populations.keys()].sort()) {
     const rows = state.populations.get(def)?.rows ?? [];
     if (rows.length > 0) hasher.text(def);
-    for (const row of rows) hasher.row(row);
+    for (const row of rows) hashRow(row, json);
   }
-  return hasher.digest();
+  return hasher.hex();
 }

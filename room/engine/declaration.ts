@@ -28,14 +28,14 @@ const INPUT_COLUMNS = [...SHARED_COLUMNS, "player", "type", "bot"];
 
 const BOUNDS = ["min", "max"];
 const OPTIONS: Record<FieldType, string[]> = {
-  number: [...BOUNDS, "smooth"],
+  number: [...BOUNDS, "smooth", "finite"],
   int: [...BOUNDS, "smooth"],
   bigint: BOUNDS,
   boolean: [],
   string: ["maxLength"],
-  vec2: [...BOUNDS, "smooth"],
-  vec3: [...BOUNDS, "smooth"],
-  json: ["maxLength"],
+  vec2: [...BOUNDS, "smooth", "finite"],
+  vec3: [...BOUNDS, "smooth", "finite"],
+  json: ["maxLength", "finite"],
 };
 
 const OPTION_RULES: Record<string, (value: unknown) => boolean> = {
@@ -43,6 +43,7 @@ const OPTION_RULES: Record<string, (value: unknown) => boolean> = {
   max: (value) => typeof value === "bigint" || (typeof value === "number" && !Number.isNaN(value)),
   maxLength: (value) => Number.isSafeInteger(value) && Number(value) >= 0,
   smooth: (value) => typeof value === "boolean" || value === "angle",
+  finite: (value) => typeof value === "boolean",
   visible: (value) => value === "all" || value === "owner" || value === "none",
   was: (value) => [value].flat().every((name) => typeof name === "string" && name !== ""),
 };

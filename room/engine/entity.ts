@@ -1,10 +1,9 @@
 import type { FieldDescription } from "../abi/description.ts";
-import { JsonCell } from "./json-cell.ts";
+import { blankMaker, Facade } from "./facade.ts";
+import { JsonCell } from "./json/cell.ts";
 import type { Layout, Slot } from "./layout.ts";
 import type { Row } from "./row.ts";
 import { GLOBALS } from "./schema.ts";
-import { Copyable } from "./values.ts";
-import { Vector } from "./vector.ts";
 import { writeGuard } from "./write-guard.ts";
 
 interface Accessor {
@@ -20,13 +19,14 @@ function needsOnlyItsType({ type, min, max, maxLength }: FieldDescription): bool
 }
 
 /** What the game holds: an object whose fields read and write a row. */
-export class EntityObject extends Copyable {
+export class EntityObject extends Facade {
   readonly #row: Row;
   readonly #numbers: number[];
-  #vectors: (Vector | undefined)[] | undefined;
+  readonly #vectors: Row["vectors"];
 
-  constructor(row: Row) {
-    super();
+  constructor(blank: object, row: Row) {
+    super(blank);
+    this.#vectors = row.vectors;
     this.#row = row;
     this.#numbers = row.numbers;
   }
@@ -41,10 +41,9 @@ export class EntityObject extends Copyable {
     });
     if (def !== GLOBALS) accessors.unshift({ name: "owner", ...EntityObject.#owner });
     const properties = accessors.map((accessor) => ({ ...accessor, enumerable: true }));
-    // A class of its own gives each kind its own hidden class, which keeps property access fast.
-    const Entity = class extends EntityObject {};
+    const blank = blankMaker();
     return (row) => {
-      const entity = new Entity(row);
+      const entity = new EntityObject(blank(), row);
       if (def !== GLOBALS) {
         Object.defineProperty(entity, "id", { value: row.id, enumerable: true });
         Object.defineProperty(entity, "def", { value: def, enumerable: true });
@@ -108,24 +107,17 @@ export class EntityObject extends Copyable {
       case "vec3":
         return {
           get() {
-            this.#vectors ??= [];
-            this.#vectors[at] ??= new Vector(this.#row, slot);
-            return this.#vectors[at];
+            return (this.#vectors[at] ?? this.#row.vectorCell(slot)).vector;
           },
           set(value) {
-            const before = this.#numbers.slice(at, at + 3);
-            write(this, value);
-            const vector = this.#vectors?.[at];
-            if (!this.#vectors || !vector || vector === value) return;
-            Vector.detach(vector, before);
-            this.#vectors[at] = undefined;
+            this.#row.vectorCell(slot).assign(value);
           },
         };
       default:
         return {
           get() {
             const value = this.#row.others[at];
-            return value instanceof JsonCell ? value.guarded : value;
+            return value instanceof JsonCell ? value.read() : value;
           },
           set(value) {
             if (shortcut.open && typeof value === "string") this.#row.others[at] = value;

@@ -30,13 +30,18 @@ interface Motion extends Bounds<number> {
   smooth?: boolean | "angle";
 }
 
+interface Floats {
+  /** With false, a client may send NaN and the infinities in this field of an input. */
+  finite?: boolean;
+}
+
 interface Length extends FieldOptions {
   /** The most UTF-16 code units that fit: of a string, or of a JSON value's text. */
   maxLength?: number;
 }
 
 /** A declared field whose values have the type `T`. */
-export interface Field<T = unknown> extends Bounds<number | bigint>, Length {
+export interface Field<T = unknown> extends Bounds<number | bigint>, Length, Floats {
   type: FieldType;
   default: T;
   smooth?: boolean | "angle";
@@ -59,16 +64,16 @@ type Plain<T> = T extends Primitive | undefined
 type PlainData<T> = Primitive | (object & PlainParts<T> & { call?: Primitive });
 
 /** Plain data: objects, arrays, strings, numbers, booleans and null. */
-function json<T extends PlainData<T>>(initial: T, options?: Length): Field<T>;
-function json<T extends PlainData<T>>(initial?: null, options?: Length): Field<T | null>;
-function json(initial: unknown = null, options?: Length): Field {
+function json<T extends PlainData<T>>(initial: T, options?: Length & Floats): Field<T>;
+function json<T extends PlainData<T>>(initial?: null, options?: Length & Floats): Field<T | null>;
+function json(initial: unknown = null, options?: Length & Floats): Field {
   return { ...options, type: "json", default: initial };
 }
 
 /** Declares a field. Each takes a default (otherwise zero, false, "" or null) and options. */
 export const field = {
   /** A 64-bit float. */
-  number: (initial = 0, options?: Motion): Field<number> => ({
+  number: (initial = 0, options?: Motion & Floats): Field<number> => ({
     ...options,
     type: "number",
     default: initial,
@@ -94,13 +99,13 @@ export const field = {
     default: initial,
   }),
   /** `{ x, y }`. Assigning one copies it. */
-  vec2: (initial: Vec2 = { x: 0, y: 0 }, options?: Motion): Field<Vec2> => ({
+  vec2: (initial: Vec2 = { x: 0, y: 0 }, options?: Motion & Floats): Field<Vec2> => ({
     ...options,
     type: "vec2",
     default: initial,
   }),
   /** `{ x, y, z }`. Assigning one copies it. */
-  vec3: (initial: Vec3 = { x: 0, y: 0, z: 0 }, options?: Motion): Field<Vec3> => ({
+  vec3: (initial: Vec3 = { x: 0, y: 0, z: 0 }, options?: Motion & Floats): Field<Vec3> => ({
     ...options,
     type: "vec3",
     default: initial,

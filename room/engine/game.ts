@@ -78,8 +78,8 @@ export interface World<S extends Shape = Shape> {
   /** The room's options, which are fixed when it is made. */
   readonly options: Readonly<Values<S["options"]>>;
   readonly resources: Readonly<S["resources"]>;
-  /** Players' ids, in the order they joined. */
-  readonly players: string[];
+  /** Players' ids, in the order they joined. To sort or shuffle them, copy the list first. */
+  readonly players: readonly string[];
   /** Adds an entity. Ids count up from 1 and are never reused. */
   spawn<D extends Def<S>>(
     def: D,

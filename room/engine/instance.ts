@@ -6,6 +6,7 @@ import type { Game, World } from "./game.ts";
 import { OutcomeBuffer } from "./outcome-buffer.ts";
 import { loadRandom, type Random } from "./random.ts";
 import type { GameRuntime } from "./runtime.ts";
+import { runStage } from "./stage.ts";
 import { type Blueprint, type Genesis, State } from "./state.ts";
 import { readStoredValues } from "./stored-values.ts";
 import { showValue } from "./values.ts";
@@ -66,7 +67,9 @@ export class Instance implements WorldHost {
     this.source = system;
     this.#writing = true;
     try {
-      return refusePromise(withWriteGuard(null, this.stages && this.#observer(changes), work));
+      return refusePromise(
+        withWriteGuard(null, this.stages && this.#observer(changes), () => runStage(work)),
+      );
     } catch (thrown) {
       this.fail(this.faultOf(system, thrown, code, cue?.type !== "input"));
       return undefined;
@@ -106,8 +109,8 @@ export class Instance implements WorldHost {
   }
 
   #observer(changes: Change[]): Observer {
-    return (change) => {
-      changes.push({ ...change, ...(this.#runtime.locate(new Error()) ?? { file: null, line: null }) });
+    return (change, site = new Error()) => {
+      changes.push({ ...change, ...(this.#runtime.locate(site) ?? { file: null, line: null }) });
     };
   }
 }

@@ -57,7 +57,7 @@ export class Population {
 
   /** The lists are tidied when next read, so that despawning many entities takes one pass. */
   remove(row: Row): void {
-    row.alive = false;
+    row.release();
     this.#hasDead = true;
   }
 

@@ -2,7 +2,7 @@ import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
 import type { Description } from "../abi/description.ts";
 import type { FieldValues, Origin } from "../abi/seed.ts";
 import { hashText } from "../hash.ts";
-import { readRequestFields } from "./input.ts";
+import { readRequestFields, requireFinite } from "./input.ts";
 
 const KEY_BYTES = 32;
 /** A seeded world starts within the year from this time on. */
@@ -15,6 +15,7 @@ export function readOptions(
   sent: unknown = {},
 ): FieldValues | undefined {
   const values = readRequestFields(options, sent, "options");
+  requireFinite(options ?? {}, values, "options", "invalid-request");
   return options && values;
 }
 

@@ -31,36 +31,38 @@ function misfit(label: string, expected: string, value: unknown): Misfit {
   return new Misfit(`${label} must be ${expected}, but got ${showValue(value)}`);
 }
 
-/** The prototype of objects that a `json` field may copy although they are not plain: vectors and entities. */
-export class Copyable {
-  /** Without it, `console.log` shows each field as "[Getter/Setter]". */
-  [Symbol.for("nodejs.util.inspect.custom")](): unknown {
-    return { ...this };
-  }
+export function tooDeep(label: string): Misfit {
+  return new Misfit(`${label} is nested over ${MAX_JSON_DEPTH} levels deep, or contains itself`);
+}
+
+export function tooLong(label: string, maxLength: number, length: number): Misfit {
+  return new Misfit(`${label} may hold ${maxLength} characters, but got ${length}`);
 }
 
 function isPlainObject(value: object): boolean {
   const prototype = Object.getPrototypeOf(value);
   // Not compared with Object.prototype, since the value may come from another realm.
-  return prototype === null || Object.getPrototypeOf(prototype) === null || value instanceof Copyable;
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+export function isJsonPrimitive(value: unknown): value is string | number | boolean | null {
+  return (
+    typeof value === "number" || typeof value === "string" || typeof value === "boolean" || value === null
+  );
+}
+
+/** Throws unless `value` is an array or a plain object that may be inside `depth` others. */
+export function requireJsonContainer(value: unknown, label: string, depth: number): asserts value is object {
+  if (typeof value !== "object" || value === null || !(Array.isArray(value) || isPlainObject(value))) {
+    throw misfit(label, EXPECTED.json, value);
+  }
+  if (depth >= MAX_JSON_DEPTH) throw tooDeep(label);
 }
 
 /** A deep copy of plain data. A property that is undefined is absent, as it is in JSON. */
-export function copyJson(value: unknown, label: string, depth = 0): unknown {
-  if (
-    value === null ||
-    typeof value === "string" ||
-    typeof value === "number" ||
-    typeof value === "boolean"
-  ) {
-    return value;
-  }
-  if (typeof value !== "object" || !(Array.isArray(value) || isPlainObject(value))) {
-    throw misfit(label, EXPECTED.json, value);
-  }
-  if (depth >= MAX_JSON_DEPTH) {
-    throw new Misfit(`${label} is nested over ${MAX_JSON_DEPTH} levels deep, or contains itself`);
-  }
+function copyJson(value: unknown, label: string, depth = 0): unknown {
+  if (isJsonPrimitive(value)) return value;
+  requireJsonContainer(value, label, depth);
   if (Array.isArray(value)) return Array.from(value, (item) => copyJson(item, label, depth + 1));
   const entries = Object.entries(value).filter(([, item]) => item !== undefined);
   return Object.fromEntries(entries.map(([key, item]) => [key, copyJson(item, label, depth + 1)]));
@@ -106,7 +108,7 @@ export function checkBounds(
 ): void {
   if (maxLength !== undefined) {
     const { length } = type === "string" ? String(value) : stringifyExact(value);
-    if (length > maxLength) throw new Misfit(`${label} may hold ${maxLength} characters, but got ${length}`);
+    if (length > maxLength) throw tooLong(label, maxLength, length);
   }
   if (min === undefined && max === undefined) return;
   // Only numbers, ints, bigints and vectors take these bounds.

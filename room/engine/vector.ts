@@ -1,56 +1,61 @@
-import type { Slot } from "./layout.ts";
-import type { Row } from "./row.ts";
-import { Copyable, fit } from "./values.ts";
+import { blankMaker, Facade } from "./facade.ts";
 import { writeGuard } from "./write-guard.ts";
 
+/** The field behind a vector, which checks and traces what the vector's fast path cannot. */
+export interface VectorField {
+  readonly numbers: number[];
+  readonly at: number;
+  /** Whether a component can be read, and any number written, with no word to the field. */
+  readonly direct: boolean;
+  read(index: number): number;
+  write(index: number, value: unknown): void;
+}
+
+const blank = blankMaker();
+
 /** What the game gets when it reads a vector field: `{ x, y }`, writing through to the row. */
-export class Vector extends Copyable {
+export class Vector extends Facade {
+  #field: VectorField;
+  /* Copies of the field's, which save the fast path a step. */
   #numbers: number[];
   #at: number;
-  #row: Row | null;
-  readonly #slot: Slot;
-  readonly #bounded: boolean;
+  #direct: boolean;
 
   /** Own properties, unlike a prototype's, survive `{ ...entity.pos }`. */
-  static readonly #components = ["x", "y", "z"].map((axis, index) => ({
-    axis,
+  static readonly #components = [0, 1, 2].map((index) => ({
     enumerable: true,
     get(this: Vector): unknown {
-      return this.#numbers[this.#at + index];
+      return this.#direct ? this.#numbers[this.#at + index] : this.#field.read(index);
     },
     set(this: Vector, value: unknown): void {
-      if (writeGuard.open && typeof value === "number" && !this.#bounded)
+      if (this.#direct && writeGuard.open && typeof value === "number")
         this.#numbers[this.#at + index] = value;
-      else this.#write(axis, index, value);
+      else this.#field.write(index, value);
     },
   }));
 
-  constructor(row: Row, slot: Slot) {
-    super();
-    this.#numbers = row.numbers;
-    this.#at = slot.at;
-    this.#row = row;
-    this.#slot = slot;
-    this.#bounded = slot.field.min !== undefined || slot.field.max !== undefined;
-    for (const component of Vector.#components.slice(0, slot.axes?.length)) {
-      Object.defineProperty(this, component.axis, component);
-    }
+  constructor(field: VectorField, axes: readonly string[]) {
+    super(blank());
+    this.#field = field;
+    this.#numbers = field.numbers;
+    this.#at = field.at;
+    this.#direct = field.direct;
+    for (const [index, axis] of axes.entries())
+      Object.defineProperty(this, axis, Vector.#components[index] ?? {});
     Object.preventExtensions(this);
   }
 
-  /** When the field is assigned, a vector that was read earlier keeps its old value, as a plain object would. */
-  static detach(vector: Vector, numbers: number[]): void {
-    vector.#numbers = numbers;
-    vector.#at = 0;
-    vector.#row = null;
+  /** Points a vector at a field, or has it notice a change in `direct`. `stored` says that the field is the world's. */
+  static attach(vector: Vector, field: VectorField, stored: boolean): void {
+    vector.#field = field;
+    vector.#numbers = field.numbers;
+    vector.#at = field.at;
+    vector.#direct = field.direct;
+    Facade.setStored(vector, stored);
   }
 
-  #write(axis: string, index: number, value: unknown): void {
-    const { field, label } = this.#slot;
-    const apply = (): void => {
-      this.#numbers[this.#at + index] = Number(fit({ ...field, type: "number" }, value, `${label}.${axis}`));
-    };
-    if (this.#row) this.#row.change(this.#slot, apply);
-    else apply();
+  /** The field behind `value`, if it is a vector. */
+  static fieldOf(value: object): VectorField | undefined {
+    return #field in value ? value.#field : undefined;
   }
 }

@@ -7,9 +7,10 @@ import type { Entity, Game, LogOptions, SeenWorld, Shape, World } from "./game.t
 import type { Population } from "./kind.ts";
 import { factsText, kindText } from "./log.ts";
 import type { OutcomeBuffer } from "./outcome-buffer.ts";
+import { playerIds } from "./player-ids.ts";
 import { Row, readOwner } from "./row.ts";
 import type { State } from "./state.ts";
-import { fit, showValue } from "./values.ts";
+import { showValue } from "./values.ts";
 import { refusePromise, requireWritable, writeGuard } from "./write-guard.ts";
 
 /** What the world's methods need from the simulation around them. */
@@ -79,8 +80,8 @@ export class GameWorld implements World {
     return this.#state.resources;
   }
 
-  get players(): string[] {
-    return this.#state.players.map(({ id }) => id);
+  get players(): readonly string[] {
+    return playerIds(this.#state.players);
   }
 
   readonly spawn = <D extends string>(
@@ -97,14 +98,7 @@ export class GameWorld implements World {
     const { layout } = population.kind;
     const row = new Row(layout, state.nextId);
     row.owner = readOwner(options?.owner ?? null);
-    for (const [name, value] of Object.entries(fields ?? {})) {
-      const slot = layout.slotsByName.get(name);
-      if (!slot) {
-        const known = layout.slots.map((declared) => declared.name).join(", ") || "none";
-        throw new TypeError(`${def} has no field ${showValue(name)}; it has ${known}`);
-      }
-      if (value !== undefined) row.store(slot, fit(slot.field, value, slot.label));
-    }
+    row.initialize(fields ?? {});
     state.nextId += 1;
     if (writeGuard.observer) reportSpawn(row);
     return state.add(population, row).entity as object as Entity<Shape, D>;

@@ -1,6 +1,7 @@
 import type { Change, Place } from "../abi/simulation.ts";
 
-export type Observer = (change: Omit<Change, keyof Place>) => void;
+/** Told of a change. `site` was made on the line to blame, if that is not the running one. */
+export type Observer = (change: Omit<Change, keyof Place>, site?: Error) => void;
 
 /**
  * Whether the game's code may write right now. Game code never yields, so one guard serves every simulation;
