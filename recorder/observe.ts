@@ -170,14 +170,14 @@ class Observation implements Observer {
   /** Sends the rolling window, if there is one, and gives the session that holds the latest ticks. */
   #sendWindow(reason: string): string {
     const segments = this.#window?.save(reason) ?? [];
-    // They weigh nothing more, since the window holds them already.
+    // They count as 0 bytes of the buffer, since the window holds them already.
     for (const segment of segments) this.#uploads.send({ game: this.#description.name, segment, reason }, 0);
     return segments[0]?.header.session ?? this.session;
   }
 
   async #settle(session: string): Promise<Receipt> {
     await this.#uploads.drain();
-    // A session that goes on keeps trying.
+    // A session that is still open keeps retrying its segments.
     if (this.#closing || this.#window) this.#uploads.abandon();
     const lost = this.#lost.filter((loss) => loss.session === session);
     return { session, lost: lost.sort((a, b) => a.fromTick - b.fromTick).map((loss) => ({ ...loss })) };

@@ -18,8 +18,8 @@ import { patchFor, type Reported } from "./patch.ts";
 export class Replica {
   readonly #instance: Instance;
   readonly #playTick: ReturnType<typeof ticker>;
-  /** Log and phases come after their tick's checksum, so they go to a world of their own until the next patch. */
-  readonly #ledger: Instance;
+  /** A second world, for the log and phases. They come after their tick's checksum, so they join the first with the next patch. */
+  readonly #logWorld: Instance;
   #phasesChanged = false;
 
   constructor(description: Description) {
@@ -27,8 +27,8 @@ export class Replica {
     const blueprint = blueprintOf(description);
     this.#instance = new Instance(runtime, blueprint, genesisOf(0));
     this.#playTick = ticker(this.#instance);
-    this.#ledger = new Instance(runtime, blueprint, genesisOf(0));
-    this.#ledger.source = "observe";
+    this.#logWorld = new Instance(runtime, blueprint, genesisOf(0));
+    this.#logWorld.source = "observe";
   }
 
   /** Plays the next tick, and gives the cues to record. A frame that does not fit changes nothing. */
@@ -43,18 +43,18 @@ export class Replica {
       throw new TickreelError("invalid-input", message, { cause });
     }
     if (this.#phasesChanged)
-      cue.phases = Array.from(this.#ledger.state.phases.values(), (phase) => ({ ...phase }));
+      cue.phases = Array.from(this.#logWorld.state.phases.values(), (phase) => ({ ...phase }));
     this.#phasesChanged = false;
     const cues = cue.set.length > 0 || cue.gone.length > 0 || cue.numbers || cue.phases ? [cue] : [];
     this.#playTick(cues);
-    this.#ledger.state.tick = state.tick;
+    this.#logWorld.state.tick = state.tick;
     return cues;
   }
 
   /** Logs, or begins or ends a phase, at the latest tick. Gives the entries to record. */
   write(work: (world: Pick<World, "log" | "beginPhase" | "endPhase">) => void): Entry[] {
-    withWriteGuard(null, null, () => work(this.#ledger.world));
-    const { log } = this.#ledger.outcome.take();
+    withWriteGuard(null, null, () => work(this.#logWorld.world));
+    const { log } = this.#logWorld.outcome.take();
     this.#phasesChanged ||= log.some(({ by }) => by === "engine");
     return log;
   }

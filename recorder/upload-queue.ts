@@ -50,7 +50,7 @@ export class UploadQueue {
   }
 
   /**
-   * A full buffer turns away the newest segment, not the oldest: what it holds can then still be replayed.
+   * Queues a segment. A full buffer turns away the newest segment, not the oldest: what it holds can then still be replayed.
    * A final segment always gets in, since it is what tells a reader where the gap ends.
    */
   send(delivery: Delivery, bytes: number): void {

@@ -12,7 +12,7 @@ const OVERSHOOT = 0.25;
 /** The last seconds of a session, kept in memory until something is worth saving. */
 export class RollingWindow {
   readonly #keepSeconds: number;
-  /** From a keyframe, without a break. */
+  /** Consecutive segments, of which the first holds a keyframe. */
   #segments: Segment[] = [];
 
   constructor(keepSeconds: number) {

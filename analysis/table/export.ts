@@ -28,7 +28,7 @@ export interface Export {
   warnings(): string[];
 }
 
-/** A piece takes some milliseconds to make, at most. */
+/** How many pieces of the file are made before other work gets the thread. Each takes a few milliseconds at most. */
 const PIECES_IN_A_TURN = 4;
 
 function openTable(
@@ -84,7 +84,7 @@ export function exportTable(options: ExportOptions): Export {
     },
     warnings: () => [
       ...codeWarnings(replay.provenance),
-      ...fidelityWarnings(replay.fidelity, replay.mishaps),
+      ...fidelityWarnings(replay.fidelity, replay.problems),
     ],
   };
 }

@@ -1,3 +1,4 @@
+/** The tables that a session can be exported as. */
 export const TABLES = ["state", "inputs", "events", "perf"] as const;
 
 export type TableName = (typeof TABLES)[number];

@@ -4,7 +4,7 @@ import type { Heading } from "../parquet/chunk.ts";
 import { type Row, rowGroups } from "../parquet/rows.ts";
 import { LEAD_HEADINGS, type Table } from "./table.ts";
 
-/** A browser names its own measurements, so it must not be able to widen the table without end. */
+/** The most measurement columns. A browser names its own, so it must not be able to widen the table without end. */
 export const MAX_MEASUREMENTS = 32;
 
 const MEASUREMENT_NAME = /^[a-z]\w{0,63}$/i;

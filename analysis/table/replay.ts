@@ -17,7 +17,7 @@ import { requireInputs } from "../../room/replay/other-code.ts";
 import { type Fidelity, Playback, type Step } from "../../room/replay/playback.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { WINDOW } from "./state.ts";
-import type { Mishaps } from "./warnings.ts";
+import type { ReplayProblems } from "./warnings.ts";
 
 export interface ReplayOptions {
   stream: Stream;
@@ -27,13 +27,13 @@ export interface ReplayOptions {
   other?: Sandbox;
   /** With `other`: go back to the recorded state at each keyframe, instead of playing straight through. */
   reanchor?: boolean;
-  /** Cut to the session's own ticks. A range with none of them is `out-of-range`. */
+  /** The ticks to export, cut to the session's own. A range with none of them is `out-of-range`. */
   range?: Partial<TickRange>;
   /** Called with a share from 0 to 1. The export waits for it, and ends with its error. */
   onProgress?(done: number): void | Promise<void>;
 }
 
-/** The ticks from this one on that are sure to hold a checksum. */
+/** The second that starts at a tick. It is sure to hold a recorded checksum. */
 export function nextSecond({ header }: Stream, tick: number): TickRange {
   return { fromTick: tick, toTick: tick + Math.ceil(header.tickRate) };
 }
@@ -42,10 +42,10 @@ export function nextSecond({ header }: Stream, tick: number): TickRange {
 export class TableReplay {
   readonly range: TickRange;
   readonly provenance: Provenance;
-  readonly mishaps: Mishaps = {};
+  readonly problems: ReplayProblems = {};
   readonly #options: ReplayOptions;
   readonly #playback: Playback;
-  /** By `seq`, noted as segments go by, so that the count needs no second reading. */
+  /** The inputs of each segment by `seq`, counted as it is read, so that the count needs no second reading. */
   readonly #inputCounts = new Map<number, number>();
   readonly #recordedFaultTicks = new Set<number>();
   /** Drifts that show only after the range, but may have begun within it. */
@@ -75,7 +75,7 @@ export class TableReplay {
     this.#playback = this.#newPlayback({ ...stream, segment: (seq) => this.#read(seq) });
   }
 
-  /** What is known so far, of the range alone. Before the replay, that is its gaps. */
+  /** How the range differs from what was played, as far as is known. Before the replay, only its gaps are. */
   get fidelity(): Fidelity {
     const { complete, ...found } = this.#playback.fidelity;
     const { fromTick, toTick } = this.range;
@@ -104,7 +104,7 @@ export class TableReplay {
     this.#onSegment = ({ log }) => {
       notes = notes.concat(log.filter(({ by }) => by === "room"));
     };
-    // A tick's entries are written on the way into it.
+    // A tick's entries are logged while it is played, so play starts one tick earlier.
     const range = { ...this.range, fromTick: Math.max(0, this.range.fromTick - 1) };
     for await (const { tick, outcome } of this.#steps(range, false)) {
       const due = notes.filter((note) => note.tick <= tick);
@@ -122,12 +122,12 @@ export class TableReplay {
     for await (const segment of readSegments(this.#options.stream, this.range)) yield this.#inputsOf(segment);
   }
 
-  /** Replays for the checksums alone. */
+  /** Replays the range only to compare its checksums. */
   async check(): Promise<void> {
     for await (const _step of this.#steps(this.range, false));
   }
 
-  /** Once the replay is over. */
+  /** The table's report. Call it once the replay is over. */
   async report(rows: number, columns: number): Promise<Report> {
     const { header, index } = this.#options.stream;
     // Inputs between a gap and the next keyframe were recorded, though they cannot be replayed.
@@ -161,7 +161,7 @@ export class TableReplay {
     const start = Math.max(range.fromTick, stream.header.firstTick ?? 0);
     try {
       for await (const step of this.#playback.play(range, collect ? WINDOW : undefined)) {
-        if (step.outcome) this.#noteMishaps(step.outcome);
+        if (step.outcome) this.#noteProblems(step.outcome);
         await giveWay();
         yield step;
         await onProgress?.(Math.max(0, step.tick - start) / Math.max(1, range.toTick - start));
@@ -172,17 +172,17 @@ export class TableReplay {
     await this.#checkLastTicks();
   }
 
-  #noteMishaps({ unsupported, failures }: Outcome): void {
-    const { mishaps } = this;
+  #noteProblems({ unsupported, failures }: Outcome): void {
+    const { problems } = this;
     for (const { cue, reason } of unsupported) {
-      mishaps.unsupported = { fromTick: cue.tick, reason, ...mishaps.unsupported, toTick: cue.tick };
+      problems.unsupported = { fromTick: cue.tick, reason, ...problems.unsupported, toTick: cue.tick };
     }
-    mishaps.fault ??= failures.find(
+    problems.fault ??= failures.find(
       ({ kind, tick }) => kind === "fault" && !this.#recordedFaultTicks.has(tick),
     );
   }
 
-  /** A range may end between checksums, and then only the next one vouches for its last ticks. */
+  /** Replays up to the next checksum, since a range that ends between two has unchecked ticks. */
   async #checkLastTicks(): Promise<void> {
     const { stream } = this.#options;
     const { toTick } = this.range;

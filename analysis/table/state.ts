@@ -6,7 +6,7 @@ import { type Block, BlockEncoder } from "../parquet/blocks.ts";
 import type { Heading, RowGroup } from "../parquet/chunk.ts";
 import { fieldsMetadata, headingOf, LEAD_HEADINGS, type Table } from "./table.ts";
 
-/** One row group, which is most of an export's memory. Even as two-byte text it fits in one 32 MB RPC message. */
+/** The size of one row group, which is most of an export's memory. Even as two-byte text it fits in one 32 MB RPC message. */
 export const WINDOW: Collection = { maxRows: 90_000, maxBytes: 14 * MB };
 
 function toBlock(session: string, { def, rows, tick, id, owner, columns }: KindBatch): Block {

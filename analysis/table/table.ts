@@ -17,6 +17,7 @@ export const LEAD_HEADINGS: Heading[] = [
   { name: "tick", type: "int" },
 ];
 
+/** File metadata that names the vector and `json` fields, whose types their columns do not show. */
 export function fieldsMetadata(sets: FieldDescriptions[]): Record<string, string> {
   const hidden = sets.flatMap((set) =>
     Object.entries(set).flatMap(([name, { type }]) =>
@@ -26,7 +27,7 @@ export function fieldsMetadata(sets: FieldDescriptions[]): Record<string, string
   return { [FIELDS_KEY]: JSON.stringify(Object.fromEntries(hidden)) };
 }
 
-/** A `json` field is a column of JSON text. */
+/** The Parquet heading of a field's column. A `json` field is a column of JSON text. */
 export function headingOf({ name, type }: ColumnDescription): Heading {
   return { name, type: type === "json" ? "string" : type };
 }

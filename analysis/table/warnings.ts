@@ -8,8 +8,8 @@ import { counted } from "../../room/units.ts";
 const MAX_LISTED = 5;
 const SHORT_HASH = 12;
 
-/** What a replay ran into that its `Fidelity` only counts, or leaves out. */
-export interface Mishaps {
+/** Details of a replay's problems, which its `Fidelity` only counts or leaves out. */
+export interface ReplayProblems {
   /** From the first cue that the code could not apply to the last, with the first one's reason. */
   unsupported?: TickRange & { reason: string };
   /** The first fault that the recording does not have. */
@@ -38,7 +38,7 @@ export function codeWarnings(code: Provenance): string[] {
   ].filter((warning) => warning !== false);
 }
 
-/** The ticks with no state, in as few ranges as can be. A re-anchor gives its own tick back. */
+/** The ticks with no state, in as few ranges as can be. The tick of a re-anchor has state. */
 function unreachedSpans({ unreached, reanchors }: Fidelity): string[] {
   const ranges: TickRange[] = [];
   for (const { fromTick, toTick: end } of unreached) {
@@ -50,7 +50,7 @@ function unreachedSpans({ unreached, reanchors }: Fidelity): string[] {
   return ranges.map(span);
 }
 
-/** A drift lasts until a keyframe ends it, or a gap does. Between checksums, its first tick is not known. */
+/** One drift in words. It lasts until a keyframe ends it, or a gap does. Between checksums, its first tick is not known. */
 function drift(
   { tick, lastGoodTick }: Fidelity["divergences"][number],
   { reanchors, gaps }: Fidelity,
@@ -63,7 +63,7 @@ function drift(
   return `at tick ${tick}${known} until ${Number.isFinite(reanchor) ? `the re-anchor at ${reanchor}` : "the end"}`;
 }
 
-function unsupportedWarning(count: number, where: Mishaps["unsupported"]): string {
+function unsupportedWarning(count: number, where: ReplayProblems["unsupported"]): string {
   const text = `${counted(count, "recorded event")} changed nothing, being unsupported by the replaying code`;
   if (!where) return text;
   const last = where.toTick > where.fromTick ? ` and the last at tick ${where.toTick}` : "";
@@ -71,8 +71,8 @@ function unsupportedWarning(count: number, where: Mishaps["unsupported"]): strin
 }
 
 /** In plain words, how a replay differs from what was played. */
-export function fidelityWarnings(fidelity: Fidelity, mishaps: Mishaps = {}): string[] {
-  const { fault } = mishaps;
+export function fidelityWarnings(fidelity: Fidelity, problems: ReplayProblems = {}): string[] {
+  const { fault } = problems;
   const { gaps, divergences, unsupported, complete } = fidelity;
   const drifts = divergences.map((divergence) => drift(divergence, fidelity));
   const unreached = unreachedSpans(fidelity);
@@ -84,7 +84,7 @@ export function fidelityWarnings(fidelity: Fidelity, mishaps: Mishaps = {}): str
       `the replaying code has a fault at tick ${fault.tick} that the recording does not, in ${codeText(fault)}: ${fault.message}`,
     unreached.length > 0 &&
       `the replaying code ended the game early, which leaves no state for ticks ${list(unreached)}`,
-    unsupported > 0 && unsupportedWarning(unsupported, mishaps.unsupported),
+    unsupported > 0 && unsupportedWarning(unsupported, problems.unsupported),
     !complete && "the session is incomplete: it is still being played, or its end was lost",
   ].filter((warning) => warning !== false);
 }

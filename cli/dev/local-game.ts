@@ -23,7 +23,7 @@ export async function findGameFolders(): Promise<string[]> {
   return names.map((name) => join("games", name)).filter(isGame);
 }
 
-/** Without the git stamp, which changes when any file in the repository does. */
+/** What makes two builds differ. It leaves out the git stamp, which changes when any file in the repository does. */
 function contentsOf({ code, wasm, view, assets }: Build): unknown[] {
   return [code, wasm, view, assets];
 }

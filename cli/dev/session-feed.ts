@@ -19,7 +19,7 @@ export class SessionFeed {
     return [...(this.#known?.values() ?? [])].some(({ live }) => live);
   }
 
-  /** The first call only learns what was there before. */
+  /** Prints what has changed since the previous call. The first call prints nothing. */
   async poll(signal?: AbortSignal): Promise<void> {
     const { sessions } = await this.#platform.json<SessionPage>("GET", "/sessions", { signal });
     const known = this.#known;

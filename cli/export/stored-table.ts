@@ -14,9 +14,9 @@ export interface StoredTable {
   report: Report;
   /** How many of the session's segments had arrived. */
   segments: number;
-  /** Likewise of its tracks, in the perf table. */
+  /** How many of its track segments had arrived. Only the perf table says. */
   trackSegments: number;
-  /** By the name of a column, or of a vector field. */
+  /** The type of each column, and of each vector or `json` field, by name. */
   types: Map<string, string>;
 }
 
@@ -24,7 +24,7 @@ const SQL_TYPES: Record<string, string> = { INT32: "INTEGER", INT64: "BIGINT", B
 
 const fieldsSchema = z.record(z.string(), z.string());
 
-/** Nothing, where the file is absent, cut short or not an export. */
+/** Reads an exported file's footer. Gives nothing where the file is absent, cut short or not an export. */
 export async function readStoredTable(path: string): Promise<StoredTable | undefined> {
   try {
     const { key_value_metadata: pairs, schema } = await parquetMetadataAsync(await asyncBufferFromFile(path));

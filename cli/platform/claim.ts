@@ -40,7 +40,7 @@ async function findDev(state: string): Promise<Endpoint | undefined> {
     );
     // Signal 0 only asks whether the process exists.
     process.kill(pid, 0);
-    // One that was killed still exists until its parent has noticed, which in a container may be never.
+    // A killed process stays a zombie until its parent reaps it, which in a container may be never.
     const { hostname, port } = new URL(address.url);
     const probe = createConnection(Number(port), hostname);
     await once(probe, "connect");
@@ -55,7 +55,7 @@ async function tryClaim(state: string): Promise<Claim | undefined> {
   const file = announcementFile(state);
   let unlock: () => Promise<void>;
   try {
-    // A process that was suspended loses its claim, which is no reason to end it.
+    // A suspended process loses its lock. By default the library would then throw, and end it.
     unlock = await lock(file, { realpath: false, stale: STALE_MS, onCompromised() {} });
   } catch (error) {
     if (error instanceof Error && "code" in error && error.code === "ELOCKED") return undefined;

@@ -17,7 +17,7 @@ async function leaseLocal(state: string): Promise<Lease> {
     // Miniflare is slow to load, and most commands find `dev` running.
     const { startPlatform } = await import("./start.ts");
     const token = process.env.TICKREEL_TOKEN || undefined;
-    // A room that woke for this one second would count its players as gone, or be a twin of one under `wrangler dev`.
+    // Rooms stay off: one that ran for this one command would drop its players, or run twice beside `wrangler dev`.
     const started = await startPlatform({ state, token, rooms: false });
     return { url: started.url, token: started.token, close: () => started.close().finally(claim.release) };
   } catch (error) {
@@ -34,7 +34,7 @@ function locateLocal(state: string): Locator {
 
   async function close(): Promise<void> {
     clearTimeout(idle);
-    // A lease that failed has told its borrowers already.
+    // If the lease failed, its borrowers already have the error.
     closing = lease?.then((held) => held.close?.()).catch(() => {}) ?? closing;
     lease = undefined;
     await closing;

@@ -18,7 +18,7 @@ class Bookmark {
   t = 0;
   #seen: string[] = [];
 
-  /** Of the entries from `t` on, those that are new. */
+  /** Takes the entries from `t` on, and gives those that were not seen before. */
   advance(entries: LogRow[]): LogRow[] {
     const repeats = [...this.#seen];
     return entries.filter((entry) => {

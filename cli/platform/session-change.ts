@@ -19,7 +19,7 @@ interface SessionChange {
   suffix: string;
   /** Ends the sentence that starts with the session's id. */
   outcome: string;
-  /** Whether the session may go unnamed, meaning the last. */
+  /** Whether the argument may be left out, and then means the last session. */
   harmless: boolean;
 }
 

@@ -11,7 +11,7 @@ function noteOf({ hash }: BuildInfo): string {
   return join(".tickreel", "folders", hash);
 }
 
-/** Notes where a build came from. The recording cannot say, since it is the same from any folder. */
+/** Notes where a build came from. A recording does not hold that, since a build is the same from any folder. */
 export async function rememberFolder(info: BuildInfo, folder: string): Promise<void> {
   try {
     await mkdir(dirname(noteOf(info)), { recursive: true });

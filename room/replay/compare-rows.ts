@@ -4,7 +4,7 @@ import type { Batch, KindBatch } from "../abi/batch.ts";
 import { MB } from "../limits.ts";
 import { readSegments, type Stream, type TickRange } from "../recording/stream.ts";
 import type { RemoteSimulation } from "../sandbox/sandbox.ts";
-import type { Pair } from "./difference.ts";
+import { mapPair, type Pair, savedMismatch } from "./difference.ts";
 import { cellReaders } from "./field-ref.ts";
 import type { SharedFields } from "./shared-fields.ts";
 
@@ -67,6 +67,11 @@ export async function findUnequalWindow(
       if (leader.ended !== follower.ended || leader.tick !== follower.tick) return tick;
       const batches = { expected: await expected.columns(true), actual: await actual.columns(true) };
       if (!isSameBatch(batches, shared)) return tick;
+      // Saved data has no rows, but it lasts, so the end of a window shows a difference in it.
+      if (shared.saved.size > 0) {
+        const worlds = await mapPair({ expected, actual }, (simulation) => simulation.snapshot());
+        if (savedMismatch(worlds, shared)) return tick;
+      }
       if (leader.ended) return undefined;
       tick = leader.tick;
     } while (tick < toTick);

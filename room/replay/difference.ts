@@ -40,9 +40,12 @@ export function differenceAt(tick: number, lastGoodTick: number | null): Differe
   return { tick, lastGoodTick, ...unknown, file: null, line: null };
 }
 
-/** Whether it would show in the state table: as a field, an entity, or an earlier end. */
-export function isInTable(difference: Difference | undefined): boolean {
-  return difference !== undefined && (difference.id !== null || difference.field === "ended");
+/** Whether players would see it: in a field, an entity, their saved data or an earlier end. */
+export function affectsPlay(difference: Difference | undefined): boolean {
+  return (
+    difference !== undefined &&
+    (difference.id !== null || difference.field === "ended" || difference.field === "saved")
+  );
 }
 
 /** A world's entities by id, with the globals as entity 0. */
@@ -71,6 +74,16 @@ export function fieldMismatches(worlds: Pair<Snapshot>, { kinds }: SharedFields)
   return mismatches;
 }
 
+/** The players' saved data, if a field of it that both builds have differs. */
+export function savedMismatch(worlds: Pair<Snapshot>, { saved }: SharedFields): Mismatch | undefined {
+  const read = ({ saved: all = [] }: Snapshot, names: string[]): unknown =>
+    all.map(({ player, values }) => [player, names.map((name) => values[name])]);
+  const { expected, actual } = worlds;
+  if (saved.size === 0 || sameValue(read(expected, [...saved.keys()]), read(actual, [...saved.values()])))
+    return undefined;
+  return { def: null, id: null, field: "saved", expected: expected.saved, actual: actual.saved };
+}
+
 /** The first difference in what a world holds beside its fields. */
 export function partMismatch({ expected, actual }: Pair<Snapshot>): Mismatch | undefined {
   const parts = [
@@ -81,7 +94,6 @@ export function partMismatch({ expected, actual }: Pair<Snapshot>): Mismatch | u
     "phases",
     "locked",
     "tuned",
-    "saved",
     "wakeAtMs",
     "history",
   ] as const;

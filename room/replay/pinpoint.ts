@@ -6,14 +6,15 @@ import { readSegments, type Stream, type TickRange } from "../recording/stream.t
 import type { RemoteSimulation } from "../sandbox/sandbox.ts";
 import { findUnequalWindow } from "./compare-rows.ts";
 import {
+  affectsPlay,
   blame,
   type Difference,
   differenceAt,
   fieldMismatches,
-  isInTable,
   mapPair,
   type Pair,
   partMismatch,
+  savedMismatch,
 } from "./difference.ts";
 import { openRunAt, type RunSpec } from "./run.ts";
 import { type SharedFields, sharedFieldsOf } from "./shared-fields.ts";
@@ -70,15 +71,14 @@ function search(
       const at = differenceAt(tick, null);
       const mismatches = fieldMismatches(worlds, shared);
       if (mismatches.length > 0) return { ...at, ...blame(mismatches, stages, shared) };
-      const mismatch = partMismatch(worlds);
+      const mismatch = savedMismatch(worlds, shared) ?? partMismatch(worlds);
       if (!mismatch) return undefined;
       const stage = stages.actual.find(
         ({ checksum }, index) => checksum !== stages.expected[index]?.checksum,
       );
       const difference = { ...at, ...mismatch, system: stage?.system ?? null };
       part ??= difference;
-      // A run that has ended has no more ticks to differ in.
-      return mismatch.field === "ended" ? difference : undefined;
+      return affectsPlay(difference) ? difference : undefined;
     }
 
     const setup = await mapPair(specs, async ({ sandbox, keyframe, seed }) =>
@@ -131,9 +131,9 @@ export async function findFieldDifference(
   );
   if (fromTick === undefined) return undefined;
   const found = await search(stream, specs, { ...range, fromTick }, false);
-  if (!found || !isInTable(found)) return undefined;
+  if (!found || !affectsPlay(found)) return undefined;
   const traced = await traceAround(stream, specs, found.tick);
-  return withLastGoodTick(traced && isInTable(traced) ? traced : found, specs, found.tick);
+  return withLastGoodTick(traced && affectsPlay(traced) ? traced : found, specs, found.tick);
 }
 
 /** Explains why the checksums of two runs of one build first differed at `tick`. */
@@ -143,7 +143,7 @@ export async function pinpoint(stream: Stream, specs: Pair<RunSpec>, tick: numbe
   if (found?.tick !== tick || found.system === null)
     found = (await traceAround(stream, specs, tick, NEARBY_TICKS)) ?? found;
   // Random numbers or phases may differ long before any field does.
-  if (!isInTable(found))
+  if (!affectsPlay(found))
     found = (await findFieldDifference(stream, specs, { fromTick: tick, toTick: Infinity })) ?? found;
   return withLastGoodTick(found ?? differenceAt(tick, null), specs, Math.min(tick, found?.tick ?? tick));
 }

@@ -7,6 +7,8 @@ import { kindsOf } from "../engine/schema.ts";
 export interface SharedFields {
   /** For each kind that both builds have: the other build's name for a field, by its recorded name. */
   kinds: Map<string, Map<string, string>>;
+  /** Likewise for the players' saved data. */
+  saved: Map<string, string>;
   /** What cannot be compared, such as "hopper.x (removed)". */
   leftOut: string[];
 }
@@ -39,13 +41,15 @@ function shareKind(
 export function sharedFieldsOf(recorded: Description, other: Description): SharedFields {
   const before = new Map(Object.entries(kindsOf(recorded)));
   const after = new Map(Object.entries(kindsOf(other)));
-  const shared: SharedFields = { kinds: new Map(), leftOut: [] };
+  const leftOut: string[] = [];
+  const saved = shareKind("saved", recorded.saved ?? {}, other.saved ?? {}, leftOut);
+  const shared: SharedFields = { kinds: new Map(), saved, leftOut };
   for (const def of new Set([...before.keys(), ...after.keys()])) {
     const [was, is] = [before.get(def), after.get(def)];
-    const fields = shareKind(def, was ?? {}, is ?? {}, shared.leftOut);
+    const fields = shareKind(def, was ?? {}, is ?? {}, leftOut);
     if (was && is) shared.kinds.set(def, fields);
     else if (Object.keys({ ...was, ...is }).length === 0)
-      shared.leftOut.push(`${def} (${was ? "removed" : "added"})`);
+      leftOut.push(`${def} (${was ? "removed" : "added"})`);
   }
   return shared;
 }

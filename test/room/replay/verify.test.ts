@@ -297,6 +297,19 @@ describe("code-changed", () => {
     }
   });
 
+  test("notices code that only saves other data for a player", async () => {
+    const paying = (coins) =>
+      walkers({
+        saved: { coins: field.int() },
+        systems: { pay: at(70, (_, world) => world.save("a", { coins })) },
+      });
+    const verdict = await verify({ ...(await recorded(paying(1))), other: plainSandbox(paying(2)) });
+    expect(verdict).toMatchObject({
+      cause: "code-changed",
+      first: { tick: 70, field: "saved", system: "pay" },
+    });
+  });
+
   test("compares a renamed field with what it was", async () => {
     const entities = { walker: { ...hpless, health: field.int(10, { was: "hp" }) }, coin };
     expect(await against({ entities })).toEqual(expect.not.objectContaining({ warnings: expect.anything() }));
