@@ -4,7 +4,7 @@ import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import { type Lifetime, readLifetimes } from "./lifetimes.ts";
 import { comparePositions, type Paging, type Position, readCursor, takePage } from "./page.ts";
 import type { SessionReader } from "./reader.ts";
-import { MAX_FAILURES, MAX_NAMED, surveyOf } from "./survey.ts";
+import { MAX_NAMED, surveyOf } from "./survey.ts";
 import { fieldsOf, keyOf } from "./tags.ts";
 import { extentOf, secondsAt } from "./time.ts";
 
@@ -37,7 +37,7 @@ export async function describeSession(
     ])
     .sort(([a], [b]) => comparePositions(a, b));
   const { items, cursor } = await takePage(objects, question);
-  const { players, kinds, inputCount, eventCount, failures, flags } = await surveyOf(stream);
+  const { players, kinds, inputCount, eventCount, failures, reports } = await surveyOf(stream);
   return {
     game: stream.game,
     tickRate: stream.header.tickRate,
@@ -50,7 +50,7 @@ export async function describeSession(
     git: session.sandbox.info.git,
     players: [...players].slice(0, MAX_NAMED).map(([id, name]) => ({ id, name })),
     failures,
-    reports: flags.filter(({ kind }) => kind === "report" || kind === "save").slice(0, MAX_FAILURES),
+    reports,
     eventCount,
     eventNames: Object.fromEntries([...kinds].slice(0, MAX_NAMED)),
     inputCount,

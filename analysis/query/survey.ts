@@ -5,7 +5,7 @@ import { readSegments, type Stream } from "../../room/recording/stream.ts";
 
 /** Of players, kinds of entry and flags, an answer names only the first so many. */
 export const MAX_NAMED = 100;
-export const MAX_FAILURES = 10;
+const MAX_FAILURES = 10;
 
 /** What a session's segments say without a replay. */
 export interface Survey {
@@ -17,6 +17,8 @@ export interface Survey {
   kinds: Map<string, number>;
   failures: Failure[];
   flags: SegmentFacts["flags"];
+  /** The first reports and saved windows, which many failures may have pushed out of `flags`. */
+  reports: SegmentFacts["flags"];
   /** In tick order. This and the rest grow with the session, so they are empty without `keepAll`. */
   log: Entry[];
   /** As recorded, by tick. */
@@ -40,7 +42,7 @@ function keepDetails(survey: Survey, { keyframe, log, checksums, cues }: Segment
 export async function surveyOf(stream: Stream, { keepAll = false } = {}): Promise<Survey> {
   const survey: Survey = {
     ...{ players: new Map(), inputCount: 0, eventCount: 0, kinds: new Map(), failures: [], flags: [] },
-    ...{ log: [], checksums: new Map(), seatChanges: [] },
+    ...{ reports: [], log: [], checksums: new Map(), seatChanges: [] },
   };
   for await (const segment of readSegments(stream)) {
     const facts = factsOf(segment);
@@ -50,6 +52,8 @@ export async function surveyOf(stream: Stream, { keepAll = false } = {}): Promis
     survey.eventCount += segment.log.length;
     survey.failures.push(...segment.failures.slice(0, MAX_FAILURES - survey.failures.length));
     for (const flag of facts.flags) if (keepAll || survey.flags.length < MAX_NAMED) survey.flags.push(flag);
+    const reports = facts.flags.filter(({ kind }) => kind === "report" || kind === "save");
+    survey.reports.push(...reports.slice(0, MAX_FAILURES - survey.reports.length));
     if (keepAll) keepDetails(survey, segment);
   }
   survey.log.sort((a, b) => a.tick - b.tick);

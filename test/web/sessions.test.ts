@@ -85,7 +85,8 @@ test("the owner keeps, downloads and deletes", async () => {
   await button(rowOf(page, "doomed"), "Delete").click();
   await page.keyboard.press("Escape");
   expect((await platform.fetch("/sessions/doomed")).ok).toBe(true);
-  await button(rowOf(page, "doomed"), "Delete").click();
+  await button(rowOf(page, "doomed"), "Delete").dblclick({ delay: 150 });
+  expect(await page.evaluate(() => String(getSelection()))).toBe("");
   await button(page.getByRole("dialog"), "Delete").click();
   await rowOf(page, "doomed").waitFor({ state: "detached" });
   expect((await platform.fetch("/sessions/doomed")).ok).toBe(false);

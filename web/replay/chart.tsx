@@ -11,14 +11,14 @@ export type Lines = [number[], ...(number | null)[][]];
 interface ChartProps {
   lines: Lines;
   range: TickRange;
-  /** Squeezes values above this one, so that one spike does not flatten the rest. */
-  squeezeAbove?: number;
+  /** Values above this go on a logarithmic scale, so that one spike does not flatten the rest. */
+  logAbove?: number;
 }
 
 const ARCSINH = 4;
 
 /** Lines with no axes, as wide as the timeline and on the same scale. */
-export function Chart({ lines, range, squeezeAbove }: ChartProps): VNode {
+export function Chart({ lines, range, logAbove }: ChartProps): VNode {
   const holder = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const element = holder.current;
@@ -35,9 +35,7 @@ export function Chart({ lines, range, squeezeAbove }: ChartProps): VNode {
       axes: [{ show: false }, { show: false }],
       scales: {
         x: { time: false, range: [range.fromTick, Math.max(range.toTick, range.fromTick + 1)] },
-        y: squeezeAbove
-          ? { distr: ARCSINH, asinh: squeezeAbove, range: (_chart, _min, max) => [0, max || 1] }
-          : {},
+        y: logAbove ? { distr: ARCSINH, asinh: logAbove, range: (_chart, _min, max) => [0, max || 1] } : {},
       },
       series: [
         {},
@@ -55,6 +53,6 @@ export function Chart({ lines, range, squeezeAbove }: ChartProps): VNode {
       resizes.disconnect();
       chart.destroy();
     };
-  }, [lines, range, squeezeAbove]);
+  }, [lines, range, logAbove]);
   return <div class="lane chart" ref={holder} />;
 }

@@ -4,10 +4,10 @@ import { type Port, type PortReply, portSandbox } from "../../room/sandbox/port.
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import type { Answer, Call, GameFiles } from "../game-worker/messages.ts";
 
-/** A build stops its own endless loops sooner than this. One in wasm or a regular expression it cannot. */
+/** How long a call may take. A build stops its own endless loops sooner, except in wasm or a regular expression. */
 const SILENT_SECONDS = 30;
 
-/** The frame lends its worker an opaque origin and a policy with no network. The worker keeps the page responsive. */
+/** A frame that starts the worker, which inherits its opaque origin and its ban on the network. */
 const DOCUMENT = `<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' blob:">
 <script>

@@ -4,11 +4,12 @@ import { sentence } from "../ui/format.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
 import { Banner } from "../ui/notice.tsx";
 import { countUpTo } from "./by-tick.ts";
+import { focusTimeline } from "./keys.ts";
 import { describeMark, type Mark, nextMark } from "./marks.ts";
 import { shareOf } from "./timeline.tsx";
 import type { ToolProps } from "./tools.tsx";
 
-/** The width of a mark's button in the styles, and a little air. */
+/** The width of a mark's button in the styles, plus a gap. */
 const MARK_PIXELS = 30;
 const ROWS = 2;
 const MAX_DESCRIBED = 20;
@@ -70,7 +71,7 @@ export function MarkRow({ state: { player, marks } }: ToolProps): VNode {
   );
 }
 
-/** The text of the marks at the tick on show, while paused. It stands clear of the picture. */
+/** The text of the marks at the tick on show, while paused. It is drawn below the picture, so it hides nothing. */
 export function MarkNote({ state: { player, marks } }: ToolProps): VNode | null {
   const [dismissed, dismiss] = useState<unknown>();
   if (player.playing.value) return null;
@@ -95,7 +96,10 @@ export function MarkNote({ state: { player, marks } }: ToolProps): VNode | null 
     <Banner
       tone={here.some(({ tone }) => tone === "bad") ? "bad" : "warn"}
       actions={all.length > here.length && [jump(-1), jump(1)]}
-      onDismiss={() => dismiss(shown)}
+      onDismiss={() => {
+        dismiss(shown);
+        focusTimeline();
+      }}
     >
       {here.slice(0, MAX_DESCRIBED).map((mark) => (
         <bdi>{sentence(describeMark(mark))}</bdi>

@@ -84,7 +84,7 @@ export function PerfStrip({ state: { replay, player, contents } }: ToolProps): V
         <span class="grows" />
         {samples && <Readings samples={samples} player={player} />}
       </figcaption>
-      {lines && <Chart lines={lines} range={player.range} squeezeAbove={USUAL_FRAME_MS} />}
+      {lines && <Chart lines={lines} range={player.range} logAbove={USUAL_FRAME_MS} />}
     </figure>
   );
 }

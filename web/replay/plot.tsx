@@ -5,6 +5,7 @@ import { IconButton } from "../ui/icon.tsx";
 import { useAnswer } from "../use-answer.ts";
 import { countUpTo } from "./by-tick.ts";
 import { Chart, type Lines } from "./chart.tsx";
+import { focusTimeline } from "./keys.ts";
 import { type Point, readPoints, sentPoints } from "./passes.ts";
 import type { ReplayPlayer } from "./replay-player.ts";
 import { nameOfSubject, plottedPaths, subjectAt, togglePlot } from "./subject.ts";
@@ -94,7 +95,10 @@ function Plot({ state, path }: ToolProps & { path: string }): VNode {
         <IconButton
           icon="close"
           label={`Close the plot of ${name}`}
-          onClick={() => togglePlot(state, path)}
+          onClick={() => {
+            togglePlot(state, path);
+            focusTimeline();
+          }}
         />
       </figcaption>
       {plot ? <Chart lines={plot.lines} range={player.range} /> : <div class="lane chart" />}

@@ -7,7 +7,7 @@ import { useAnswer } from "../use-answer.ts";
 import { openReplay, type ReplaySource } from "./recording.ts";
 import { ReplayScreen } from "./replay-screen.tsx";
 
-/** `?replay=`, or a file that was dropped on a page. */
+/** The page of `?replay=`, or of a dropped file. It opens the recording, and then shows the viewer. */
 export function ReplayPage({ source }: { source: ReplaySource }): VNode {
   // Without the token that it was opened with, a stored session may no longer be shown.
   const token = "file" in source ? null : ownerToken.value;

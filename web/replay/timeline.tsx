@@ -5,7 +5,7 @@ import { focusTimeline } from "./keys.ts";
 import type { ReplayPlayer } from "./replay-player.ts";
 import type { ToolProps } from "./tools.tsx";
 
-/** Things closer together than this share of the session would only be drawn over each other. */
+/** The least share of the session between two phases that are both drawn. */
 const RESOLUTION = 1 / 300;
 const MAX_PHASE_ROWS = 3;
 
@@ -19,7 +19,7 @@ function placed(range: TickRange, { fromTick, toTick }: TickRange): CSSPropertie
   return { left: `${from * 100}%`, width: `${(to - from) * 100}%` };
 }
 
-/** The first of the items in each place that the eye can tell apart. */
+/** The first item in each `RESOLUTION` of the timeline. */
 function thinned<T>(items: T[], range: TickRange, tickOf: (item: T) => number): T[] {
   const placeOf = (item: T): number => Math.floor(shareOf(range, tickOf(item)) / RESOLUTION);
   return [...new Map(items.toReversed().map((item) => [placeOf(item), item])).values()].reverse();
@@ -57,7 +57,7 @@ function borrowTitle({ currentTarget: slider, clientX, clientY }: TargetedPointe
   slider.title = under?.getAttribute("title") ?? "";
 }
 
-/** The browser's own slider, unseen, over a drawn one. `Lanes` follows the pointer, and the page the arrow keys. */
+/** An invisible range input over the drawn track, for the focus and screen readers. `Lanes` handles the pointer. */
 function Slider({ player, children }: { player: ReplayPlayer; children: ComponentChildren }): VNode {
   const { tick } = player.shown.value;
   const { fromTick, toTick } = player.range;

@@ -5,6 +5,7 @@ import { counted } from "../../room/units.ts";
 import { sentence } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
 import { Banner } from "../ui/notice.tsx";
+import { focusTimeline } from "./keys.ts";
 import type { Check } from "./passes.ts";
 import type { Replay } from "./recording.ts";
 import type { ReplayState } from "./replay-state.ts";
@@ -79,7 +80,13 @@ export function useVerdict({ replay, check, checkError }: ReplayState): { badge:
       </button>
     ),
     note: open ? (
-      <Banner tone={tone} onDismiss={() => choose(false)}>
+      <Banner
+        tone={tone}
+        onDismiss={() => {
+          choose(false);
+          focusTimeline();
+        }}
+      >
         {detail}
       </Banner>
     ) : undefined,

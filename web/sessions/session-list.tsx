@@ -77,8 +77,9 @@ export function SessionList({ games, onChange }: { games: string[]; onChange(): 
     rewriteAddress({ ...next.filters, cursor: next.cursors.join("_") });
     setPlace(next);
   };
-  const turn = (next: string[]): void => {
-    go({ filters, cursors: next });
+  // For buttons that go with the old list, which would drop the focus.
+  const turn = (next: Place): void => {
+    go(next);
     heading.current?.focus();
   };
   const changed = (id: string, item?: SessionItem): void => {
@@ -100,7 +101,14 @@ export function SessionList({ games, onChange }: { games: string[]; onChange(): 
         </h1>
         {loading && <Progress label="Loading…" />}
         {held && !loading && (
-          <button type="button" class="small" onClick={catchUp}>
+          <button
+            type="button"
+            class="small"
+            onClick={() => {
+              catchUp();
+              heading.current?.focus();
+            }}
+          >
             {held.arrivals > 0 ? `Show ${counted(held.arrivals, "new session")}` : "Update the list"}
           </button>
         )}
@@ -115,9 +123,11 @@ export function SessionList({ games, onChange }: { games: string[]; onChange(): 
         </div>
       )}
       {page?.sessions.length === 0 && rows.length === 0 && cursors.length === 0 && !loading && (
-        <NoSessions filters={filters} onClear={() => go({ filters: NO_FILTERS, cursors: [] })} />
+        <NoSessions filters={filters} onClear={() => turn({ filters: NO_FILTERS, cursors: [] })} />
       )}
-      {page && <Pager cursors={cursors} next={page.cursor} onTurn={turn} />}
+      {page && (
+        <Pager cursors={cursors} next={page.cursor} onTurn={(next) => turn({ filters, cursors: next })} />
+      )}
       {error !== undefined && page && (
         <Banner tone="warn">The list may be out of date. {sentence(messageOf(error))}</Banner>
       )}

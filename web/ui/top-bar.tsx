@@ -4,9 +4,9 @@ import { useEffect } from "preact/hooks";
 interface TopBarProps {
   /** The game that the page is about. */
   title?: string;
-  /** Stands beside the title. */
+  /** Shown beside the title. */
   status?: ComponentChildren;
-  /** The link to all sessions is being followed in this tab. */
+  /** Called when the link to all sessions is followed in this tab. */
   onLeave?(): void;
   children?: ComponentChildren;
 }
