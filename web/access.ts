@@ -3,6 +3,8 @@ import { local, session } from "../client/storage.ts";
 import { parameter } from "./address.ts";
 
 const TOKEN_KEY = "tickreel:token";
+/** A `#token=` waits here until the platform has answered, so that a quick reload does not lose it. */
+const UNCHECKED_KEY = "tickreel:unchecked-token";
 const LINK_KEY = `tickreel:link:${parameter("replay")}`;
 
 /** The owner's token, if this browser has it. All tabs share it. */
@@ -23,14 +25,20 @@ for (const type of ["storage", "pageshow"]) {
 
 /**
  * Removes `#link=` and `#token=` from the address, where a game's frame could read them.
- * It keeps the link, and returns the token for the caller to check.
+ * It keeps the link, and returns the token that is still to be checked.
  */
 export function takeCredentials(): string | null {
   const given = new URLSearchParams(location.hash.slice(1));
   const [token, link] = [given.get("token"), given.get("link")];
   if (token || link) history.replaceState(null, "", location.pathname + location.search);
   if (link) setLink(link);
-  return token;
+  if (token) local.set(UNCHECKED_KEY, token);
+  return local.get(UNCHECKED_KEY);
+}
+
+/** Drops the token that `takeCredentials` gave. */
+export function dropUncheckedToken(): void {
+  local.set(UNCHECKED_KEY, null);
 }
 
 function setLink(link: string | null): void {
@@ -41,6 +49,7 @@ function setLink(link: string | null): void {
 /** Remembers the token in this browser. With null, forgets it. */
 export function setToken(token: string | null): void {
   local.set(TOKEN_KEY, token);
+  dropUncheckedToken();
   setLink(null);
   ownerToken.value = token;
   stopAsking(token !== null);

@@ -1,5 +1,5 @@
 import { messageOf, TickreelError } from "../room/errors.ts";
-import { setToken, takeCredentials } from "./access.ts";
+import { dropUncheckedToken, setToken, takeCredentials } from "./access.ts";
 import { needsToken, request } from "./platform.ts";
 import { toast } from "./ui/toast.tsx";
 
@@ -21,7 +21,8 @@ export async function unlock(text: string): Promise<void> {
 export async function unlockFromAddress(): Promise<void> {
   const token = takeCredentials();
   if (!token) return;
-  await unlock(token).catch((error: unknown) =>
-    toast(`The link’s token was not used: ${messageOf(error)}`, "bad"),
-  );
+  await unlock(token).catch((error: unknown) => {
+    if (needsToken(error)) dropUncheckedToken();
+    toast(`The link’s token was not used: ${messageOf(error)}`, "bad");
+  });
 }

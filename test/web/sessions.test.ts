@@ -126,6 +126,15 @@ test("a wrong #token= leaves the good one, and forgetting locks every tab and th
   await page.getByText("This needs the owner’s token").waitFor();
 });
 
+test("a #token= outlasts a reload that comes before the platform has checked it", async () => {
+  const page = await newPage();
+  await page.route("**/owner", (route) => route.abort(), { times: 1 });
+  await page.goto(`${platform.url}/#token=${platform.token}`);
+  await button(page, "Unlock").waitFor();
+  await page.reload();
+  await rowOf(page, "calm").waitFor();
+});
+
 test("an action that needed the token runs once it is given, and says so if it is not", async () => {
   const page = await visit(platform, "/health");
   // As under `dev`, reading is open.
