@@ -2,6 +2,7 @@ import { z } from "zod";
 import { type TunableValue, tunableValueSchema } from "../abi/description.ts";
 import { type Failure, tickSchema } from "../abi/entry.ts";
 import type { Frame } from "../abi/frame.ts";
+import { seenSchema } from "../abi/history.ts";
 import type { Player } from "../abi/snapshot.ts";
 import { type ErrorCode, TickreelError } from "../errors.ts";
 import { ROOM_PATTERN } from "../names.ts";
@@ -27,7 +28,16 @@ export const roomNameSchema = z
 export const SPEEDS = [0.25, 0.5, 1, 2, 4] as const;
 
 export const clientMessageSchema = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("input"), input: z.unknown() }),
+  z.object({
+    type: z.literal("input"),
+    input: z.unknown(),
+    /** Comes back as a frame's `ack`. It must be above the seat's last one, which the `welcome` has. */
+    seq: z.int().nonnegative().optional(),
+    /** The tick that is to play it. It waits for that a second at most, and only until a later input is due. */
+    tick: tickSchema.optional(),
+    /** The picture that its sender was looking at, for a game with `rewind`. */
+    seen: seenSchema.optional(),
+  }),
   z.object({
     type: z.literal("report"),
     text: z.string().max(MAX_REPORT_LENGTH).default(""),
@@ -50,6 +60,8 @@ export const clientMessageSchema = z.discriminatedUnion("type", [
     type: z.literal("ping"),
     /** Comes back in the `pong`. */
     id: z.number().optional(),
+    /** The client's clock, in ticks with a fraction. The `pong` says how `early` that is. */
+    tick: z.number().optional(),
     /** How many messages this socket has received. A client far behind is spared frames until it catches up. */
     received: z.int().nonnegative().optional(),
   }),
@@ -169,7 +181,21 @@ export interface Welcome {
   resume: string;
   /** False if the seat is new, so that no earlier input of this player is in force. */
   resumed?: boolean;
+  /** The highest `seq` that the room has had from this seat, if any. */
+  seq?: number;
   build: string;
+}
+
+/** The answer to a ping. */
+export interface Pong {
+  type: "pong";
+  id?: number;
+  tick: number;
+  /**
+   * The ping's `tick` less the room's clock as it arrived, in ticks with a fraction. That clock reads N at the
+   * moment when tick N is played. Negative means late. A room that stands still leaves it out.
+   */
+  early?: number;
 }
 
 export type ServerMessage =
@@ -177,7 +203,7 @@ export type ServerMessage =
   | Frame
   /** Sent whenever anything but the clock changes, and before the first frame of a new session. */
   | ({ type: "status" } & RoomStatus)
-  | { type: "pong"; id?: number; tick: number }
+  | Pong
   /** The report of this `id` is stored. */
   | { type: "reported"; id: number }
   /** A message or a seat was refused. The code `refused` is the game's own answer to an input. */
