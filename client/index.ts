@@ -1,4 +1,5 @@
 export { type ErrorCode, TickreelError } from "../room/errors.ts";
+export type { Identity, Ranking } from "../room/protocol/players.ts";
 export type { Ending, RoomStatus } from "../room/protocol/socket.ts";
 export { type ConnectOptions, connect, SeatInUse } from "./connect.ts";
 export type { ConnectionState } from "./connection.ts";
@@ -7,9 +8,8 @@ export {
   createGuest,
   createRoom,
   type GameAddress,
-  type Guest,
+  type LeaderboardOptions,
   leaderboard,
-  type Ranking,
   type RoomOptions,
 } from "./platform.ts";
 export type { Moment } from "./reports.ts";

@@ -68,7 +68,8 @@ export class Inputs {
   /** Sends whatever the room lacks. */
   catchUp(): void {
     for (const input of [...this.#unsent.values(), ...this.#held.values()]) {
-      if (!this.#isInForce(input)) this.#transmit(input);
+      // A new build may no longer have its type.
+      if (this.#options.fieldsOf(input.type) && !this.#isInForce(input)) this.#transmit(input);
     }
   }
 

@@ -4,6 +4,7 @@ import { TickreelError } from "../room/errors.ts";
 import { unpack } from "../room/exact-json.ts";
 import type { BuildView } from "../room/protocol/game.ts";
 import { type Method, type RequestOptions, readJson, route, sendRequest } from "../room/protocol/http.ts";
+import type { Identity, Ranking } from "../room/protocol/players.ts";
 
 /* The routes that a player's client calls. None needs the owner's token. */
 
@@ -17,21 +18,6 @@ export interface GameAddress {
 
 /** The options of a room of `typeof game`. Those that are left out take their defaults. */
 export type RoomOptions<G extends AnyGame = AnyGame> = Partial<Values<ShapeOf<G>["options"]>>;
-
-/** A player who is the same in every room of a game. */
-export interface Guest {
-  /** The id, which other players may know. */
-  player: string;
-  /** The secret to pass to `connect` as `player`. Store it. */
-  token: string;
-}
-
-/** A row of a leaderboard. */
-export interface Ranking {
-  player: string;
-  name: string;
-  value: number;
-}
 
 /** A platform's origin. A socket's address names it too. */
 export function originOf(url: GameAddress["url"]): string {
@@ -85,12 +71,21 @@ export async function createRoom<G extends AnyGame = AnyGame>({
 }
 
 /** Makes a new player, who keeps their saved data and their seats for as long as they keep the token. */
-export async function createGuest({ url, game }: GameAddress): Promise<Guest> {
+export async function createGuest({ url, game }: GameAddress): Promise<Identity> {
   return call(url, "POST", `${gamePath(game)}/players`);
 }
 
-/** The players with the greatest values of one saved number, best first. */
-export async function leaderboard({ url, game, by }: GameAddress & { by: string }): Promise<Ranking[]> {
-  return (await call<{ players: Ranking[] }>(url, "GET", `${gamePath(game)}/leaderboard`, { query: { by } }))
-    .players;
+/** The options of `leaderboard`. */
+export interface LeaderboardOptions extends GameAddress {
+  /** A saved number that is visible to all. */
+  by: string;
+  /** The default is "desc": the greatest first. */
+  order?: "desc" | "asc";
+  /** The default is 100. */
+  limit?: number;
+}
+
+/** The players with the best values of one saved number, best first. */
+export async function leaderboard({ url, game, ...query }: LeaderboardOptions): Promise<Ranking[]> {
+  return (await call<{ players: Ranking[] }>(url, "GET", `${gamePath(game)}/leaderboard`, { query })).players;
 }

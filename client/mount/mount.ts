@@ -56,6 +56,11 @@ class ViewInputs {
   }
 }
 
+/** Whether nothing else has the keyboard: no control of this page, and no page that embeds it. */
+function mayTakeFocus(): boolean {
+  return document.activeElement === document.body && (window === top || document.hasFocus());
+}
+
 /**
  * Shows the running build's view, filling `element`, and follows the room to each new build. The view runs in a
  * sandboxed frame, so its styles and its code cannot reach the page.
@@ -85,7 +90,7 @@ export function mountView<G extends AnyGame>(
       room.reportViewError(message, message.tick);
       options.onError?.(message.message);
     } else if (message.type === "drawn") {
-      if (document.activeElement === document.body) shown?.frame.focus();
+      if (mayTakeFocus()) shown?.frame.focus();
       options.onDrawn?.({ drawsEnding: message.drawsEnding });
     }
   };
