@@ -29,6 +29,8 @@ export interface Frame {
   gone?: number[];
   /** Globals are the entity with id 0 and def `globals`. Fields that the viewer may not see are absent. */
   set?: EntityPatch[];
+  /** By id, why predicted code spawned an entity that is new to the viewer. A prediction of it has the same cause. */
+  causes?: Record<number, string>;
   /** Of the fields that `rewind` names, those that jumped since the viewer's last frame. */
   teleports?: Teleport[];
   /** Entries logged with `broadcast`, or with a `to` that names the viewer. */

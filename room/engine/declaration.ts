@@ -10,7 +10,7 @@ import { copyAs, showValue } from "./values.ts";
 const DEFAULTS = { keyframeSeconds: 30, maxPlayers: 16, reconnectSeconds: 30 };
 const HOOKS = ["setup", "onJoin", "onLeave", "onInput", "onWake", "visible", "bot"] as const;
 const GROUPS = ["entities", "globals", "tunables", "inputs", "resources", "systems", "invariants"];
-const OPTIONAL_PARTS = ["options", "saved", "spectators", "sleep", "idleSeconds", "rewind"];
+const OPTIONAL_PARTS = ["options", "saved", "spectators", "sleep", "idleSeconds", "rewind", "predict"];
 const SLEEP_DEFAULTS = { afterSeconds: 2, keepDays: 30 };
 const PARTS: readonly string[] = [
   "name",
@@ -188,9 +188,21 @@ function describeRewind(rewind: unknown, entities: Description["entities"]): Des
   });
 }
 
+/** The predicted systems, in the order in which they run. */
+function describePredict(predict: unknown, systems: string[]): string[] {
+  if (predict === true) return systems;
+  if (!Array.isArray(predict))
+    refuse(`predict must be a list of systems, or true for all, but got ${showValue(predict)}`);
+  for (const name of predict) {
+    if (!systems.includes(name))
+      refuse(`predict names the system ${showValue(name)}, but the game has ${systems.join(", ") || "none"}`);
+  }
+  return systems.filter((name) => predict.includes(name));
+}
+
 /** The parts that a description has only where the game declares them. */
 function describeOptionalParts(game: Game, entities: Description["entities"]): Partial<Description> {
-  const { options, saved, spectators, sleep, idleSeconds, rewind } = game;
+  const { options, saved, spectators, sleep, idleSeconds, rewind, predict = false } = game;
   const parts: Partial<Description> = {};
   if (options !== undefined) parts.options = describeFields(options, "options");
   if (saved !== undefined) parts.saved = describeFields(saved, "saved");
@@ -204,6 +216,7 @@ function describeOptionalParts(game: Game, entities: Description["entities"]): P
     parts.idleSeconds = readNumber(idleSeconds, "idleSeconds", "above 0, or false", (seconds) => seconds > 0);
   }
   if (rewind !== undefined) parts.rewind = describeRewind(rewind, entities);
+  if (predict !== false) parts.predict = describePredict(predict, systemNames(game.systems));
   return parts;
 }
 
@@ -222,6 +235,8 @@ export function describeGame(game: Game): Description {
   readGroup(game.resources ?? {}, "resources", (resource, name) => {
     for (const part of ["create", "save", "load"])
       checkFunction(Object(resource)[part], `resources.${name}.${part}`);
+    const { sync } = Object(resource);
+    if (sync !== undefined) checkFunction(sync, `resources.${name}.sync`);
   });
 
   const entities = readGroup(game.entities, "entities", describeFields);

@@ -1,7 +1,7 @@
 import type { TunableValue } from "../abi/description.ts";
 import { describeGame } from "./declaration.ts";
 import type { Fields } from "./field.ts";
-import type { Game, Hooks, Resource, Settings } from "./game.ts";
+import type { Game, Hooks, Resource, Settings, World } from "./game.ts";
 
 type None = Record<never, never>;
 
@@ -27,7 +27,22 @@ export function defineGame<
     inputs?: I;
     options?: O;
     saved?: V;
-    resources?: { [Name in keyof R]: Resource<R[Name]> };
+    resources?: {
+      [Name in keyof R]: Resource<
+        R[Name],
+        NoInfer<
+          World<{
+            entities: E;
+            globals: G;
+            tunables: Widened<T>;
+            inputs: I;
+            resources: R;
+            options: O;
+            saved: V;
+          }>
+        >
+      >;
+    };
   } & NoInfer<
       Hooks<{ entities: E; globals: G; tunables: Widened<T>; inputs: I; resources: R; options: O; saved: V }>
     >,

@@ -121,12 +121,17 @@ export interface World<S extends Shape = Shape> {
 }
 
 /** State that a library keeps for itself, such as a physics world. */
-export interface Resource<T> {
+export interface Resource<T, W = World> {
   create(): T;
   /** Must hold all that the library's future depends on. */
   save(resource: T): Uint8Array | string;
   /** Gets what `save` gave. The type is both, so that either kind of `load` needs no cast. */
   load(saved: Uint8Array & string): T;
+  /**
+   * Lets predicted code use the resource. A client makes its own with `create`, and calls this at each rollback to
+   * add, remove and place its bodies from the world's fields. The room never calls it.
+   */
+  sync?(resource: T, world: W): void;
 }
 
 /** The parts of a game that are typed by its fields. */
@@ -143,6 +148,11 @@ export interface Hooks<S extends Shape> {
   onWake?(world: World<S>): void;
   /** By kind, the fields whose last half second `world.seenBy` can show. */
   rewind?: { [Kind in Def<S>]?: readonly (keyof S["entities"][Kind] & string)[] };
+  /**
+   * The systems that each client runs ahead of the room, or true for all. They, `onInput` and what they import
+   * are sent to every player, so that code is public.
+   */
+  predict?: boolean | readonly string[];
   /** Run in this order, every tick. */
   systems?: Record<string, (world: World<S>) => void>;
   /** Checked after every tick. Each returns a message when it does not hold. They only read the world. */
@@ -185,7 +195,7 @@ export interface Game<S extends Shape = Shape> extends Settings, Hooks<S> {
   inputs?: S["inputs"];
   options?: S["options"];
   saved?: S["saved"];
-  resources?: { [Name in keyof S["resources"]]: Resource<S["resources"][Name]> };
+  resources?: { [Name in keyof S["resources"]]: Resource<S["resources"][Name], World<S>> };
   /** Never set. It carries the game's types to `WorldOf`, views and tests. */
   readonly shape?: S;
 }

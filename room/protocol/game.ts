@@ -34,6 +34,8 @@ export const buildViewSchema = z.object({
   description: z.preprocess(unpack, descriptionSchema),
   view: z.string().nullable(),
   assets: z.record(z.string(), z.string()),
+  /** Only for a game that declares `predict`: an expression whose value is a `LoadPredictor`, and its modules in base64. */
+  predictor: z.object({ code: z.string(), wasm: z.record(z.string(), z.string()) }).optional(),
 });
 
 /** `GET /builds/:hash/view`: all that a player's browser gets of a build. */

@@ -18,6 +18,18 @@ export const buildManifestSchema = z.object({
   description: descriptionSchema,
 });
 
+const predictorSchema = z.object({
+  /** A JavaScript expression whose value is a `LoadPredictor`. */
+  code: z.string(),
+  /** The names of those of the build's modules that it asks for. */
+  wasm: z.array(z.string()),
+  /** The author's files and the packages that have code in it. */
+  files: z.array(z.string()),
+});
+
+/** The part of a game that clients run ahead of the room. */
+export type PredictorCode = z.infer<typeof predictorSchema>;
+
 const contentsSchema = z.object({
   format: z.literal(["tickreel-build/1", BUILD_FORMAT]),
   /** Exact JSON, since defaults may be NaN or bigints. The rest is plain JSON. */
@@ -28,6 +40,8 @@ const contentsSchema = z.object({
   wasm: z.record(z.string(), z.string()),
   /** A JavaScript expression whose value is the default export of `view.ts`. */
   view: z.string().nullable(),
+  /** Only for a game that declares `predict`. */
+  predictor: predictorSchema.optional(),
   /** In base64, by path under `assets/`. */
   assets: z.record(z.string(), z.string()),
   /** The hash of the author's files. They travel apart, since some who get the build must not get them. */
@@ -47,6 +61,15 @@ export interface Build extends Omit<BuildContents, "format" | "manifest"> {
   bytes: Uint8Array<ArrayBuffer>;
   /** Present in a new build, and in one from a recording that its game's owner made or downloaded. */
   source?: Source;
+}
+
+/** A build's predictor as clients get it, with only the modules that it asks for. */
+export function shippedPredictor({
+  predictor,
+  wasm,
+}: Pick<Build, "predictor" | "wasm">): { code: string; wasm: Record<string, string> } | undefined {
+  const modules = Object.entries(wasm).filter(([name]) => predictor?.wasm.includes(name));
+  return predictor && { code: predictor.code, wasm: Object.fromEntries(modules) };
 }
 
 /** Writes and names a new build. */

@@ -2,7 +2,13 @@ import { eq } from "drizzle-orm";
 import { publicDescription } from "../../room/abi/public-description.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { pack, parseExact } from "../../room/exact-json.ts";
-import { type Build, type BuildInfo, buildManifestSchema, decodeBuild } from "../../room/sandbox/build.ts";
+import {
+  type Build,
+  type BuildInfo,
+  buildManifestSchema,
+  decodeBuild,
+  shippedPredictor,
+} from "../../room/sandbox/build.ts";
 import type { Env } from "../env.ts";
 import { buildDamaged, expandOutline } from "./build-outline.ts";
 import { joinBytes, type SizedBytes } from "./bytes.ts";
@@ -58,9 +64,14 @@ export async function openBuild(env: Env, hash: string): Promise<SizedBytes | un
 export async function openBuildView(env: Env, hash: string): Promise<SizedBytes | undefined> {
   const outline = await readOutline(env, hash);
   if (!outline) return undefined;
-  const { info, view, assets } = await decodeBuild(outline);
+  const build = await decodeBuild(outline);
+  const { info, view, assets } = build;
   const description = pack(publicDescription(info.description));
-  return expandOutline(env, hash, JSON.stringify({ description, view, assets }));
+  return expandOutline(
+    env,
+    hash,
+    JSON.stringify({ description, view, assets, predictor: shippedPredictor(build) }),
+  );
 }
 
 /** Rejects with `build-missing`, or with `invalid-build` when the stored bytes are damaged. */
