@@ -65,9 +65,10 @@ export function httpSink({ url, token, room }: HttpSinkOptions): Sink {
     }
   }
 
-  async function offer({ info, bytes }: Build, abandoned?: AbortSignal): Promise<void> {
+  async function offer({ info, bytes, source }: Build, abandoned?: AbortSignal): Promise<void> {
     try {
       await send("PUT", `builds/${info.hash}`, { body: bytes }, abandoned);
+      if (source) await send("PUT", `builds/${info.hash}/source`, { body: source.bytes }, abandoned);
     } catch (error) {
       // An ingest token may not store builds. The session is watchable once the owner publishes this one.
       if (!(error instanceof TickreelError && ["forbidden", "unauthorized"].includes(error.code)))

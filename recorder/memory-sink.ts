@@ -1,6 +1,6 @@
 import { concatBytes } from "@noble/hashes/utils.js";
 import { TickreelError } from "../room/errors.ts";
-import { buildLine, manifestLine, segmentLine } from "../room/recording/lines.ts";
+import { buildLines, manifestLine, segmentLine } from "../room/recording/lines.ts";
 import type { Delivery, Sink } from "../room/recording/sink.ts";
 
 /** A sink that keeps what it is given. */
@@ -14,7 +14,7 @@ export interface MemorySink extends Sink {
 /** The lines that a recording has before its first segment. */
 export function openingLines({ game, segment, build, reason }: Delivery): Uint8Array[] {
   const manifest = manifestLine({ game, session: segment.header.session, reason });
-  return build ? [manifest, buildLine(build)] : [manifest];
+  return [manifest, ...buildLines(build)];
 }
 
 /** A sink for tests, and for pages that offer their recording as a download. */

@@ -94,6 +94,7 @@ async function bundleExamples(): Promise<Files> {
   const builds = (await Promise.all(attempts)).flat();
   const index = builds.map(({ info }) => ({ game: info.description.name, build: info.hash }));
   const files: Files = new Map(builds.map(({ info, bytes }) => [`examples/${info.hash}.json`, bytes]));
+  for (const { source } of builds) if (source) files.set(`examples/${source.hash}.json`, source.bytes);
   return files.set(EXAMPLES_INDEX, new TextEncoder().encode(JSON.stringify(index)));
 }
 

@@ -1,13 +1,14 @@
 import { messageOf } from "../room/errors.ts";
 import { EXAMPLES_INDEX, examplesSchema } from "../room/protocol/game.ts";
 import { decodeBuild } from "../room/sandbox/build.ts";
+import { decodeSource } from "../room/sandbox/source.ts";
 import { type Env, runsLocally } from "./env.ts";
 import { enqueueOverdue } from "./jobs/queue.ts";
 import { sleep } from "./sleep.ts";
 import { allGames, publishExample, unpublishExamples } from "./store/games.ts";
 import { voidLeases } from "./store/jobs.ts";
 import { migrate } from "./store/migrate.ts";
-import { storeBuild } from "./store/store-build.ts";
+import { storeBuild, storeSource } from "./store/store-build.ts";
 
 /** How long other requests leave the start to the one that began it. */
 const PATIENCE_MS = 10_000;
@@ -22,6 +23,10 @@ async function fetchAsset(env: Env, path: string): Promise<Response> {
   return response;
 }
 
+async function readExample(env: Env, hash: string): Promise<Uint8Array<ArrayBuffer>> {
+  return new Uint8Array(await (await fetchAsset(env, EXAMPLES_INDEX.replace("index", hash))).arrayBuffer());
+}
+
 async function publishExamples(env: Env): Promise<void> {
   if (!runsLocally(env) && env.TICKREEL_EXAMPLES !== "true") return unpublishExamples(env);
   const examples = examplesSchema.parse(await (await fetchAsset(env, EXAMPLES_INDEX)).json());
@@ -29,8 +34,10 @@ async function publishExamples(env: Env): Promise<void> {
   for (const { game, build } of examples) {
     const current = games.find(({ slug }) => slug === game);
     if (current?.build === build || (current?.build && !current.example)) continue;
-    const file = await fetchAsset(env, EXAMPLES_INDEX.replace("index", build));
-    await storeBuild(env, await decodeBuild(new Uint8Array(await file.arrayBuffer())));
+    const example = await decodeBuild(await readExample(env, build));
+    await storeBuild(env, example);
+    if (example.sourceHash)
+      await storeSource(env, build, await decodeSource(await readExample(env, example.sourceHash)));
     await publishExample(env, game, build);
   }
 }

@@ -59,7 +59,7 @@ export async function buildGame(folder: string, options: BuildOptions = {}): Pro
     git: await gitStamp(dir, sources),
     description: loadInNode({ code, wasm }).describe(),
   };
-  const source = await encodeSource({ ...view?.source, ...bundled.source });
+  const source = await encodeSource({ ...view?.source, ...bundled.source }, bundled.map);
   const build = await encodeBuild({
     manifest,
     code,

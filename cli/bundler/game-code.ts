@@ -1,11 +1,15 @@
+import type { CodeMap } from "../../room/sandbox/source.ts";
 import { type Authored, bundleAuthored } from "./authored.ts";
+import { codeMap } from "./line-table.ts";
 import { engineCode, linkageText } from "./link.ts";
+import { guardLoops } from "./loops.ts";
 import { ownTickreel, reportReads } from "./plugins.ts";
 import { wasmImports } from "./wasm.ts";
 
 /** A game's modules, and their `code` as a factory that is linked to the engine. */
 export interface GameCode extends Authored {
   code: string;
+  map: CodeMap;
   /** In base64, by the names that `code` asks for. */
   wasm: Record<string, string>;
 }
@@ -27,9 +31,12 @@ export async function bundleGame(
     }),
   ]);
   const names = [...wasm.keys()].sort();
+  const guarded = guardLoops(game.script);
+  const code = `${link}(${linkageText(dir, entry, game, guarded)})`;
   return {
     ...game,
-    code: `${link}(${linkageText(dir, entry, game)})`,
+    code,
+    map: codeMap(dir, guarded, code.lastIndexOf(guarded.code)),
     wasm: Object.fromEntries(names.map((name) => [name, wasm.get(name)?.toString("base64") ?? ""])),
   };
 }

@@ -1,6 +1,7 @@
 import { join, resolve, sep } from "node:path";
 import { decodedMappings, TraceMap } from "@jridgewell/trace-mapping";
 import type { LineTable, Mark } from "../../room/engine/pinned/linkage.ts";
+import type { CodeMap } from "../../room/sandbox/source.ts";
 import { PACKAGE_ROOT } from "../package-root.ts";
 import type { Bundle } from "./bundle.ts";
 import { type Origin, Script } from "./script.ts";
@@ -59,4 +60,21 @@ export function lineTable(dir: string, entry: string, { code, origins }: Script)
   }
   marks.push([starts.length, 0]);
   return { files, marks };
+}
+
+/** The origins of a script that begins at `start` of a build's code, for probes. Data and dependencies have none. */
+export function codeMap(dir: string, { code, origins }: Script, start: number): CodeMap {
+  const sources = [...new Set(origins.map(({ file }) => file))];
+  const files = sources.filter((file) => /\.[cm]?[jt]sx?$/.test(file) && isAuthors(dir, file));
+  const fileNumbers = new Map(files.map((file, index) => [file, index]));
+  const numbers: number[] = [];
+  let last = { offset: 0, file: -1, line: 0 };
+  for (const { offset, line, column, ...origin } of origins) {
+    const file = fileNumbers.get(origin.file) ?? -1;
+    if (file < 0 && last.file < 0) continue;
+    const next = { offset, file, line: file < 0 ? last.line : line };
+    numbers.push(offset - last.offset, file, next.line - last.line, file < 0 ? 0 : column);
+    last = next;
+  }
+  return { start, end: start + code.length, files, origins: numbers };
 }

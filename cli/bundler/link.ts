@@ -31,8 +31,12 @@ export function engineCode(entry: string): Promise<string> {
 }
 
 /** The text of a `Linkage`: a game's modules as a factory. The engine sits outside it, so all copies of a game share that. */
-export function linkageText(dir: string, entry: string, game: Pick<Authored, "script" | "names">): string {
-  const script = guardLoops(game.script);
+export function linkageText(
+  dir: string,
+  entry: string,
+  game: Pick<Authored, "script" | "names">,
+  script = guardLoops(game.script),
+): string {
   const parameters = `{ ${SCOPE_NAMES.join(", ")} }, ${WASM}, ${METER}`;
   return [
     `{ ${debugInfoText(dir, entry, { ...game, script })}, factory: (() => { "use strict"; return (${parameters}) => { var ${FUEL} = 0;`,

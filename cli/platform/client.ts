@@ -73,9 +73,11 @@ export class Platform {
     return decodeBuild(await this.bytes(route`/builds/${hash}`));
   }
 
-  /** `mended` says that the platform's copy was damaged. */
-  storeBuild({ info, bytes }: Build): Promise<{ mended?: true }> {
-    return this.json("PUT", route`/builds/${info.hash}`, { body: bytes });
+  /** Stores a build with its source. `mended` says that the platform's copy was damaged. */
+  async storeBuild({ info, bytes, source }: Build): Promise<{ mended?: true }> {
+    const answer = await this.json<{ mended?: true }>("PUT", route`/builds/${info.hash}`, { body: bytes });
+    if (source) await this.json("PUT", route`/builds/${info.hash}/source`, { body: source.bytes });
+    return answer;
   }
 
   /** Stores a build, and makes it the one that the game's new sessions run. */

@@ -41,7 +41,7 @@ export const buildViewSchema = z.object({
 /** `GET /builds/:hash/view`: all that a player's browser gets of a build. */
 export type BuildView = z.infer<typeof buildViewSchema>;
 
-/** Among the static assets, but never served. Each build is beside it, as `<hash>.json`. */
+/** Among the static assets, but never served. Each build and each source is beside it, as `<hash>.json`. */
 export const EXAMPLES_INDEX = "examples/index.json";
 
 /** The contents of `EXAMPLES_INDEX`: the games that a platform publishes by itself. */

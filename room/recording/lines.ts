@@ -45,6 +45,11 @@ export function sourceLine({ hash, bytes }: Source): Uint8Array<ArrayBuffer> {
   return textLine(`{"source":"${hash}","contents":${new TextDecoder().decode(bytes)}}`);
 }
 
+/** The lines of a build, if there is one, and of its source, if it has that. */
+export function buildLines(build: Build | undefined): Uint8Array<ArrayBuffer>[] {
+  return build ? [buildLine(build), ...(build.source ? [sourceLine(build.source)] : [])] : [];
+}
+
 /** The line that holds one segment. */
 export function segmentLine(segment: Segment): Uint8Array<ArrayBuffer> {
   return textLine(stringifyExact(segment));
@@ -62,7 +67,6 @@ export async function* recordingLines(
   segments: Iterable<Segment> | AsyncIterable<Segment>,
 ): AsyncGenerator<Uint8Array<ArrayBuffer>> {
   yield manifestLine(manifest);
-  if (build) yield buildLine(build);
-  if (build?.source) yield sourceLine(build.source);
+  yield* buildLines(build);
   for await (const segment of segments) yield segmentLine(segment);
 }

@@ -6,9 +6,26 @@ import { parseAs, refuseNewerFormat } from "../parse.ts";
 
 const SOURCE_FORMAT = "tickreel-source/1";
 
+const codeMapSchema = z.object({
+  /** Where the game's own modules lie in the build's `code`, in UTF-16 units. */
+  start: z.int(),
+  end: z.int(),
+  /** The author's files that have code there. */
+  files: z.array(z.string()),
+  /**
+   * Four numbers for each token: how far it is past the one before, its index in `files` or -1 for code of no file
+   * there, how many lines it is past the one before, and its column.
+   */
+  origins: z.array(z.int()),
+});
+
+/** Where each part of a build's code was written. */
+export type CodeMap = z.infer<typeof codeMapSchema>;
+
 const contentsSchema = z.object({
   format: z.literal(SOURCE_FORMAT),
   files: z.record(z.string(), z.string()),
+  map: codeMapSchema,
 });
 
 /** The author's own files that went into a build, which names them by `sourceHash`. They are for the game's owner only. */
@@ -17,15 +34,16 @@ export interface Source {
   hash: string;
   /** The text of each file, by the path that failures and traces give. */
   files: Record<string, string>;
+  map: CodeMap;
   /** One line of JSON, as it is stored and sent. */
   bytes: Uint8Array<ArrayBuffer>;
 }
 
 /** Writes and names a build's source. */
-export function encodeSource(files: Source["files"]): Promise<Source> {
+export function encodeSource(files: Source["files"], map: CodeMap): Promise<Source> {
   const sorted = Object.fromEntries(Object.entries(files).sort(([a], [b]) => (a < b ? -1 : 1)));
   return decodeSource(
-    new Uint8Array(new TextEncoder().encode(JSON.stringify({ format: SOURCE_FORMAT, files: sorted }))),
+    new Uint8Array(new TextEncoder().encode(JSON.stringify({ format: SOURCE_FORMAT, files: sorted, map }))),
   );
 }
 
@@ -46,6 +64,6 @@ export async function decodeSource(bytes: Uint8Array<ArrayBuffer>): Promise<Sour
     });
   }
   refuseNewerFormat(json?.format, SOURCE_FORMAT);
-  const { files } = parseAs(contentsSchema, json, "invalid-build", "the build's source");
-  return { hash: await hashBytes(bytes), files, bytes };
+  const { files, map } = parseAs(contentsSchema, json, "invalid-build", "the build's source");
+  return { hash: await hashBytes(bytes), files, map, bytes };
 }

@@ -1,16 +1,17 @@
 import { Hono } from "hono";
 import { TickreelError } from "../../room/errors.ts";
-import { MAX_BUILD_BYTES } from "../../room/limits.ts";
+import { MAX_BUILD_BYTES, MAX_SOURCE_BYTES } from "../../room/limits.ts";
 import { parseAs } from "../../room/parse.ts";
 import { hashSchema } from "../../room/protocol/game.ts";
 import { decodeBuild } from "../../room/sandbox/build.ts";
+import { decodeSource } from "../../room/sandbox/source.ts";
 import { allow, type RequestContext } from "../auth/access.ts";
 import type { Env } from "../env.ts";
 import { enqueueOverdue } from "../jobs/queue.ts";
 import { ensureStarted } from "../start.ts";
 import { openBuild, openBuildView } from "../store/builds.ts";
 import { sizedBody } from "../store/bytes.ts";
-import { storeBuild } from "../store/store-build.ts";
+import { storeBuild, storeSource } from "../store/store-build.ts";
 import { readBody } from "./request.ts";
 
 function readHash(c: RequestContext): string {
@@ -46,6 +47,11 @@ export const buildsRoutes = new Hono<{ Bindings: Env }>()
     const { mended } = await storeBuild(c.env, build);
     await enqueueOverdue(c.env);
     return c.json({ stored: true, build: hash, ...(mended && { mended }) });
+  })
+  .put("/builds/:hash/source", allow("change"), async (c) => {
+    const build = readHash(c);
+    await storeSource(c.env, build, await decodeSource(await readBody(c, MAX_SOURCE_BYTES, "the source")));
+    return c.json({ stored: true, build });
   })
   .get("/builds/:hash", allow("read"), (c) => serve(c, openBuild, "private"));
 

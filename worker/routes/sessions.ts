@@ -7,6 +7,7 @@ import { type Link, sessionFiltersSchema } from "../../room/protocol/session.ts"
 import { readSegments } from "../../room/recording/stream.ts";
 import { trackCutSchema } from "../../room/recording/track.ts";
 import { allow, type RequestContext, readableSession, readableSessions, secretOf } from "../auth/access.ts";
+import { maySeeSource } from "../auth/source-access.ts";
 import { signLink } from "../auth/tokens.ts";
 import type { Env } from "../env.ts";
 import { enqueue } from "../jobs/queue.ts";
@@ -81,7 +82,7 @@ export const sessionsRoutes = new Hono<{ Bindings: Env }>()
   })
   .get("/sessions/:id/recording", async (c) => {
     const session = await latestSession(c);
-    const recording = await recordingOf(c.env, session);
+    const recording = await recordingOf(c.env, session, { withSource: maySeeSource(c) });
     return c.newResponse(c.req.method === "HEAD" ? null : sizedBody(recording), 200, {
       "Content-Length": String(recording.size),
       "Content-Type": "application/gzip",

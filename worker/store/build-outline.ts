@@ -96,7 +96,7 @@ export function packBuild({ info, bytes, wasm, assets }: Build): PackedBuild {
 }
 
 /** Resolves to nothing when the pack is gone or damaged. */
-export async function readPack(env: Env, key: string): Promise<Uint8Array | undefined> {
+export async function readPack(env: Env, key: string): Promise<Uint8Array<ArrayBuffer> | undefined> {
   const bytes = await getBytes(env, key);
   return bytes && (await hashBytes(bytes)) === packHashOf(key) ? bytes : undefined;
 }

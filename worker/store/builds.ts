@@ -1,4 +1,4 @@
-import { eq } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { publicDescription } from "../../room/abi/public-description.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { pack, parseExact } from "../../room/exact-json.ts";
@@ -9,13 +9,14 @@ import {
   decodeBuild,
   shippedPredictor,
 } from "../../room/sandbox/build.ts";
+import type { Source } from "../../room/sandbox/source.ts";
 import type { Env } from "../env.ts";
-import { buildDamaged, expandOutline } from "./build-outline.ts";
+import { buildDamaged, expandOutline, readPack } from "./build-outline.ts";
 import { joinBytes, type SizedBytes } from "./bytes.ts";
 import { database } from "./database.ts";
 import { buildPrefix, isOutlineKey } from "./keys.ts";
 import { getBytes, listUnder } from "./objects.ts";
-import { builds } from "./schema.ts";
+import { buildObjects, builds } from "./schema.ts";
 
 export function buildMissing(hash: string): TickreelError {
   return new TickreelError(
@@ -72,6 +73,29 @@ export async function openBuildView(env: Env, hash: string): Promise<SizedBytes 
     hash,
     JSON.stringify({ description, view, assets, predictor: shippedPredictor(build) }),
   );
+}
+
+/** The hash of the source that a build names. Rejects as `loadBuild` does. */
+export async function sourceHashOf(env: Env, hash: string): Promise<string | undefined> {
+  const outline = await readOutline(env, hash);
+  if (!outline) throw buildMissing(hash);
+  return (await decodeBuild(outline)).sourceHash;
+}
+
+/** A build's source as it was sent, for the owner alone. Resolves to nothing when it never came, or is damaged. */
+export async function readSource(
+  env: Env,
+  build: string,
+): Promise<Pick<Source, "hash" | "bytes"> | undefined> {
+  const hash = await sourceHashOf(env, build);
+  if (hash === undefined) return undefined;
+  const row = await database(env)
+    .select({ key: buildObjects.key })
+    .from(buildObjects)
+    .where(and(eq(buildObjects.build, build), eq(buildObjects.hash, hash)))
+    .get();
+  const bytes = row && (await readPack(env, row.key));
+  return bytes && { hash, bytes };
 }
 
 /** Rejects with `build-missing`, or with `invalid-build` when the stored bytes are damaged. */

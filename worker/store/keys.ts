@@ -2,7 +2,7 @@ import { randomName } from "../../room/names.ts";
 
 /*
  * builds/<hash>/outline-<random>                                 a build without its assets and wasm
- * packs/<hash>/<random>                                          assets and wasm, which builds share
+ * packs/<hash>/<random>                                          assets, wasm and sources, which builds share
  * sessions/<id>/<generation>/pieces/<epoch>/<random>             a batch: segments and track segments, each a gzip member
  * sessions/<id>/<generation>/pieces/<epoch>/stitched-<random>    all their members end to end, with an `.index` beside it
  * sessions/<id>/<generation>/tables/<random>.parquet

@@ -1,12 +1,14 @@
-import { and, eq, gt, inArray, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
 import pMap from "p-map";
+import { TickreelError } from "../../room/errors.ts";
 import { stringifyExact } from "../../room/exact-json.ts";
 import { hashBytes } from "../../room/hash.ts";
 import type { Build } from "../../room/sandbox/build.ts";
+import type { Source } from "../../room/sandbox/source.ts";
 import type { Env } from "../env.ts";
 import { packBuild, readPack } from "./build-outline.ts";
-import { isBuildDamage, loadBuild } from "./builds.ts";
-import { anyOf, database, jsonRows, runBatch } from "./database.ts";
+import { buildMissing, isBuildDamage, loadBuild, sourceHashOf } from "./builds.ts";
+import { anyOf, database, jsonRows, runBatch, type Statement } from "./database.ts";
 import { requestJob, resumeChecks } from "./jobs.ts";
 import { newOutlineKey, newPackKey } from "./keys.ts";
 import { putOnce } from "./objects.ts";
@@ -50,9 +52,43 @@ async function placePacks(env: Env, packs: Uint8Array<ArrayBuffer>[]): Promise<B
 }
 
 /**
- * Writes a build's objects and lists them, in place of any that it had. Every key is new or held by another build,
- * so no purge of an earlier copy can reach them. The listing fails whole if a purge may have got there first.
+ * Writes the new ones among a build's objects, and gives the statements that list them all in place of the rows that
+ * `replaces` picks. Every key is new or held by another build, so no purge of an earlier copy can reach them.
+ * The listing fails whole if a purge may have got there first.
  */
+async function writeObjects(
+  env: Env,
+  build: string,
+  objects: BuildObject[],
+  replaces: SQL,
+): Promise<Statement[]> {
+  const db = database(env);
+  const unwritten = objects.filter(({ isShared }) => !isShared);
+  const newKeys = unwritten.map(({ key }) => key);
+  await runBatch(env, [
+    db.insert(purges).select(sql`select value, ${Date.now() + ABANDONED_MS} from ${jsonRows(newKeys)}`),
+    requestJob(db, { task: { kind: "purge" }, delayMs: ABANDONED_MS }),
+  ]);
+  // The outline goes last, since a reader that finds it takes its packs to be there.
+  for (const group of [unwritten.filter(({ hash }) => hash), unwritten.filter(({ hash }) => !hash)])
+    await pMap(group, (each) => putOnce(env, each.key, each.contents), { concurrency: OBJECTS_AT_ONCE });
+
+  const keyIfSafe = sql`(select value ->> 0 where
+    exists (select 1 from ${buildObjects} where ${buildObjects.key} = value ->> 0)
+    or exists (select 1 from ${purges} where ${and(sql`prefix = value ->> 0`, gt(purges.dueAt, Date.now() + ABANDONED_MS / 2))}))`;
+  const rows = objects.map(({ key, hash, contents }) => [key, hash, contents.length]);
+  const isEarlier = sql`build = ${build} and ${replaces} and key not in ${anyOf(objects.map(({ key }) => key))}`;
+  return [
+    db
+      .insert(buildObjects)
+      .select(sql`select ${build}, ${keyIfSafe}, value ->> 1, value ->> 2 from ${jsonRows(rows)} where true`)
+      .onConflictDoNothing(),
+    db.delete(purges).where(inArray(purges.prefix, anyOf(newKeys))),
+    ...releaseObjects(db, isEarlier, REPLACED_OBJECTS_MS),
+  ];
+}
+
+/** Writes a build in place of any earlier copy. The source that it has stays. */
 export async function writeBuild(env: Env, build: Build, keptUntil: number): Promise<void> {
   const db = database(env);
   const { hash, ...manifest } = build.info;
@@ -60,23 +96,8 @@ export async function writeBuild(env: Env, build: Build, keptUntil: number): Pro
   const packs = await placePacks(env, packed.packs);
   const contents = packed.outline(packs.map(({ key }) => key));
   const outline = { key: newOutlineKey(hash), hash: null, contents, isShared: false };
-  const distinctPacks = [...new Map(packs.map((each) => [each.key, each])).values()];
-  const objects = [...distinctPacks, outline];
-  const newKeys = objects.filter(({ isShared }) => !isShared).map(({ key }) => key);
-  await runBatch(env, [
-    db.insert(purges).select(sql`select value, ${Date.now() + ABANDONED_MS} from ${jsonRows(newKeys)}`),
-    requestJob(db, { task: { kind: "purge" }, delayMs: ABANDONED_MS }),
-  ]);
-  const unwritten = distinctPacks.filter(({ isShared }) => !isShared);
-  await pMap(unwritten, (each) => putOnce(env, each.key, each.contents), { concurrency: OBJECTS_AT_ONCE });
-  // Last, since a reader that finds it takes its packs to be there.
-  await putOnce(env, outline.key, contents);
-
-  const keyIfSafe = sql`(select value ->> 0 where
-    exists (select 1 from ${buildObjects} where ${buildObjects.key} = value ->> 0)
-    or exists (select 1 from ${purges} where ${and(sql`prefix = value ->> 0`, gt(purges.dueAt, Date.now() + ABANDONED_MS / 2))}))`;
-  const rows = objects.map(({ key, hash, contents }) => [key, hash, contents.length]);
-  const isEarlier = sql`build = ${hash} and key not in ${anyOf(objects.map(({ key }) => key))}`;
+  const objects = [...new Map(packs.map((each) => [each.key, each])).values(), outline];
+  const listing = await writeObjects(env, hash, objects, sql`hash is not ${build.sourceHash ?? ""}`);
   await runBatch(env, [
     db
       .insert(builds)
@@ -85,14 +106,19 @@ export async function writeBuild(env: Env, build: Build, keptUntil: number): Pro
         target: builds.hash,
         set: { outline: outline.key, keptUntil: sql`max(keptUntil, ${keptUntil})` },
       }),
-    db
-      .insert(buildObjects)
-      .select(sql`select ${hash}, ${keyIfSafe}, value ->> 1, value ->> 2 from ${jsonRows(rows)} where true`)
-      .onConflictDoNothing(),
-    db.delete(purges).where(inArray(purges.prefix, anyOf(newKeys))),
-    ...releaseObjects(db, isEarlier, REPLACED_OBJECTS_MS),
+    ...listing,
     resumeChecks(db, hash),
   ]);
+}
+
+/** Keeps a build from the sweep until then, and says whether it is stored. */
+async function keepUntil(env: Env, hash: string, keptUntil: number): Promise<boolean> {
+  const db = database(env);
+  const [[stored]] = await db.batch([
+    db.update(builds).set({ keptUntil }).where(eq(builds.hash, hash)).returning({ hash: builds.hash }),
+    requestJob(db, { task: { kind: "sweep-builds" }, delayMs: NEW_BUILD_MS }),
+  ]);
+  return stored !== undefined;
 }
 
 async function isSound(env: Env, hash: string): Promise<boolean> {
@@ -107,14 +133,23 @@ async function isSound(env: Env, hash: string): Promise<boolean> {
 
 /** Stores a build, unless it is stored and sound. Either way it counts as new. Says whether it mended a damaged one. */
 export async function storeBuild(env: Env, build: Build): Promise<{ mended: boolean }> {
-  const db = database(env);
   const { hash } = build.info;
   const keptUntil = Date.now() + NEW_BUILD_MS;
-  const [[stored]] = await db.batch([
-    db.update(builds).set({ keptUntil }).where(eq(builds.hash, hash)).returning({ hash: builds.hash }),
-    requestJob(db, { task: { kind: "sweep-builds" }, delayMs: NEW_BUILD_MS }),
-  ]);
-  if (stored && (await isSound(env, hash))) return { mended: false };
+  const isStored = await keepUntil(env, hash, keptUntil);
+  if (isStored && (await isSound(env, hash))) return { mended: false };
   await writeBuild(env, build, keptUntil);
-  return { mended: stored !== undefined };
+  return { mended: isStored };
+}
+
+/** Stores the source that a stored build names, as one more of its packs. */
+export async function storeSource(env: Env, build: string, { hash, bytes }: Source): Promise<void> {
+  if (!(await keepUntil(env, build, Date.now() + NEW_BUILD_MS))) throw buildMissing(build);
+  const named = await sourceHashOf(env, build);
+  if (named !== hash) {
+    throw new TickreelError(
+      "invalid-build",
+      `build ${build} names ${named ?? "nothing"} as its source, but the hash of this one is ${hash}`,
+    );
+  }
+  await runBatch(env, await writeObjects(env, build, await placePacks(env, [bytes]), sql`hash = ${hash}`));
 }

@@ -29,7 +29,7 @@ const changes = (hash) => [
     "DELETE /sessions/ended/keep",
   ],
   ...["POST /sessions/ended/link", "POST /sweep", "PUT /games/hopper", "PUT /games/hopper/retention"],
-  ...["POST /games/hopper/token", `PUT /builds/${hash}`, "GET /owner"],
+  ...["POST /games/hopper/token", `PUT /builds/${hash}`, `PUT /builds/${hash}/source`, "GET /owner"],
 ];
 const openToAll = (hash) => ["GET /health", "GET /", "GET /play/hopper", `GET /builds/${hash}/view`];
 
