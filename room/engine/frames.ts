@@ -22,6 +22,8 @@ interface Shown {
 interface Client {
   /** The rows that it was sent, and at which clearance. */
   known: Map<Row, number>;
+  /** By id, the causes of those that its next frame introduces. */
+  causes?: Record<number, string>;
   /** Of its last frame. */
   tick: number;
   /** The state's objects that it was last sent. */
@@ -122,7 +124,7 @@ export class Frames {
           const patch =
             client.known.get(row) === clearance
               ? this.#patch(row, shown, clearance)
-              : this.#introduce(row, client, clearance);
+              : this.#introduce(row, player, client, clearance);
           if (patch) set.push(`{"id":${row.id}${patch}}`);
         } else if (client.known.delete(row)) gone.push(row.id);
       }
@@ -157,8 +159,10 @@ export class Frames {
     return shown.patches[clearance];
   }
 
-  #introduce(row: Row, client: Client, clearance: number): string {
+  #introduce(row: Row, viewer: string | null, client: Client, clearance: number): string {
     const { def, slots } = row.layout;
+    const cause = this.#state.causes?.shownTo(viewer, row, this.#state.tick);
+    if (cause) client.causes = Object.assign(client.causes ?? {}, { [row.id]: cause });
     client.known.set(row, clearance);
     return `,"def":${stringifyExact(def)},"owner":${stringifyExact(row.owner)}${fieldsText(row, slots, clearance)}`;
   }
@@ -176,6 +180,8 @@ export class Frames {
     if (whole) text += `,"whole":true`;
     if (gone.length > 0) text += `,"gone":[${gone.join()}]`;
     if (set.length > 0) text += `,"set":[${set.join()}]`;
+    if (client.causes) text += `,"causes":${JSON.stringify(client.causes)}`;
+    client.causes = undefined;
     text += this.#teleportsText(client);
     if (events.length > 0) text += `,"events":${stringifyExact(events)}`;
     if (client.players !== players) text += `,"players":${stringifyExact(players)}`;

@@ -66,6 +66,7 @@ export class Instance implements WorldHost {
     const changes: Change[] = [];
     this.source = system;
     this.#writing = true;
+    this.state.causes?.begin(system, cue, this.state.tick);
     try {
       return refusePromise(
         withWriteGuard(null, this.stages && this.#observer(changes), () => runStage(work)),

@@ -3,6 +3,7 @@ import type { FieldValues, Seed } from "../abi/seed.ts";
 import type { PhaseState, Player, Snapshot } from "../abi/snapshot.ts";
 import { History } from "./history.ts";
 import { defineKind, type Kind, type Member, Population } from "./kind.ts";
+import { SpawnCauses } from "./predict/causes.ts";
 import { type Random, restoreRandom, seededRandom } from "./random.ts";
 import { Row } from "./row.ts";
 import { SavedTable } from "./saved-data.ts";
@@ -41,6 +42,8 @@ export class State {
   readonly saved: SavedTable;
   /** For a game that declares `rewind`. */
   history: History | undefined;
+  /** For a game that declares `predict`. Only frames show them, so no snapshot has them. */
+  readonly causes: SpawnCauses | undefined;
   readonly tuned = new Map<string, TunableValue>();
   readonly phases = new Map<string, PhaseState>();
   readonly broken = new Set<string>();
@@ -67,6 +70,7 @@ export class State {
     this.startTime = genesis.startTime;
     this.saved = new SavedTable(description.saved);
     this.history = description.rewind && new History(description, this.populations);
+    this.causes = description.predict && new SpawnCauses(description);
   }
 
   /** The game's clock: milliseconds since tick 0, in ticks and asleep. */

@@ -100,6 +100,7 @@ export class GameWorld implements World {
     row.owner = readOwner(options?.owner ?? null);
     row.initialize(fields ?? {});
     state.nextId += 1;
+    state.causes?.noteSpawn(row);
     if (writeGuard.observer) reportSpawn(row);
     return state.add(population, row).entity as object as Entity<Shape, D>;
   };
@@ -176,8 +177,9 @@ export class GameWorld implements World {
   };
 
   readonly onServer = (work: () => void): void => {
+    const { causes } = this.#state;
     // A promise would get past the check that hooks and systems have.
-    refusePromise(work());
+    refusePromise(causes ? causes.without(work) : work());
   };
 
   readonly beginPhase = (type: string): void => {
