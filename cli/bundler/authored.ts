@@ -1,9 +1,9 @@
 import type { BuildOptions } from "esbuild";
 import { TickreelError } from "../../room/errors.ts";
+import type { Script } from "../../room/sandbox/script.ts";
 import { type Advice, bundle } from "./bundle.ts";
 import { isAuthors, lineTable, readBundle } from "./line-table.ts";
 import { restore } from "./restore.ts";
-import type { Script } from "./script.ts";
 
 /** Files that a bundle inlines as data, whose bytes are no source to read. */
 const CODE_FILE = /\.([cm]?[jt]sx?|json|txt)$/;

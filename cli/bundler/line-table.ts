@@ -1,10 +1,10 @@
 import { join, resolve, sep } from "node:path";
 import { decodedMappings, TraceMap } from "@jridgewell/trace-mapping";
 import type { LineTable, Mark } from "../../room/engine/pinned/linkage.ts";
+import { type Origin, Script } from "../../room/sandbox/script.ts";
 import type { CodeMap } from "../../room/sandbox/source.ts";
 import { PACKAGE_ROOT } from "../package-root.ts";
 import type { Bundle } from "./bundle.ts";
-import { type Origin, Script } from "./script.ts";
 
 const OWN_FOLDERS = ["room", "client"].map((folder) => join(PACKAGE_ROOT, folder, sep));
 

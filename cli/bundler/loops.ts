@@ -1,7 +1,7 @@
 import type { AnyNode, Expression, ForStatement, Node, Statement } from "acorn";
 import { ancestor, full } from "acorn-walk";
 import { LONG_RUN_TURNS, STEPS } from "../../room/engine/pinned/loop-guard.ts";
-import { calleeName, type Edit, insert, type Script } from "./script.ts";
+import { calleeName, type Edit, insert, type Script } from "../../room/sandbox/script.ts";
 
 /** The factory's variable that loops count down, and its parameter that is the `LoopMeter`. */
 export const FUEL = "tickreelFuel";

@@ -1,53 +1,20 @@
 import type { AnyNode, CallExpression, Identifier } from "acorn";
 import { ancestor, simple } from "acorn-walk";
 import type { Scope, Variable } from "eslint-scope";
-import { calleeName, type Edit, identifierOf, replace, type Script } from "./script.ts";
+import {
+  declarationsOf,
+  IDENTIFIER,
+  type Reader,
+  type Sources,
+  sourceReader,
+  writtenName,
+} from "../../room/sandbox/as-written.ts";
+import { calleeName, type Edit, identifierOf, replace, type Script } from "../../room/sandbox/script.ts";
 
 /*
  * Undoes what bundling does to a program that the program, or its author, could notice. esbuild renames any variable
  * that shares a name with an outer one, and makes every top-level `const`, `let` and `class` a `var`.
  */
-
-const IDENTIFIER = /^[\p{ID_Start}$_][\p{ID_Continue}$]*/u;
-
-/** The source files of a bundle. */
-export interface Sources {
-  texts: Map<string, string>;
-  isAuthors(file: string): boolean;
-}
-
-/** Reads the source at a node's place: its line before that place, and from it on. */
-type Reader = (node: { start: number }) => { before: string; after: string; authors: boolean } | undefined;
-
-function sourceReader(script: Script, { texts, isAuthors }: Sources): Reader {
-  const lines = new Map(Array.from(texts, ([file, text]) => [file, text.split(/\r\n|[\n\r\u2028\u2029]/)]));
-  const authors = new Set([...texts.keys()].filter(isAuthors));
-  return ({ start }) => {
-    const origin = script.originAt(start);
-    // A statement's origin starts at its indentation.
-    if (!origin || script.code.slice(origin.offset, start).trim() !== "") return undefined;
-    const { file, line, column } = origin;
-    const text = lines.get(file)?.[line - 1] ?? "";
-    return { before: text.slice(0, column), after: text.slice(column), authors: authors.has(file) };
-  };
-}
-
-function declarationsOf({ identifiers }: Variable): Identifier[] {
-  // eslint-scope hands back acorn's own nodes, under ESTree's types.
-  return identifiers as Identifier[];
-}
-
-/** The name that a variable was written with, where esbuild has added a number or an underscore to it. */
-function writtenName(variable: Variable, read: Reader): string | undefined {
-  const [declaration] = declarationsOf(variable);
-  if (!declaration || !/^_|\d$/.test(variable.name)) return undefined;
-  const [name] = IDENTIFIER.exec(read(declaration)?.after ?? "") ?? [];
-  const stems = [variable.name, variable.name.replace(/^_/, "")];
-  const isRenamed = stems.some(
-    (stem) => name && stem.startsWith(name) && /^\d*$/.test(stem.slice(name.length)),
-  );
-  return isRenamed && name !== variable.name ? name : undefined;
-}
 
 /** Gives each local variable the name that it was written with, unless that would hide another from its users. */
 function localNames(script: Script, read: Reader): Map<Identifier, string> {

@@ -67,3 +67,8 @@ export async function decodeSource(bytes: Uint8Array<ArrayBuffer>): Promise<Sour
   const { files, map } = parseAs(contentsSchema, json, "invalid-build", "the build's source");
   return { hash: await hashBytes(bytes), files, map, bytes };
 }
+
+/** A file's lines, as failures and traces count them. */
+export function linesOf(text: string): string[] {
+  return text.split(/\r\n|[\n\r\u2028\u2029]/);
+}

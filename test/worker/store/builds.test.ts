@@ -121,6 +121,7 @@ test.each(["packs/", "builds/"])(
 
 const riddle = defineGame({
   name: "riddle",
+  tickRate: 30,
   entities: {
     card: { x: field.int(7), face: field.string("SECRET-face", { visible: "owner" }) },
   },
@@ -155,6 +156,7 @@ test("a player's view of a build holds nothing that the game hides", async () =>
   });
   const fogged = defineGame({
     name: "fogged",
+    tickRate: 30,
     entities: { treasure: { x: field.int(424242) } },
     inputs: {},
     systems: {},
