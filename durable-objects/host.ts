@@ -1,3 +1,5 @@
+import type { FieldValues } from "../room/abi/seed.ts";
+import type { SaveBatch } from "../room/protocol/players.ts";
 import type { BuildInfo } from "../room/sandbox/build.ts";
 import type { Sandbox } from "../room/sandbox/sandbox.ts";
 
@@ -26,8 +28,27 @@ export interface Clock {
 
 /** The room's end of a WebSocket. */
 export interface Socket {
+  /** Opens it, before anything is sent. One that `hibernates` stays open while its room is put away. */
+  accept(hibernates: boolean): void;
   send(text: string): void;
   close(code: number, reason: string): void;
+  /** Keeps this with the socket, for the room that takes it over after hibernation. */
+  attach(attachment: Attachment): void;
+}
+
+/** What a room must know of a socket to go on with it. */
+export interface Attachment {
+  /** A seat's player, or `SPECTATOR`. */
+  player: string;
+}
+
+/** Where a request comes from. */
+export interface Visitor {
+  /** Stands for its network address. */
+  address: string;
+  continent?: string | undefined;
+  /** Whether the caps on one address apply. They do under the deployed rules, but not to the owner. */
+  capped: boolean;
 }
 
 /** The names that identify a room. */
@@ -41,6 +62,19 @@ export interface Occupancy {
   players: number;
   /** The seats that a new player could take. */
   free: number;
+  /** The humans who are connected. */
+  connected: number;
+  build: string;
+  /** Present while it sends no heartbeats. A match is a room of a game that declares `sleep`. */
+  asleep?: { until: number; isMatch: boolean };
+}
+
+/** Players' saved values as D1 has them. */
+export interface StoredSaves {
+  /** By player. One with nothing saved is missing. */
+  values: Map<string, FieldValues>;
+  /** By session, the last tick whose changes are in `values`. */
+  appliedThrough: Map<string, number>;
 }
 
 /** A sandbox that is held for hours. Its CPU time adds up until it is reopened. */
@@ -54,8 +88,11 @@ export interface RoomServices {
   openSandbox(build: BuildInfo): RoomSandbox;
   /** Stores a batch of one session's pieces, given as JSON texts: all, or with the ingest route's error, none. */
   ingest(address: RoomAddress, pieces: string[]): Promise<void>;
-  /** Keeps a session listed as live. */
-  heartbeat(session: string): Promise<void>;
+  /** Keeps a session listed as live: for a little longer, or through a sleep that may last until then. */
+  heartbeat(session: string, until?: number): Promise<void>;
+  readSaved(game: string, wanted: { players: string[]; sessions: string[] }): Promise<StoredSaves>;
+  /** Changes saved data. A batch that is sent again changes nothing. */
+  applySaves(game: string, batch: SaveBatch): Promise<void>;
   /** Whether this runtime replaces one that was killed because it hung. */
   afterHang?: boolean;
 }
@@ -64,8 +101,10 @@ export interface RoomServices {
 export interface RoomHost extends RoomServices {
   storage: RoomStorage;
   clock: Clock;
-  /** Enters the room in the lobby. Rejects with `too-many` when the game has all the rooms it may. */
-  register(address: RoomAddress, free: number): Promise<void>;
+  /** Enters the room in the lobby, and gives its options if the lobby made it. Rejects with `too-many` at a cap. */
+  register(address: RoomAddress, visitor: Visitor, free: number): Promise<FieldValues | undefined>;
+  /** Has the runtime answer a bare ping with this text, so that a sleeping room can hibernate. Null stops that. */
+  answerPings(pong: string | null): void;
   /** Updates the room's entry in the lobby. Null removes it. */
   announce(address: RoomAddress, occupancy: Occupancy | null): Promise<void>;
   /** Logs, for the operator, a failure that the room will work around. */

@@ -1,8 +1,22 @@
 import { KB, MB } from "../room/limits.ts";
+import type { RoomCaps } from "../room/protocol/lobby.ts";
 
 /* The limits of rooms and their sockets, as docs/limits.md lists them. */
 
-export const MAX_ROOMS_PER_GAME = 200;
+/** Until the owner sets others. One address at both of its caps still leaves a game rooms to spare. */
+export const DEFAULT_ROOM_CAPS: RoomCaps = {
+  maxRooms: 200,
+  maxRoomsPerAddress: 40,
+  maxSleeping: 10_000,
+  maxSleepingPerAddress: 100,
+};
+
+/** A private room's code lasts this long after the room was last open. */
+export const CODE_DAYS = 7;
+export const MAX_CODES = 50_000;
+/** Rooms that one address has asked for, and that nobody has entered. */
+export const MAX_UNOPENED_PER_ADDRESS = 200;
+export const MAX_WRONG_CODES_PER_MINUTE = 30;
 
 /** A socket may send twice these at once, after two quiet seconds. */
 export const MAX_MESSAGES_PER_SECOND = 300;
@@ -29,3 +43,7 @@ export const MAX_WAITING_SAMPLES = 5000;
 export const MAX_SESSION_SECONDS = 3600;
 /** How long a room stays after its session ends, to show how it ended and to be restarted. */
 export const LINGER_SECONDS = 600;
+/** A room stops its clock once no player has been connected for this long. */
+export const ALONE_SECONDS = 60;
+/** A room whose game does not sleep ends after this long with no word from a player, unless its seats wait longer. */
+export const IDLE_ROOM_SECONDS = 86_400;

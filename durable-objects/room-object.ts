@@ -1,10 +1,12 @@
 import { DurableObject } from "cloudflare:workers";
+import type { FieldValues } from "../room/abi/seed.ts";
 import { messageOf } from "../room/errors.ts";
-import type { Control, Reloaded, RoomStatus } from "../room/protocol/socket.ts";
+import { CLOSE_CODES, type Control, type Reloaded, type RoomStatus } from "../room/protocol/socket.ts";
 import { fromReply, type Reply, toReply } from "../room/reply.ts";
-import type { Clock, RoomHost, RoomServices, Socket } from "./host.ts";
+import type { Attachment, Clock, RoomHost, RoomServices } from "./host.ts";
 import type { Lobby } from "./lobby-object.ts";
 import { arrivalOf } from "./net/upgrade.ts";
+import { socketOf } from "./net/web-socket.ts";
 import { durableStorage } from "./persistence/durable-storage.ts";
 import { Room } from "./room/room.ts";
 import type { LogTail } from "./session/live-log.ts";
@@ -14,6 +16,7 @@ import { isSubrequestLimit } from "./subrequest-limit.ts";
 const ABNORMAL = 1006;
 /** For a client that offers it. A 2 KB window shrinks frames as well as the usual 32 KB, and is far quicker to search. */
 const COMPRESSION = "permessage-deflate; server_max_window_bits=11";
+const BARE_PING = JSON.stringify({ type: "ping" });
 
 function durableClock(storage: DurableObjectStorage): Clock {
   return {
@@ -36,7 +39,12 @@ export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> 
       ...services,
       storage: durableStorage(ctx.storage),
       clock: durableClock(ctx.storage),
-      register: ({ game, room }, free) => fromReply(env.LOBBIES.getByName(game).register(room, free)),
+      register: ({ game, room }, visitor, free) =>
+        fromReply<FieldValues | undefined>(env.LOBBIES.getByName(game).register(room, visitor, free)),
+      answerPings: (pong) =>
+        ctx.setWebSocketAutoResponse(
+          pong === null ? undefined : new WebSocketRequestResponsePair(BARE_PING, pong),
+        ),
       announce: ({ game, room }, occupancy) => env.LOBBIES.getByName(game).announce(room, occupancy),
       warn: (what, cause) => {
         console.warn(`${what}: ${messageOf(cause)}`);
@@ -44,24 +52,21 @@ export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> 
         if (isSubrequestLimit(cause)) void this.#room.save().then(() => ctx.abort("out of subrequests"));
       },
     };
-    this.#room = new Room(host);
+    const hibernated = ctx.getWebSockets().flatMap((webSocket) => {
+      const attachment: Attachment | null = webSocket.deserializeAttachment();
+      return attachment ? { socket: socketOf(webSocket), attachment } : [];
+    });
+    this.#room = new Room(host, hibernated);
   }
 
   override async fetch(request: Request): Promise<Response> {
     const { 0: client, 1: server } = new WebSocketPair();
-    server.binaryType = "arraybuffer";
-    server.accept();
-    // A socket may break before its event is delivered.
-    const isOpen = (): boolean => server.readyState === WebSocket.OPEN;
-    const socket: Socket = {
-      send: (text) => void (isOpen() && server.send(text)),
-      close: (code, reason) => void (isOpen() && server.close(code, reason)),
-    };
+    // A socket that hibernates is heard through the methods below, and any other through its own events.
+    server.addEventListener("message", ({ data }) => this.webSocketMessage(server, data));
+    server.addEventListener("close", ({ code }) => this.webSocketClose(server, code));
+    server.addEventListener("error", () => this.webSocketError(server));
     const arrival = arrivalOf(request);
-    await this.#room.connect(socket, arrival);
-    server.addEventListener("message", ({ data }) => this.#room.receive(socket, data));
-    server.addEventListener("close", ({ code }) => this.#room.disconnect(socket, code));
-    server.addEventListener("error", () => this.#room.disconnect(socket, ABNORMAL));
+    await this.#room.connect(socketOf(server, this.ctx), arrival);
     // The welcome names a session, which its reader may ask for at once.
     if (!arrival.resume) await this.#room.listed();
     return new Response(null, {
@@ -69,6 +74,20 @@ export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> 
       webSocket: client,
       headers: { "Sec-WebSocket-Extensions": COMPRESSION },
     });
+  }
+
+  override webSocketMessage(webSocket: WebSocket, data: string | ArrayBuffer): void {
+    this.#room.receive(socketOf(webSocket), data);
+  }
+
+  override webSocketClose(webSocket: WebSocket, code: number): void {
+    // The runtime answers a close by itself, but not on a socket that hibernates.
+    if (webSocket.readyState === WebSocket.CLOSING) webSocket.close(CLOSE_CODES.left);
+    this.#room.disconnect(socketOf(webSocket), code);
+  }
+
+  override webSocketError(webSocket: WebSocket): void {
+    this.#room.disconnect(socketOf(webSocket), ABNORMAL);
   }
 
   override async alarm(): Promise<void> {
@@ -101,7 +120,7 @@ export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> 
     return this.#room.flush(session);
   }
 
-  log(session: string): LogTail | undefined {
+  log(session: string): Promise<LogTail | undefined> {
     return this.#room.log(session);
   }
 }

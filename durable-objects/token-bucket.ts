@@ -11,11 +11,16 @@ export class TokenBucket {
     this.#left = burst;
   }
 
-  /** Takes `amount` if there is that much. */
-  spend(amount: number, now: number): boolean {
+  /** Whether there is that much. */
+  holds(amount: number, now: number): boolean {
     this.#left = Math.min(this.#burst, this.#left + Math.max(0, now - this.#filledAt) * this.#perMs);
     this.#filledAt = now;
-    if (this.#left < amount) return false;
+    return this.#left >= amount;
+  }
+
+  /** Takes `amount` if there is that much. */
+  spend(amount: number, now: number): boolean {
+    if (!this.holds(amount, now)) return false;
     this.#left -= amount;
     return true;
   }

@@ -7,6 +7,15 @@ export const ROOM_PATTERN = /^\w[\w.-]{0,63}$/;
 /** Words that routes put where a session's id goes. */
 export const RESERVED_SESSION_IDS: readonly string[] = ["last", "ingest"];
 
+/** The start of a name as lower-case letters and digits, which makes an id easy to know in a table. */
+export function wordOf(name: string, fallback: string): string {
+  const word = name
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[^a-z0-9]/g, "");
+  return word.slice(0, 12) || fallback;
+}
+
 const ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz";
 
 /** A new name for a session or a room: 60 random bits, without the letters that read as digits. */

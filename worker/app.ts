@@ -10,8 +10,10 @@ import { accessOf, type Env } from "./env.ts";
 import { buildsRoutes, buildViewRoutes } from "./routes/builds.ts";
 import { gamesRoutes } from "./routes/games.ts";
 import { ingestRoutes } from "./routes/ingest.ts";
+import { lobbyRoutes } from "./routes/lobby.ts";
 import { mcpRoutes } from "./routes/mcp.ts";
 import { pagesRoutes } from "./routes/pages.ts";
+import { playersRoutes } from "./routes/players.ts";
 import { drainBody } from "./routes/request.ts";
 import { roomsRoutes } from "./routes/rooms.ts";
 import { sessionsRoutes } from "./routes/sessions.ts";
@@ -66,9 +68,9 @@ function answerError(thrown: Error, c: RequestContext): Response {
   return c.json({ error: { code, message } } satisfies ErrorAnswer, status);
 }
 
-/** Whether a player is coming back to a seat, which the room holds. */
+/** Whether a player may be coming back to a seat, which the room holds. */
 function isReconnect(c: RequestContext): boolean {
-  return c.req.path.endsWith("/socket") && c.req.query("resume") !== undefined;
+  return c.req.path.endsWith("/socket") && (c.req.query("resume") ?? c.req.query("player")) !== undefined;
 }
 
 export const app = new Hono<{ Bindings: Env }>()
@@ -89,6 +91,8 @@ export const app = new Hono<{ Bindings: Env }>()
   .get("/health", (c) => c.json({ ok: true, version: ENGINE_VERSION, access: accessOf(c.env) }))
   .get("/owner", allow("change"), (c) => c.json({ owner: true }))
   .route("/", roomsRoutes)
+  .route("/", lobbyRoutes)
+  .route("/", playersRoutes)
   .route("/", gamesRoutes)
   .route("/", buildsRoutes)
   .route("/", ingestRoutes)

@@ -10,6 +10,7 @@ export interface Env {
   ROOMS: DurableObjectNamespace<RoomObject<Env>>;
   LOBBIES: DurableObjectNamespace<Lobby>;
   LOADER: WorkerLoader;
+  RATE_LIMIT: RateLimit;
   ASSETS: Fetcher;
   /** The owner's token. */
   TICKREEL_TOKEN?: string;

@@ -2,10 +2,10 @@ import { Argument, type Command } from "commander";
 import { TickreelError } from "../../room/errors.ts";
 import { readSpelledNumber } from "../../room/exact-json.ts";
 import { buildViewSchema, type GameItem } from "../../room/protocol/game.ts";
+import type { RoomListing } from "../../room/protocol/lobby.ts";
 import {
   type Control,
   controlSchema,
-  type RoomListing,
   type RoomStatus,
   roomNameSchema,
   SPEEDS,
@@ -38,10 +38,12 @@ const ARGUMENTS: Record<Control["action"] | "status", string[]> = {
   step: [],
   speed: [`<${SPEEDS.join("|")}>`],
   restart: [],
+  stop: [],
   tune: ["<name>", "<value>"],
   autoplay: ["<player>", "<on|off>"],
   arm: ["<player>", "<on|off>"],
   "add-bot": [],
+  "remove-bot": ["<player>"],
 };
 
 type Action = keyof typeof ARGUMENTS;
@@ -89,9 +91,9 @@ async function readTunable(platform: Platform, path: string, name: string, text:
 
 function printStatus(
   name: string,
-  { session, tick, time, paused, speed, ended, failure, players, autoplay }: RoomStatus,
+  { session, tick, time, paused, asleep, speed, ended, failure, players, autoplay }: RoomStatus,
 ): void {
-  const clock = ended ? "ended" : `${paused ? "paused" : "running"} at ${speed}×`;
+  const clock = ended ? "ended" : asleep ? "asleep" : `${paused ? "paused" : "running"} at ${speed}×`;
   print(`${name}: session ${session}, tick ${tick} (${formatDuration(time)}), ${clock}`);
   printColumns(
     players.map(({ id, name, bot, connected }) => {

@@ -78,6 +78,7 @@ async function workerOptions(bundle: string | undefined): Promise<WorkerOptions>
       ]),
     ),
     workerLoaders: { [config.worker_loaders[0].binding]: {} },
+    ratelimits: Object.fromEntries(config.ratelimits.map(({ name, simple }) => [name, { simple }])),
     queueProducers: Object.fromEntries(queues.producers.map(({ binding, queue }) => [binding, queue])),
     queueConsumers: Object.fromEntries(
       queues.consumers.map((consumer) => [

@@ -39,6 +39,9 @@ const configSchema = z.looseObject({
     bindings: z.array(z.looseObject({ name: binding, class_name: z.string() })),
   }),
   worker_loaders: z.tuple([z.looseObject({ binding })]),
+  ratelimits: z.array(
+    z.looseObject({ name: binding, simple: z.object({ limit: z.int(), period: z.literal([10, 60]) }) }),
+  ),
 });
 
 export type WranglerConfig = z.infer<typeof configSchema>;

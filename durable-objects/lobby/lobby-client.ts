@@ -6,6 +6,7 @@ export class LobbyClient {
   readonly #host: Pick<RoomHost, "announce" | "warn">;
   readonly #queue = pLimit(1);
   #announced: string | undefined;
+  #arrived: string | undefined;
 
   constructor(host: Pick<RoomHost, "announce" | "warn">) {
     this.#host = host;
@@ -15,9 +16,15 @@ export class LobbyClient {
     const text = JSON.stringify(occupancy);
     if (text === this.#announced) return;
     this.#announced = text;
-    this.#queue(() => this.#host.announce(address, occupancy)).catch((cause) =>
-      this.#host.warn("the lobby could not be reached", cause),
-    );
+    this.#queue(async () => {
+      await this.#host.announce(address, occupancy);
+      this.#arrived = text;
+    }).catch((cause) => this.#host.warn("the lobby could not be reached", cause));
+  }
+
+  /** Whether the latest update has arrived. */
+  get upToDate(): boolean {
+    return this.#arrived === this.#announced;
   }
 
   /** Has the next update sent even if nothing changed: as a heartbeat, and in place of one that failed. */

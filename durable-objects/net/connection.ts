@@ -1,5 +1,4 @@
 import type { z } from "zod";
-import type { Viewer } from "../../room/abi/frame.ts";
 import { messageOf, TickreelError } from "../../room/errors.ts";
 import { stringifyExact } from "../../room/exact-json.ts";
 import { KB, MB } from "../../room/limits.ts";
@@ -12,7 +11,7 @@ import {
   type RoomStatus,
   type ServerMessage,
 } from "../../room/protocol/socket.ts";
-import type { Socket } from "../host.ts";
+import type { Attachment, Socket } from "../host.ts";
 import {
   MAX_BYTES_PER_SECOND,
   MAX_BYTES_TO_THE_SILENT,
@@ -54,7 +53,7 @@ function parseMessage(data: string | ArrayBuffer): Parsed {
 
 /**
  * One client's socket: its rate limits, its backpressure, the encoding of its messages, and what it has been sent.
- * A new one can be made from the socket and the player alone, at the cost of one whole frame.
+ * A new one can be made from the socket and its attachment alone.
  */
 export class Connection {
   readonly socket: Socket;
@@ -77,14 +76,21 @@ export class Connection {
   /** The session whose fatal fault it was told of. */
   #faultSession: string | undefined;
 
-  constructor(socket: Socket, player: string, now: number) {
+  /** `session` is the one whose world the client already holds. */
+  constructor(socket: Socket, { player }: Attachment, now: number, session?: string) {
     this.socket = socket;
     this.player = player;
     this.#heardAt = now;
+    this.#frameSession = session;
   }
 
   get heardAt(): number {
     return this.#heardAt;
+  }
+
+  /** Counts silence from now, since the pings of a sleeping room's sockets did not reach it. */
+  resetSilence(now: number): void {
+    this.#heardAt = now;
   }
 
   get closed(): boolean {
@@ -120,9 +126,9 @@ export class Connection {
     this.#sendText(stringifyExact(message));
   }
 
-  /** Whose eyes the next frame of this session is for, and whether it must be whole. */
-  viewer(session: string): Viewer {
-    return { player: this.player, whole: this.#frameSession !== session };
+  /** Whether the next frame of this session must be whole. */
+  needsWholeFrame(session: string): boolean {
+    return this.#frameSession !== session;
   }
 
   /** Notes that the client misses a frame, so that its next one is whole. */
@@ -171,6 +177,8 @@ export class Connection {
   }
 
   #markRead(received: number): void {
+    // The client also counts what it got before a hibernation, and the runtime's own pongs.
+    this.#sent = Math.max(this.#sent, received);
     const newlyRead = received - (this.#sent - this.#unread.length);
     for (const size of this.#unread.splice(0, newlyRead)) this.#unreadBytes -= size;
   }

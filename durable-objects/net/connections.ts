@@ -1,3 +1,4 @@
+import { SPECTATOR, type Viewer } from "../../room/abi/frame.ts";
 import { stringifyExact } from "../../room/exact-json.ts";
 import {
   CLOSE_CODES,
@@ -5,25 +6,44 @@ import {
   type RoomStatus,
   statusForPlayers,
 } from "../../room/protocol/socket.ts";
-import type { Socket } from "../host.ts";
+import type { Attachment, Socket } from "../host.ts";
 import { MAX_SILENT_SECONDS } from "../limits.ts";
 import { Connection } from "./connection.ts";
 
 /** Tells a socket why it gets no seat, and closes it. */
 export function refuseSocket(socket: Socket, error: unknown, code: number): void {
+  socket.accept(false);
   socket.send(stringifyExact(errorForPlayers(error)));
   socket.close(code, "no seat");
+}
+
+/** The viewers to make one round of frames for, and the way to send those. */
+export interface Recipients {
+  viewers: Viewer[];
+  send(frames: string[]): void;
 }
 
 /** A room's open connections, by socket, and what is broadcast to them. It knows nothing of seats. */
 export class Connections {
   readonly #bySocket = new Map<Socket, Connection>();
+  /** The session in which `visible` threw for spectators. */
+  #unwatchable: string | undefined;
 
-  /** Adds a player's socket, and closes the one that they had. */
-  add(socket: Socket, player: string, now: number): Connection {
-    const old = this.ofPlayer(player);
+  get spectators(): number {
+    return this.#all.filter(({ player }) => player === SPECTATOR).length;
+  }
+
+  /** Takes over a socket that stayed open while the room hibernated in that session. */
+  restore(socket: Socket, attachment: Attachment, now: number, session: string): void {
+    this.#bySocket.set(socket, new Connection(socket, attachment, now, session));
+  }
+
+  /** Adds a socket, and closes the one that its player had. */
+  add(socket: Socket, attachment: Attachment, now: number): Connection {
+    const old = attachment.player === SPECTATOR ? undefined : this.ofPlayer(attachment.player);
     if (old) this.close(old, CLOSE_CODES.replaced, "another socket took this seat");
-    const connection = new Connection(socket, player, now);
+    socket.attach(attachment);
+    const connection = new Connection(socket, attachment, now);
     this.#bySocket.set(socket, connection);
     return connection;
   }
@@ -51,6 +71,23 @@ export class Connections {
     for (const connection of this.#all) this.close(connection, code, reason);
   }
 
+  /** Closes the spectators' sockets, and admits no more to this session. */
+  barSpectators(session: string, error: unknown): void {
+    this.#unwatchable = session;
+    for (const connection of this.#all.filter(({ player }) => player === SPECTATOR)) {
+      connection.sendError(error);
+      this.close(connection, CLOSE_CODES.refused, "the game failed for spectators");
+    }
+  }
+
+  barsSpectators(session: string): boolean {
+    return this.#unwatchable === session;
+  }
+
+  resetSilence(now: number): void {
+    for (const connection of this.#all) connection.resetSilence(now);
+  }
+
   /** Closes the sockets that have said nothing for too long, and gives their players. */
   closeSilent(now: number): string[] {
     const silent = this.#all.filter(({ heardAt }) => now - heardAt > MAX_SILENT_SECONDS * 1000);
@@ -58,10 +95,26 @@ export class Connections {
     return silent.map(({ player }) => player);
   }
 
-  /** The connections that get the next frame. Those that are behind miss it. */
-  recipients(): Connection[] {
-    for (const connection of this.#all) if (connection.behind) connection.skipFrame();
-    return this.#all.filter(({ behind }) => !behind);
+  /** Who gets the next frame of this session. Those that are behind miss it, and all spectators share one. */
+  recipients(session: string, except: string[] = []): Recipients {
+    const byPlayer = new Map<string, Connection[]>();
+    for (const connection of this.#all) {
+      const { player, behind } = connection;
+      if (behind) connection.skipFrame();
+      else if (!except.includes(player)) byPlayer.set(player, [...(byPlayer.get(player) ?? []), connection]);
+    }
+    const groups = [...byPlayer];
+    return {
+      viewers: groups.map(([player, group]) => ({
+        player,
+        whole: group.some((one) => one.needsWholeFrame(session)),
+      })),
+      send(frames) {
+        for (const [index, frame] of frames.entries()) {
+          for (const connection of groups[index]?.[1] ?? []) connection.sendFrame(session, frame);
+        }
+      },
+    };
   }
 
   /** Sends the status, as players may see it, to those for whom anything but the clock has changed. */

@@ -1,10 +1,18 @@
-import type { RoomAddress } from "../host.ts";
+import type { RoomAddress, Visitor } from "../host.ts";
 
 /** Who is connecting, and to which room. */
 export interface Arrival {
   address: RoomAddress;
+  visitor: Visitor;
   name: string;
   resume?: string | undefined;
+  /** The id that the socket's token has proved. */
+  player?: string | undefined;
+  /** With false, a seat that `player` has connected elsewhere is left alone. */
+  displace?: boolean;
+  watch?: boolean;
+  /** As they were sent. A room that a maker named starts with them. */
+  options?: unknown;
 }
 
 /** The WebSocket upgrade that the Worker sends a room. It can only be a `fetch`, so the arrival travels in the URL. */

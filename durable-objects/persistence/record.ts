@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { cueSchema } from "../../room/abi/cue.ts";
 import { failureSchema, tickSchema } from "../../room/abi/entry.ts";
+import { valuesSchema } from "../../room/abi/seed.ts";
 import { parseExact } from "../../room/exact-json.ts";
 import { parseAs, refuseNewerFormat } from "../../room/parse.ts";
 import { autoplaySchema, endingSchema, roomNameSchema, SPEEDS } from "../../room/protocol/socket.ts";
@@ -17,6 +18,20 @@ const seatRecordSchema = z.object({
   /** When a seat whose socket has dropped is given up. Null while it is connected. */
   releaseAt: z.number().nullable(),
   autoplay: autoplaySchema.nullable(),
+  /** The game's `bot` threw for this bot's seat, and no longer drives it. */
+  botFailed: z.literal(true).optional(),
+});
+
+const activityRecordSchema = z.object({
+  /** Of the last cue, and of the last thing that a human did. */
+  cueTick: tickSchema.nullable(),
+  pressTick: tickSchema,
+  /** When a human last did anything, connecting and dropping included. */
+  seenAt: z.number(),
+  /** The seconds on the game's clock until `onWake` is due. */
+  wakeIn: z.number().nullable(),
+  /** What D1 was told of how long a sleeping session stays live. */
+  listed: z.object({ session: z.string(), until: z.number() }).nullable(),
 });
 
 const sessionRecordSchema = z.object({
@@ -33,13 +48,17 @@ const sessionRecordSchema = z.object({
 });
 
 const roomRecordSchema = z.object({
-  /** Version 1 differs only in its outbox, whose rows hold one piece each. */
+  /** Version 1 lacks the optional parts, and its outbox's rows hold one piece each. */
   format: z.literal(["tickreel-room/1", ROOM_FORMAT]),
   /** An object that an alarm wakes is not told its name. */
   address: z.object({ game: nameSchema, room: roomNameSchema }),
   session: sessionRecordSchema,
   seats: z.array(seatRecordSchema),
   cues: z.array(cueSchema),
+  options: valuesSchema.optional(),
+  activity: activityRecordSchema.optional(),
+  /** When the clock stopped, if the room is sleeping. */
+  sleptAt: z.number().optional(),
   paused: z.boolean(),
   speed: z.literal(SPEEDS),
   /** Entries since the room's last start. */
@@ -50,6 +69,7 @@ const roomRecordSchema = z.object({
 
 /** A room's stored state: all that it needs after a restart, besides its closed segments. It is exact JSON. */
 export type RoomRecord = z.infer<typeof roomRecordSchema>;
+export type ActivityRecord = z.infer<typeof activityRecordSchema>;
 export type SeatRecord = z.infer<typeof seatRecordSchema>;
 export type SessionRecord = z.infer<typeof sessionRecordSchema>;
 

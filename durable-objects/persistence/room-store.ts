@@ -5,6 +5,7 @@ import { backoffMs, waitAtMost } from "../timing.ts";
 import { Journal } from "./journal.ts";
 import { Outbox } from "./outbox.ts";
 import { parseRecord, type RoomRecord } from "./record.ts";
+import { SaveQueue } from "./save-queue.ts";
 
 const RECORD_KEY = "room";
 /** The running build's manifest, so that a room can recover without D1. */
@@ -14,10 +15,11 @@ export const KEYFRAME_KEY = "keyframe";
 /** How long a caller waits for ingest before it goes on all the same. */
 const SEND_WAIT_MS = 5000;
 
-/** A room's persistence: it writes the journal to storage, then sends the outbox, and retries whichever fails. */
+/** A room's persistence: it writes the journal to storage, then sends the outbox and the saved data, and retries whichever fails. */
 export class RoomStore {
   readonly journal: Journal;
   readonly outbox: Outbox;
+  readonly saves: SaveQueue;
   readonly #host: RoomHost;
   readonly #sends = pLimit(1);
   readonly #durableWaiters: (() => void)[] = [];
@@ -30,6 +32,12 @@ export class RoomStore {
     this.#host = host;
     this.journal = new Journal(host.storage);
     this.outbox = new Outbox(host, this.journal);
+    this.saves = new SaveQueue(host, this.journal);
+  }
+
+  /** Whether everything that must leave the room has left. */
+  get drained(): boolean {
+    return this.outbox.drained && this.saves.drained;
   }
 
   /** The record that an earlier instance of the room saved. */
@@ -40,15 +48,17 @@ export class RoomStore {
 
   /** Commits the record together with all that is staged. The write and the sending go on in the background. */
   save(record: RoomRecord): void {
+    this.saves.stage();
     const text = stringifyExact(record);
     if (text !== this.journal.get(RECORD_KEY)) this.journal.stage(RECORD_KEY, text);
     this.#address = record.address;
     this.#commit();
   }
 
-  /** Deletes everything. The outbox must be drained. */
+  /** Deletes everything. The store must be drained. */
   clear(): void {
     this.outbox.prune(undefined);
+    this.saves.stage();
     for (const key of [RECORD_KEY, BUILD_KEY, KEYFRAME_KEY]) this.journal.stage(key, undefined);
     this.#commit();
   }
@@ -85,13 +95,15 @@ export class RoomStore {
     if (this.#retrying && !despiteBackoff) return;
     this.#queuedSend ??= this.#sends(async () => {
       this.#queuedSend = undefined;
-      try {
-        const address = this.#address;
-        if (address) await this.outbox.send((pieces) => this.#host.ingest(address, pieces));
-        this.#failures = 0;
-      } catch (cause) {
-        this.#retry("a batch could not be stored yet", cause);
-      }
+      const address = this.#address;
+      if (!address) return;
+      const results = await Promise.allSettled([
+        this.outbox.send((pieces) => this.#host.ingest(address, pieces)),
+        this.saves.send(address.game),
+      ]);
+      const failed = results.find((result) => result.status === "rejected");
+      if (failed) this.#retry("a batch could not be stored yet", failed.reason);
+      else this.#failures = 0;
     });
     await this.#queuedSend;
   }

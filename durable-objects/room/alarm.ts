@@ -1,6 +1,6 @@
 import type { Clock } from "../host.ts";
 
-/** A room's one alarm. Setting it is a billed write, so it is only ever moved earlier. */
+/** A room's one alarm. Setting it is a billed write, so only a room that falls asleep moves it later. */
 export class Alarm {
   readonly #clock: Clock;
   #at = Infinity;
@@ -10,8 +10,13 @@ export class Alarm {
   }
 
   /** Makes sure that it rings by this time. */
-  async ringBy(time: number): Promise<void> {
-    if (time >= this.#at) return;
+  ringBy(time: number): Promise<void> {
+    return this.ringAt(Math.min(time, this.#at));
+  }
+
+  /** Has it ring at this time, and no sooner. */
+  async ringAt(time: number): Promise<void> {
+    if (time === this.#at) return;
     this.#at = time;
     try {
       await this.#clock.setAlarm(time);

@@ -36,7 +36,7 @@ function tune(
 
 /**
  * Checks and applies one of the owner's controls. Nothing here changes `dt`, and all that changes the world is a cue.
- * The room itself then plays the tick of a `step`, and starts the session of a `restart`.
+ * The room itself then plays the tick of a `step`, starts the session of a `restart`, and ends that of a `stop`.
  */
 export function handleControl(parts: RoomParts, control: Control): void {
   const { life, seats, writer } = parts;
@@ -77,5 +77,8 @@ export function handleControl(parts: RoomParts, control: Control): void {
       requireBot(parts);
       requireFreeSeat(parts);
       seats.addBot();
+      break;
+    case "remove-bot":
+      seats.removeBot(control.player);
   }
 }

@@ -1,3 +1,4 @@
+import { SPECTATOR } from "../../room/abi/frame.ts";
 import { readClientInput } from "../../room/engine/input.ts";
 import { TickreelError } from "../../room/errors.ts";
 import type { Connection, Received } from "../net/connection.ts";
@@ -12,8 +13,15 @@ function requireLive({ life, writer }: RoomParts, session = writer.id): void {
 
 /** Handles one message from a player's socket. Throws what its sender is to be told. */
 export function handleMessage(parts: RoomParts, from: Connection, message: Received): void {
-  const { life, seats, cues, writer } = parts;
+  const { life, seats, cues, writer, activity } = parts;
   const { player } = from;
+  if (player === SPECTATOR && message.type !== "ping") {
+    if (message.type === "perf" || message.type === "view-error") return;
+    throw new TickreelError(
+      "forbidden",
+      `a spectator has no seat, so the room takes no ${message.type} from it`,
+    );
+  }
   const ifCovered = (tick?: number): number | undefined =>
     tick !== undefined && writer.covers(tick) ? tick : undefined;
   switch (message.type) {
@@ -23,10 +31,16 @@ export function handleMessage(parts: RoomParts, from: Connection, message: Recei
         { type: "input", player, input: readClientInput(writer.description, message.input) },
         message.bytes,
       );
+      activity.press(writer.tick, from.heardAt);
       switchAutoplay(parts, player, TAKEOVER);
       break;
     case "takeover":
+      activity.press(writer.tick, from.heardAt);
       switchAutoplay(parts, player, TAKEOVER);
+      break;
+    case "rematch":
+      if (life.status.ended?.reason === "stopped")
+        throw new TickreelError("conflict", "the owner has stopped this room; join another");
       break;
     case "report":
       requireLive(parts, message.session);

@@ -1,5 +1,8 @@
+import type { FieldValues } from "../../room/abi/seed.ts";
 import { TickreelError } from "../../room/errors.ts";
+import type { Connections } from "../net/connections.ts";
 import type { SessionWriter } from "../session/session-writer.ts";
+import type { Activity } from "./activity.ts";
 import type { CueQueue } from "./cue-queue.ts";
 import type { LifeCycle } from "./life-cycle.ts";
 import type { Seats } from "./seats.ts";
@@ -9,7 +12,10 @@ export interface RoomParts {
   life: LifeCycle;
   seats: Seats;
   cues: CueQueue;
+  connections: Connections;
   writer: SessionWriter;
+  activity: Activity;
+  options: FieldValues | undefined;
 }
 
 /** Throws unless the room has a seat for one more player. */

@@ -1,7 +1,11 @@
 import pLimit from "p-limit";
 import type { Cue } from "../../room/abi/cue.ts";
-import { randomOrigin } from "../../room/engine/origin.ts";
+import { SPECTATOR } from "../../room/abi/frame.ts";
+import type { FieldValues } from "../../room/abi/seed.ts";
+import type { Played } from "../../room/abi/simulation.ts";
+import { randomOrigin, readOptions } from "../../room/engine/origin.ts";
 import { messageOf, TickreelError } from "../../room/errors.ts";
+import { stringifyExact } from "../../room/exact-json.ts";
 import {
   CLOSE_CODES,
   type Control,
@@ -11,25 +15,29 @@ import {
   type RoomStatus,
 } from "../../room/protocol/socket.ts";
 import type { BuildInfo } from "../../room/sandbox/build.ts";
-import type { RoomAddress, RoomHost, Socket } from "../host.ts";
+import type { Attachment, RoomAddress, RoomHost, Socket } from "../host.ts";
 import { LobbyClient } from "../lobby/lobby-client.ts";
 import type { Connection } from "../net/connection.ts";
 import { Connections, refuseSocket } from "../net/connections.ts";
 import type { Arrival } from "../net/upgrade.ts";
 import type { RoomRecord } from "../persistence/record.ts";
 import { RoomStore } from "../persistence/room-store.ts";
+import type { SavedReader } from "../persistence/save-queue.ts";
 import type { LogTail } from "../session/live-log.ts";
 import { type OpenWorld, openWorld } from "../session/open-world.ts";
 import { type Destination, SessionWriter } from "../session/session-writer.ts";
 import { endingOf, SimulationRunner } from "../session/simulation-runner.ts";
 import { waitAtMost } from "../timing.ts";
+import { Activity, holdSecondsOf } from "./activity.ts";
+import { admitNewcomer, admitSpectator, closeCodeOf, readmit, requireOptions } from "./admission.ts";
 import { Alarm } from "./alarm.ts";
 import { handleControl } from "./controls.ts";
 import { CueQueue } from "./cue-queue.ts";
 import { LifeCycle } from "./life-cycle.ts";
 import { handleMessage } from "./messages.ts";
+import { handleOutcome } from "./outcome.ts";
 import { type RoomParts, requireFreeSeat } from "./parts.ts";
-import { type Seat, Seats } from "./seats.ts";
+import { Seats } from "./seats.ts";
 import { occupancyOf, recordOf, statusOf } from "./status.ts";
 import { TickLoop } from "./tick-loop.ts";
 
@@ -45,6 +53,17 @@ const MAX_RECOVERIES_AT_ONE_TICK = 3;
 
 const HANG =
   "the runtime hung within a second after this tick, and was restarted; look for a regular expression or wasm that never returns";
+
+/** What a room has for as long as it has a session. */
+interface Session {
+  writer: SessionWriter;
+  runner: SimulationRunner;
+  activity: Activity;
+  options: FieldValues | undefined;
+}
+
+/** A new world for the players who have seats, and their saved data. */
+type FreshWorld = OpenWorld & { saved: SavedReader | undefined };
 
 /**
  * A live room, on any host. It owns its parts and moves its life cycle. Whatever touches the simulation is a task;
@@ -63,10 +82,13 @@ export class Room {
   readonly #tasks = pLimit(1);
   readonly #tickWaiters: (() => void)[] = [];
   /** Absent exactly while the room is vacant. */
-  #session: { writer: SessionWriter; runner: SimulationRunner } | undefined;
+  #session: Session | undefined;
   #cancelAutosave: (() => void) | undefined;
+  #isRematching = false;
+  #isHandingOver = false;
 
-  constructor(host: RoomHost) {
+  /** `hibernated` are the sockets that stayed open while the last instance of this room was put away. */
+  constructor(host: RoomHost, hibernated: { socket: Socket; attachment: Attachment }[] = []) {
     this.#host = host;
     this.#store = new RoomStore(host);
     this.#lobby = new LobbyClient(host);
@@ -76,18 +98,24 @@ export class Room {
     );
     const record = this.#store.load();
     this.#life = new LifeCycle(record);
-    if (record) this.#restore(record);
+    if (record) this.#restore(record, hibernated);
   }
 
   /** Gives the socket a seat, or tells it why not and closes it. */
   async connect(socket: Socket, arrival: Arrival): Promise<void> {
     try {
-      while (!(await this.#run(() => this.#admit(socket, arrival)))) await this.#nextTick();
+      for (;;) {
+        const saved = this.#needsSaved(arrival)
+          ? await this.#readSaved(arrival.address, [arrival.player])
+          : undefined;
+        if (await this.#run(() => this.#admit(socket, arrival, saved))) break;
+        await this.#nextTick();
+      }
       // Whoever calls `join` next must find this seat taken.
       await this.#lobby.settled();
     } catch (error) {
       if (!isRequestError(error)) this.#host.warn("a player could not be seated", error);
-      refuseSocket(socket, error, arrival.resume ? CLOSE_CODES.seatGone : CLOSE_CODES.refused);
+      refuseSocket(socket, error, closeCodeOf(error, arrival));
     }
   }
 
@@ -103,13 +131,15 @@ export class Room {
       if (message?.type === "report") reportId = message.id;
       if (message) handleMessage(this.#parts, connection, message);
       if (reportId !== undefined) void this.#acknowledge(connection, reportId);
+      if (message?.type === "rematch") this.#rematch().catch((error) => connection.sendError(error));
     } catch (error) {
       connection.sendError(error, reportId);
     }
     if (this.#cues.length > queued) this.#saveLater();
     if (connection.closed) this.disconnect(socket, CLOSE_CODES.flooded);
-    // A paused room has no next tick to pass this on.
-    else if (log.total !== logged || connection.behind !== behind) void this.#runInBackground(() => {});
+    // A room that stands still has no next tick to pass this on.
+    else if (log.total !== logged || connection.behind !== behind || this.#mustWake)
+      void this.#runInBackground(() => {});
   }
 
   /** Takes the news that a socket has closed. Unless its player has left, their seat waits for them. */
@@ -136,15 +166,23 @@ export class Room {
   }
 
   /** The live log, if this is the session being played. */
-  log(session: string): LogTail | undefined {
-    return this.#life.live && this.#writer.id === session ? this.#writer.log.tail() : undefined;
+  async log(session: string): Promise<LogTail | undefined> {
+    if (!this.#life.live || this.#writer.id !== session) return undefined;
+    const tail = this.#writer.log.tail();
+    if (tail.dropped === 0 || !this.#writer.description.sleep) return tail;
+    // Hibernation empties the live log, and the stored session has all of it.
+    await this.flush(session);
+    return undefined;
   }
 
   /** Does what the owner asks, and resolves once it is done. In a paused room, a tune or a new bot waits for a step. */
   async control(control: Control): Promise<RoomStatus> {
     const { action } = control;
-    const apply = async (fresh?: OpenWorld): Promise<RoomStatus> => {
+    const apply = async (fresh?: FreshWorld): Promise<RoomStatus> => {
+      if (action !== "stop") this.#wake();
       handleControl(this.#parts, control);
+      this.#current.activity.press(this.#writer.tick, this.#now);
+      if (action === "stop") this.#end({ reason: "stopped" }, await this.#runner.checksum());
       if (fresh) await this.#restart(fresh, "restart");
       if (action === "step") await this.#step();
       return this.status();
@@ -152,8 +190,8 @@ export class Room {
     const status = await (action === "restart"
       ? this.#runWithWorld(await this.#currentBuild(), apply)
       : this.#run(apply));
-    if (action === "tune" || action === "add-bot") await this.#nextTick();
-    if (action === "pause" || action === "restart") await this.#store.sent();
+    if (["tune", "add-bot", "remove-bot"].includes(action)) await this.#nextTick();
+    if (["pause", "restart", "stop"].includes(action)) await this.#store.sent();
     return action === "step" ? status : this.status();
   }
 
@@ -165,6 +203,8 @@ export class Room {
     return this.#runWithWorld(build, async (fresh) => {
       const from = this.#writer.build.hash;
       if (from === build.hash || this.#seats.humans.length === 0) return undefined;
+      this.#wake();
+      this.#seats.retryBots();
       const { ended } = this.#life.status;
       const migrated = ended
         ? `its session had ended${ended.reason === "fault" ? " in a fault" : ""}`
@@ -178,14 +218,21 @@ export class Room {
     });
   }
 
-  /** Ends the session, and gives its id, if one was being played. */
+  /** Ends the session, and gives its id, if one was being played. A game that sleeps does that instead. */
   async stop(): Promise<string | undefined> {
     const id = await this.#run(async () => {
       if (!this.#life.live) return undefined;
+      if (this.#writer.description.sleep) {
+        this.#recover();
+        if (this.#life.state === "running") await this.#tick(1);
+        this.#current.activity.forgetLastCue();
+        return undefined;
+      }
       this.#end({ reason: "stopped" }, await this.#runner.checksum());
       return this.#writer.id;
     });
     await this.#store.sent();
+    await this.#handOver();
     return id;
   }
 
@@ -197,21 +244,25 @@ export class Room {
 
   /** Sends ingest all that the room has of a session, for someone who is about to read it. */
   async flush(session: string): Promise<void> {
-    if (this.#session?.writer.id === session) await this.#run(() => this.#session?.writer.flush());
+    const isNeeded = this.#session?.writer.id === session && (!this.#isSleeping || this.#writer.hasUnsent);
+    if (isNeeded) await this.#run(() => this.#session?.writer.flush());
     await this.#store.sent();
   }
 
-  /** Does the routine work: seats' timeouts, heartbeats, and forgetting an ended room. Rejects if no alarm follows. */
+  /** Does the routine work: timeouts, the game's timer, heartbeats, and forgetting an ended room. Rejects if no alarm follows. */
   async alarm(): Promise<void> {
     this.#alarm.reset();
     this.#lobby.expire();
     await this.#run(async () => {
+      // With nobody back after a restart, the room still has to reach its sleep.
+      if (this.#session && (this.#writer.description.sleep || this.#isQuiet)) this.#recover();
       await this.#releaseOverdue();
       if (this.#session?.writer.quiet) this.#writer.flush();
-      if (this.#life.hasExpired(this.#now) && this.#store.outbox.drained) this.#forget();
+      if (this.#life.hasExpired(this.#now) && this.#store.drained) this.#forget();
     });
     if (this.#session) await this.#alarm.ringBy(this.#nextAlarmAt);
     await this.#store.sent();
+    if (this.#isSleeping) return this.#handOver();
     // A batch keeps a session live just as well.
     if (!this.#life.live || !this.#writer.quiet) return;
     await this.#host
@@ -225,7 +276,7 @@ export class Room {
     return this.#host.clock.now();
   }
 
-  get #current(): { writer: SessionWriter; runner: SimulationRunner } {
+  get #current(): Session {
     if (this.#session) return this.#session;
     throw new TickreelError(
       "not-found",
@@ -242,7 +293,16 @@ export class Room {
   }
 
   get #parts(): RoomParts {
-    return { life: this.#life, seats: this.#seats, cues: this.#cues, writer: this.#writer };
+    const { writer, activity, options } = this.#current;
+    return {
+      life: this.#life,
+      seats: this.#seats,
+      cues: this.#cues,
+      connections: this.#connections,
+      writer,
+      activity,
+      options,
+    };
   }
 
   /** Ticks in a second of the wall clock. A live room with no humans always runs, to record their leaving. */
@@ -256,53 +316,101 @@ export class Room {
     return this.#tickRate > 0 && !this.#runner.failing;
   }
 
+  get #isSleeping(): boolean {
+    return this.#life.state === "sleeping";
+  }
+
+  get #isQuiet(): boolean {
+    return this.#current.activity.isQuiet(this.#writer, this.#seats.connected > 0, this.#now);
+  }
+
+  get #timerAt(): number {
+    return this.#current.activity.timerAt(this.#writer, this.#life.sleptAt ?? Infinity);
+  }
+
+  get #mustWake(): boolean {
+    return this.#isSleeping && (this.#cues.length > 0 || !this.#isQuiet || this.#now >= this.#timerAt);
+  }
+
+  /** Whether the room is sleeping, and D1 and the lobby have all that it owes them, so that it needs no heartbeat. */
+  get #isAtRest(): boolean {
+    const { writer, activity } = this.#current;
+    const isListed = activity.listedUntil(writer.id) > this.#now;
+    return this.#isSleeping && isListed && !writer.hasUnsent && this.#store.drained && this.#lobby.upToDate;
+  }
+
   get #nextAlarmAt(): number {
-    const isIdle = occupancyOf(this.#parts) === null && this.#store.outbox.drained;
+    const { writer, activity } = this.#current;
+    const isOver = occupancyOf(this.#parts) === null && this.#store.drained;
+    const heartbeatAt = Math.max(this.#now + HEARTBEAT_MS, isOver ? this.#life.expiresAt : 0);
     return Math.min(
-      Math.max(this.#now + HEARTBEAT_MS, isIdle ? this.#life.expiresAt : 0),
+      this.#isAtRest ? activity.listedUntil(writer.id) : heartbeatAt,
+      this.#isSleeping ? activity.expiresAt(writer) : Infinity,
+      this.#timerAt,
       this.#seats.nextReleaseAt,
     );
   }
 
   // Seats.
 
-  /** Seats a socket. Gives false if the newcomer must first wait for a tick. */
-  async #admit(socket: Socket, { address, name, resume }: Arrival): Promise<boolean> {
+  /** Whether this is a newcomer to a live session, whose saved data must be read before they are seated. */
+  #needsSaved(arrival: Arrival): arrival is Arrival & { player: string } {
+    const { player, resume, watch } = arrival;
+    const isNewcomer = player !== undefined && !resume && !watch && !this.#seats.claimedBy({ player });
+    return isNewcomer && this.#life.live && this.#writer.description.saved !== undefined;
+  }
+
+  #readSaved({ game }: RoomAddress, players: string[]): Promise<SavedReader> {
+    return this.#store.saves.read(game, players, this.#session?.writer.id);
+  }
+
+  /** Seats a socket. Gives false if the newcomer must first wait for a tick, or for their saved data. */
+  async #admit(socket: Socket, arrival: Arrival, saved: SavedReader | undefined): Promise<boolean> {
     await this.#releaseOverdue();
-    if (resume) this.#welcome(socket, this.#seats.resume(resume), true);
-    else if (!this.#life.live) {
-      const build = await this.#host.currentBuild(address.game);
-      await this.#host.register(address, build.description.maxPlayers);
-      const world = await this.#openWorld(build);
-      this.#vacate();
-      this.#life.start(1);
-      this.#begin(address, world);
-      this.#welcome(socket, this.#seats.addHuman(name));
-    } else {
+    const seat = arrival.watch ? undefined : this.#seats.claimedBy(arrival);
+    if (arrival.watch) admitSpectator(this.#parts, socket, this.#now);
+    else if (seat) readmit(this.#parts, socket, seat, arrival, this.#now);
+    else if (!this.#life.live) await this.#open(socket, arrival);
+    else {
       // The join before this one may lock the room.
-      if (this.#ticking && this.#cues.changesPlayers) return false;
+      if ((this.#ticking && this.#cues.changesPlayers) || (this.#needsSaved(arrival) && !saved)) return false;
+      requireOptions(this.#parts, arrival.options);
       requireFreeSeat(this.#parts);
-      this.#welcome(socket, this.#seats.addHuman(name));
+      admitNewcomer(this.#parts, socket, arrival, saved, this.#now);
     }
+    if (!arrival.watch) this.#recover();
     return true;
   }
 
-  #welcome(socket: Socket, { id: player, resume }: Seat, resumed = false): void {
-    const { id: session, tick, build } = this.#writer;
-    const connection = this.#connections.add(socket, player, this.#now);
-    connection.send({ type: "welcome", session, player, tick, resume, resumed, build: build.hash });
-    const times = this.#life.state === "recovering" ? this.#life.reconnect(tick) : 0;
-    if (times <= MAX_RECOVERIES_AT_ONE_TICK) return;
-    this.#fail(`the runtime stopped ${times} times just after this tick; look for an endless loop`);
+  /** Begins a session for the first player. */
+  async #open(socket: Socket, arrival: Arrival): Promise<void> {
+    const { address, visitor, player } = arrival;
+    const build = await this.#host.currentBuild(address.game);
+    const { maxPlayers, saved: savedFields } = build.description;
+    const asked = readOptions(build.description, arrival.options);
+    const saved = player && savedFields ? await this.#readSaved(address, [player]) : undefined;
+    const options = (await this.#host.register(address, visitor, maxPlayers)) ?? asked;
+    const world = await this.#openWorld(build, options);
+    this.#vacate();
+    this.#life.start(1);
+    this.#begin(address, world, { options });
+    admitNewcomer(this.#parts, socket, arrival, saved, this.#now);
   }
 
   #holdSeat(player: string, hasLeft = false): void {
-    this.#seats.hold(player, this.#now + (hasLeft ? 0 : this.#writer.description.reconnectSeconds * 1000));
+    if (player === SPECTATOR) return;
+    this.#current.activity.see(this.#now);
+    this.#seats.hold(player, this.#now + (hasLeft ? 0 : holdSecondsOf(this.#writer.description) * 1000));
   }
 
   /** Gives up silent sockets and overdue seats. The last human's leave is played at once, which ends the session. */
   async #releaseOverdue(): Promise<void> {
-    for (const player of this.#connections.closeSilent(this.#now)) this.#holdSeat(player);
+    if (!this.#isSleeping)
+      for (const player of this.#connections.closeSilent(this.#now)) this.#holdSeat(player);
+    else if (this.#now >= this.#current.activity.expiresAt(this.#writer)) {
+      this.#connections.closeAll(CLOSE_CODES.ended, "nobody has played for too long");
+      for (const { id } of this.#seats.humans) this.#holdSeat(id, true);
+    }
     this.#seats.releaseOverdue(this.#now);
     if (this.#seats.humans.length === 0) await this.#tick(1);
   }
@@ -318,20 +426,18 @@ export class Room {
   /** Plays the next ticks, the first with every cue that waits, and sends the frames. */
   async #tick(ticks: number): Promise<void> {
     if (!this.#life.live || this.#runner.backingOff) return;
+    this.#wake();
     try {
       const { rolloverReason } = this.#writer;
       if (rolloverReason) await this.#continue(await this.#runner.copyWorld(), rolloverReason);
       const { id, tick } = this.#writer;
       const cues = this.#cues.at(tick + 1);
-      const recipients = this.#connections.recipients();
-      const viewers = recipients.map((connection) => connection.viewer(id));
+      const { viewers, send } = this.#connections.recipients(id);
       const played = await this.#runner.play(ticks, this.#seats.botDriven, { cues, viewers });
       this.#cues.drop(cues.length);
-      for (const [index, frame] of played.frames?.entries() ?? []) recipients[index]?.sendFrame(id, frame);
-      for (const { player, reason: message } of played.refusals) {
-        if (!this.#seats.botDriven.includes(player))
-          this.#connections.ofPlayer(player)?.send({ type: "error", code: "refused", message });
-      }
+      send(played.frames ?? []);
+      this.#queueSaves(played);
+      handleOutcome(this.#parts, played);
       const ending = endingOf(played);
       if (ending) this.#end(ending);
       else if (this.#seats.humans.length === 0 && this.#cues.length === 0) {
@@ -340,6 +446,14 @@ export class Room {
     } catch (error) {
       this.#handleSandboxError(error);
     }
+  }
+
+  #queueSaves({ saves: operations, cues }: Played): void {
+    const { id: session, description } = this.#writer;
+    const { saves } = this.#store;
+    if (operations.length > 0)
+      saves.add({ session, fields: description.saved ?? {}, names: this.#seats.names, operations });
+    if (cues.some(({ type }) => type === "leave")) saves.hurry();
   }
 
   async #step(): Promise<void> {
@@ -359,18 +473,14 @@ export class Room {
   /** Sends a whole frame to those who lack one, since a room that stands still has no tick to bring it. */
   async #catchUp(mayRetry = true): Promise<void> {
     if (!this.#runner.loaded && (!this.#life.live || this.#runner.backingOff)) return;
-    const { id } = this.#writer;
     // The game's `visible` must not be asked about a player whom it has not met.
-    const { joining } = this.#cues;
-    const recipients = this.#connections.recipients().filter(({ player }) => !joining.includes(player));
-    const viewers = recipients.map((connection) => connection.viewer(id));
+    const { viewers, send } = this.#connections.recipients(this.#writer.id, this.#cues.joining);
     if (!viewers.some(({ whole }) => whole)) return;
     this.#connections.broadcastStatus(this.status());
     try {
-      for (const [index, frame] of (await this.#runner.frames(viewers)).entries())
-        recipients[index]?.sendFrame(id, frame);
+      send(await this.#runner.frames(viewers));
       // A sandbox forgets a world that stands still for long. That is no fault of the game's.
-      if (this.#life.state === "paused") this.#runner.resetBackoff();
+      if (this.#tickRate === 0) this.#runner.resetBackoff();
     } catch (error) {
       this.#handleSandboxError(error);
       if (mayRetry) await this.#catchUp(false);
@@ -383,20 +493,74 @@ export class Room {
     this.#fail(messageOf(error), this.#cues.at(this.#writer.tick + 1));
   }
 
+  // Stopping and starting the clock.
+
+  /** Goes on after a restart, unless the game has brought the runtime down too often at this tick. */
+  #recover(): void {
+    const times = this.#life.state === "recovering" ? this.#life.recover(this.#writer.tick) : 0;
+    if (times <= MAX_RECOVERIES_AT_ONE_TICK) return;
+    this.#fail(`the runtime stopped ${times} times just after this tick; look for an endless loop`);
+  }
+
+  async #sleepIfQuiet(): Promise<void> {
+    if (this.#life.state !== "running" || !this.#ticking || this.#cues.length > 0 || !this.#isQuiet) return;
+    if (!(await this.#runner.suspend())) return;
+    this.#life.sleep(this.#now);
+    this.#host.answerPings(stringifyExact({ type: "pong", tick: this.#writer.tick }));
+  }
+
+  /** Starts the clock, if the room is sleeping. Only a game that declares `sleep` learns that time has passed. */
+  #wake(): void {
+    if (!this.#isSleeping) return;
+    const seconds = this.#life.wake(this.#now);
+    this.#host.answerPings(null);
+    this.#connections.resetSilence(this.#now);
+    if (!this.#writer.description.sleep) return;
+    this.#cues.addFirst({ type: "wake", seconds });
+    this.#current.activity.wake(this.#now);
+  }
+
+  /** Brings a sleeping room to rest: sends what it holds, and tells D1 how long its session stays live. */
+  async #handOver(): Promise<void> {
+    if (this.#isHandingOver || !this.#isSleeping || this.#isAtRest) return;
+    this.#isHandingOver = true;
+    try {
+      await Promise.all([this.#store.sent(), this.#lobby.settled()]);
+      if (!this.#isSleeping || !this.#store.drained) return;
+      const { writer, activity } = this.#current;
+      if (activity.listedUntil(writer.id) <= this.#now) {
+        const until = activity.expiresAt(writer);
+        await this.#host.heartbeat(writer.id, until);
+        activity.list(writer.id, until);
+      }
+      await this.#run(() => {});
+    } catch (cause) {
+      this.#host.warn("a sleeping room could not be listed yet", cause);
+    } finally {
+      this.#isHandingOver = false;
+    }
+  }
+
   // Session transitions. The next world is opened first, so that a failure leaves the old session running.
 
   #currentBuild(): Promise<BuildInfo> {
     return this.#host.currentBuild(this.#writer.address.game);
   }
 
-  #openWorld(build: BuildInfo): Promise<OpenWorld> {
-    return openWorld(this.#host.openSandbox(build), randomOrigin(this.#now));
+  #openWorld(build: BuildInfo, options: FieldValues | undefined): Promise<OpenWorld> {
+    return openWorld(
+      this.#host.openSandbox(build),
+      randomOrigin(this.#now, build.description.options && options),
+    );
   }
 
-  #begin(address: RoomAddress, world: OpenWorld, previous?: SessionWriter): void {
+  /** Begins a session. One that continues another is given that one's writer and activity. */
+  #begin(address: RoomAddress, world: OpenWorld, kept: Pick<Session, "options"> & Partial<Session>): void {
     this.#session?.runner.release();
-    const writer = SessionWriter.begin(this.#destination(address), world, previous);
-    this.#session = { writer, runner: new SimulationRunner(this.#host, writer, world) };
+    const writer = SessionWriter.begin(this.#destination(address), world, kept.writer);
+    const { options, activity = Activity.begin(writer.tick, this.#now) } = kept;
+    activity.play(world.first);
+    this.#session = { writer, runner: new SimulationRunner(this.#host, writer, world), activity, options };
     const ending = endingOf(world.first);
     if (ending) this.#end(ending);
   }
@@ -404,21 +568,36 @@ export class Room {
   /** Goes on with the same world in a new session. */
   async #continue(world: OpenWorld, reason: string): Promise<void> {
     this.#writer.finish(reason, await this.#runner.checksum());
-    this.#begin(this.#writer.address, world, this.#writer);
+    this.#begin(this.#writer.address, world, this.#current);
     this.#connections.broadcastStatus(this.status());
   }
 
   /** Starts again from `setup`, with everyone who has a seat. */
-  async #restart(world: OpenWorld, reason: string): Promise<void> {
+  async #restart(world: FreshWorld, reason: string): Promise<void> {
     this.#writer.finish(reason, await this.#runner.checksum());
     this.#life.start(this.#life.status.speed);
-    this.#begin(this.#writer.address, world);
-    for (const change of this.#seats.rejoin()) this.#writer.note("autoplay", change);
+    this.#begin(this.#writer.address, world, { options: this.#current.options });
+    for (const change of this.#seats.rejoin(world.saved)) this.#writer.note("autoplay", change);
+  }
+
+  /** Starts again at a player's request. Several may ask at once, and only the first counts. */
+  async #rematch(): Promise<void> {
+    if (this.#life.live || this.#isRematching) return;
+    this.#isRematching = true;
+    try {
+      await this.#runWithWorld(await this.#currentBuild(), async (fresh) => {
+        if (this.#life.state === "ended" && this.#seats.humans.length > 0)
+          await this.#restart(fresh, "rematch");
+      });
+    } finally {
+      this.#isRematching = false;
+    }
   }
 
   #end(ending: Ending, checksum?: string): void {
     this.#writer.finish(ending.reason, checksum);
     this.#life.end(ending, this.#now);
+    this.#connections.resetSilence(this.#now);
   }
 
   #fail(message: string, cues?: Cue[]): void {
@@ -440,13 +619,23 @@ export class Room {
     return { address, store: this.#store, clock: this.#host.clock };
   }
 
-  #restore(record: RoomRecord): void {
+  #restore(record: RoomRecord, hibernated: { socket: Socket; attachment: Attachment }[]): void {
     const writer = SessionWriter.restore(this.#destination(record.address), record);
-    const sandbox = this.#host.openSandbox(writer.build);
-    this.#session = { writer, runner: new SimulationRunner(this.#host, writer, { sandbox }) };
-    if (!this.#life.live) return;
-    const graceSeconds = Math.max(writer.description.reconnectSeconds, RESTART_GRACE_SECONDS);
-    this.#seats.restore(record.seats, this.#now + graceSeconds * 1000);
+    const world = { sandbox: this.#host.openSandbox(writer.build), isSuspended: this.#isSleeping };
+    const activity = record.activity ? new Activity(record.activity) : Activity.begin(writer.tick, this.#now);
+    this.#session = {
+      writer,
+      runner: new SimulationRunner(this.#host, writer, world),
+      activity,
+      options: record.options,
+    };
+    if (!this.#life.live && hibernated.length === 0) return;
+    const connected = hibernated.map(({ attachment }) => attachment.player);
+    const graceSeconds = Math.max(holdSecondsOf(writer.description), RESTART_GRACE_SECONDS);
+    this.#seats.restore(record.seats, connected, this.#now + graceSeconds * 1000);
+    for (const { socket, attachment } of hibernated)
+      this.#connections.restore(socket, attachment, this.#now, writer.id);
+    if (this.#life.state === "recovering") activity.see(this.#now);
     for (const { tick: _tick, ...cue } of record.cues) this.#cues.add(cue);
     if (this.#host.afterHang && this.#life.state === "recovering") writer.addFault(HANG, { fatal: false });
   }
@@ -455,6 +644,7 @@ export class Room {
     this.#cancelAutosave?.();
     this.#cancelAutosave = undefined;
     this.#writer.reconcile();
+    if (this.#life.state !== "running") this.#store.saves.hurry();
     this.#store.save(recordOf(this.#parts));
   }
 
@@ -476,6 +666,7 @@ export class Room {
       try {
         return await task();
       } finally {
+        if (this.#mustWake) await this.#tick(1);
         const hasTicked = this.#session?.writer.tick !== tick;
         if (this.#session) await this.#settle(save);
         this.#tickLoop.setRate(this.#tickRate);
@@ -485,10 +676,12 @@ export class Room {
   }
 
   /** Runs a task that may start a session with a new world. That is opened first, so play goes on while a build loads. */
-  async #runWithWorld<T>(build: BuildInfo, task: (fresh: OpenWorld) => Promise<T>): Promise<T> {
-    const fresh = await this.#openWorld(build);
+  async #runWithWorld<T>(build: BuildInfo, task: (fresh: FreshWorld) => Promise<T>): Promise<T> {
+    const fresh = await this.#openWorld(build, this.#current.options);
     try {
-      return await this.#run(() => task(fresh));
+      const players = this.#seats.humans.map(({ id }) => id);
+      const saved = build.description.saved && (await this.#readSaved(this.#writer.address, players));
+      return await this.#run(() => task({ ...fresh, saved }));
     } finally {
       if (!this.#session?.runner.runs(fresh.simulation)) void fresh.simulation.close();
     }
@@ -502,13 +695,16 @@ export class Room {
   async #settle(save: "now" | "later"): Promise<void> {
     await this.#runner.closeSegmentIfDue().catch((error) => this.#handleSandboxError(error));
     await this.#catchUp();
-    if (!this.#life.live) this.#runner.release();
+    await this.#sleepIfQuiet().catch((error) => this.#handleSandboxError(error));
+    if (!this.#life.live || this.#isSleeping) this.#runner.release();
     this.#connections.broadcastStatus(this.status());
     if (save === "now" || this.#store.journal.hasStaged) this.#save();
     else this.#saveLater();
     this.#lobby.update(this.#writer.address, occupancyOf(this.#parts));
-    this.#alarm
-      .ringBy(this.#nextAlarmAt)
-      .catch((cause) => this.#host.warn("the room's alarm could not be set", cause));
+    const alarm = this.#isAtRest
+      ? this.#alarm.ringAt(this.#nextAlarmAt)
+      : this.#alarm.ringBy(this.#nextAlarmAt);
+    alarm.catch((cause) => this.#host.warn("the room's alarm could not be set", cause));
+    void this.#handOver();
   }
 }

@@ -1,8 +1,11 @@
+import type { FieldValues } from "../../room/abi/seed.ts";
 import { TickreelError } from "../../room/errors.ts";
-import { randomName } from "../../room/names.ts";
+import { MAX_FORMER_PLAYERS } from "../../room/limits.ts";
+import { randomName, wordOf } from "../../room/names.ts";
 import type { Autoplay, RoomStatus } from "../../room/protocol/socket.ts";
 import { MAX_REPORTS_PER_MINUTE } from "../limits.ts";
 import type { SeatRecord } from "../persistence/record.ts";
+import type { SavedReader } from "../persistence/save-queue.ts";
 import { TokenBucket } from "../token-bucket.ts";
 import type { CueQueue, WaitingCue } from "./cue-queue.ts";
 
@@ -12,18 +15,13 @@ export type Seat = Readonly<SeatRecord>;
 /** A seat's autoplay after a change, as the log has it. */
 export type AutoplayChange = { player: string } & Autoplay;
 
-/** Such as `ann-k3x9f2`: easy to know in a table, safe as a track's producer, and not met in another room. */
-function playerId(name: string): string {
-  const word = name
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[^a-z0-9]/g, "")
-    .slice(0, 12);
-  return `${word || "player"}-${randomName().slice(0, 6)}`;
+/** For a player without a token, such as `ann-k3x9f2`: safe as a track's producer, and not met in another room. */
+function passingId(name: string): string {
+  return `${wordOf(name, "player")}-${randomName().slice(0, 6)}`;
 }
 
-function joinCue({ id: player, name, bot }: Seat): WaitingCue {
-  return { type: "join", player, name, ...(bot && { bot }) };
+function joinCue({ id: player, name, bot }: Seat, saved?: FieldValues): WaitingCue {
+  return { type: "join", player, name, ...(bot && { bot }), ...(saved && { saved }) };
 }
 
 /** Who plays in a room, in the order they came, and how long a dropped seat waits. It queues their joins and leaves. */
@@ -31,6 +29,8 @@ export class Seats {
   readonly #cues: CueQueue;
   readonly #seats = new Map<string, SeatRecord>();
   readonly #reportLimits = new WeakMap<Seat, TokenBucket>();
+  /** The last seats to be given up, since a game may still save for their players. */
+  #justLeft: Seat[] = [];
 
   constructor(cues: CueQueue) {
     this.#cues = cues;
@@ -44,9 +44,21 @@ export class Seats {
     return this.all.filter(({ bot }) => !bot);
   }
 
+  /** By player. */
+  get names(): Record<string, string> {
+    return Object.fromEntries([...this.#justLeft, ...this.humans].map(({ id, name }) => [id, name]));
+  }
+
+  /** The humans who have a socket. */
+  get connected(): number {
+    return this.humans.filter(({ releaseAt }) => releaseAt === null).length;
+  }
+
   /** The players that the game's bot drives. */
   get botDriven(): string[] {
-    return this.all.filter(({ bot, autoplay }) => bot || autoplay?.on).map(({ id }) => id);
+    return this.all
+      .filter(({ bot, botFailed, autoplay }) => (bot ? !botFailed : autoplay?.on))
+      .map(({ id }) => id);
   }
 
   /** When the first dropped seat is given up. */
@@ -62,15 +74,15 @@ export class Seats {
     };
   }
 
-  /** Takes back the seats of a stored record. Those that were connected wait until `releaseAt`. */
-  restore(records: SeatRecord[], releaseAt: number): void {
+  /** Takes back the seats of a stored record. Those that have lost their socket since wait until `releaseAt`. */
+  restore(records: SeatRecord[], connected: string[], releaseAt: number): void {
     for (const seat of records) {
-      this.#seats.set(seat.id, { ...seat, releaseAt: seat.bot ? null : (seat.releaseAt ?? releaseAt) });
+      const isHere = seat.bot || connected.includes(seat.id);
+      this.#seats.set(seat.id, { ...seat, releaseAt: isHere ? null : (seat.releaseAt ?? releaseAt) });
     }
   }
 
-  addHuman(name: string): Seat {
-    const id = playerId(name);
+  addHuman({ name, id = passingId(name), saved }: { name: string; id?: string; saved?: FieldValues }): Seat {
     const seat = {
       id,
       name: name || id,
@@ -81,26 +93,59 @@ export class Seats {
     };
     this.#seats.set(id, seat);
     // Ahead of the inputs that wait, since one of them may lock the room.
-    if (this.#cues.changesPlayers) this.#cues.add(joinCue(seat));
-    else this.#cues.addFirst(joinCue(seat));
+    if (this.#cues.changesPlayers) this.#cues.add(joinCue(seat, saved));
+    else this.#cues.addFirst(joinCue(seat, saved));
     return seat;
   }
 
   addBot(): void {
-    // Bots stay for as long as the room has players, so their count never falls.
-    const id = `bot-${this.#seats.size - this.humans.length + 1}`;
+    let number = 1;
+    while (this.#seats.has(`bot-${number}`)) number++;
+    const id = `bot-${number}`;
     const seat = { id, name: id, bot: true, resume: "", releaseAt: null, autoplay: null };
     this.#seats.set(id, seat);
     this.#cues.add(joinCue(seat));
   }
 
-  /** Gives a seat back to the holder of its resume token. */
-  resume(token: string): Seat {
-    const seat = [...this.#seats.values()].find(({ bot, resume }) => !bot && resume === token);
-    if (!seat)
-      throw new TickreelError("not-found", "that seat is gone; connect without ?resume= to take a new one");
-    seat.releaseAt = null;
-    return seat;
+  /** Removes that bot, or the last one that was added. */
+  removeBot(player?: string): void {
+    const bots = this.all.filter(({ bot }) => bot).map(({ id }) => id);
+    const id = player ?? bots.at(-1);
+    if (id === undefined || !bots.includes(id)) {
+      const missing = player === undefined ? "" : ` "${player}"; it has ${bots.join(", ") || "none"}`;
+      throw new TickreelError("not-found", `the room has no bot${missing}`);
+    }
+    this.#release(id);
+  }
+
+  /** Stops the game's bot driving a seat for which it threw. Gives the change, if that was a human's autoplay. */
+  stopBot(player: string): AutoplayChange | undefined {
+    const seat = this.#seats.get(player);
+    if (seat?.bot) seat.botFailed = true;
+    return seat && !seat.bot ? this.setAutoplay(player, { on: false, by: "room" }) : undefined;
+  }
+
+  /** Lets the bots that failed play again, on new code or in a new world. */
+  retryBots(): void {
+    for (const seat of this.#seats.values()) delete seat.botFailed;
+  }
+
+  /** The seat that a socket has a claim to. Throws for a resume token whose seat is gone. */
+  claimedBy({
+    resume,
+    player,
+  }: {
+    resume?: string | undefined;
+    player?: string | undefined;
+  }): Seat | undefined {
+    const seat = this.humans.find((human) => (resume ? human.resume === resume : human.id === player));
+    if (seat || !resume) return seat;
+    throw new TickreelError("not-found", "that seat is gone; connect without ?resume= to take a new one");
+  }
+
+  /** Stops a seat's wait, since its player is back. */
+  reconnect(player: string): void {
+    this.#human(player).releaseAt = null;
   }
 
   /** Holds the seat of a player whose socket has closed, until that time. */
@@ -111,16 +156,15 @@ export class Seats {
   /** Gives up the seats whose time has come. */
   releaseOverdue(now: number): void {
     for (const { id, releaseAt } of this.all) {
-      if (releaseAt === null || releaseAt > now) continue;
-      this.#seats.delete(id);
-      this.#cues.add({ type: "leave", player: id });
+      if (releaseAt !== null && releaseAt <= now) this.#release(id);
     }
   }
 
   /** For a new world: every seat joins again, and has autoplay on only if it was armed. */
-  rejoin(): AutoplayChange[] {
+  rejoin(saved: SavedReader | undefined): AutoplayChange[] {
     this.#cues.drop();
-    for (const seat of this.all) this.#cues.add(joinCue(seat));
+    this.retryBots();
+    for (const seat of this.all) this.#cues.add(joinCue(seat, saved?.(seat.id)));
     return this.humans.flatMap(
       ({ id, autoplay }) => this.setAutoplay(id, { on: !!autoplay?.armed, armed: false, by: "room" }) ?? [],
     );
@@ -149,6 +193,14 @@ export class Seats {
     this.#reportLimits.set(seat, limit);
     if (limit.spend(1, now)) return;
     throw new TickreelError("too-many", `a player may report ${MAX_REPORTS_PER_MINUTE} moments a minute`);
+  }
+
+  #release(player: string): void {
+    this.#justLeft = [...this.#justLeft, ...this.humans.filter(({ id }) => id === player)].slice(
+      -MAX_FORMER_PLAYERS,
+    );
+    this.#seats.delete(player);
+    this.#cues.add({ type: "leave", player });
   }
 
   #human(player: string): SeatRecord {

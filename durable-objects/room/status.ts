@@ -5,23 +5,35 @@ import type { RoomParts } from "./parts.ts";
 
 /* A room's state as plain data: for its owner, for the lobby, and for storage. */
 
-export function statusOf({ life, seats, cues, writer }: RoomParts): RoomStatus {
+export function statusOf({ life, seats, cues, connections, writer }: RoomParts): RoomStatus {
   const { id: session, build, tick, description, failure } = writer;
   const time = tick / description.tickRate;
   const status = { session, build: build.hash, tick, time, failure, ...life.status, ...seats.status };
   const tunes = status.paused ? cues.tunes : [];
-  return tunes.length > 0 ? { ...status, pendingTunes: Object.fromEntries(tunes) } : status;
+  return {
+    ...status,
+    ...(life.state === "sleeping" && { asleep: true }),
+    ...(connections.spectators > 0 && { spectators: connections.spectators }),
+    ...(tunes.length > 0 && { pendingTunes: Object.fromEntries(tunes) }),
+  };
 }
 
 /** Null once the session has ended and every human has gone. */
-export function occupancyOf({ life, seats, writer }: RoomParts): Occupancy | null {
+export function occupancyOf({ life, seats, writer, activity }: RoomParts): Occupancy | null {
   if (!life.live && seats.humans.length === 0) return null;
   const players = seats.all.length;
   const isOpen = life.live && !writer.locked;
-  return { players, free: isOpen ? Math.max(0, writer.description.maxPlayers - players) : 0 };
+  const { maxPlayers, sleep } = writer.description;
+  return {
+    players,
+    free: isOpen ? Math.max(0, maxPlayers - players) : 0,
+    connected: seats.connected,
+    build: writer.build.hash,
+    ...(life.state === "sleeping" && { asleep: { until: activity.expiresAt(writer), isMatch: !!sleep } }),
+  };
 }
 
-export function recordOf({ life, seats, cues, writer }: RoomParts): RoomRecord {
+export function recordOf({ life, seats, cues, writer, activity, options }: RoomParts): RoomRecord {
   const { ended, endedAt, ...clock } = life.record;
   return {
     format: ROOM_FORMAT,
@@ -29,6 +41,8 @@ export function recordOf({ life, seats, cues, writer }: RoomParts): RoomRecord {
     session: { ...writer.record, ended, endedAt },
     seats: seats.all,
     cues: cues.at(writer.tick + 1),
+    options,
+    activity: activity.record,
     logged: writer.log.total,
     ...clock,
   };

@@ -140,6 +140,12 @@ export class SessionWriter {
     return this.#clock.now() - this.#batchedAt > BATCH_MS + BATCH_SLACK_MS;
   }
 
+  /** Whether the open segment holds ticks or log, which no reader has yet. */
+  get hasUnsent(): boolean {
+    const { header, log } = this.#recorder.open;
+    return header.endTick > header.startTick || log.length > 0;
+  }
+
   /** Whether the game has locked the room. */
   get locked(): boolean {
     return this.#locked;
@@ -232,10 +238,10 @@ export class SessionWriter {
   /** Closes the open segment if it is full, or flushed, or the first, which lists the session. Says whether it did. */
   async closeIfDue(simulation: RemoteSimulation | undefined): Promise<boolean> {
     if (this.#finished) return false;
-    const { header, log } = this.#recorder.open;
+    const { header } = this.#recorder.open;
     const hasTicks = header.endTick > header.startTick;
     const isFull = simulation && (this.#recorder.due || (header.seq === 0 && hasTicks));
-    const closes = isFull || (this.#flushing && (hasTicks || log.length > 0));
+    const closes = isFull || (this.#flushing && this.hasUnsent);
     if (closes) this.#close(isFull ? await closingOf(this.#recorder, simulation) : {});
     else if (this.#flushing) this.#releaseBatch();
     return closes;
@@ -245,6 +251,12 @@ export class SessionWriter {
   addRebuild(keyframe: Snapshot, exact: boolean): void {
     this.note("restore", { exact }, exact ? "info" : "warning");
     this.#close({ keyframe });
+  }
+
+  /** Sends all that there is, and keeps only this keyframe, for the room to wake from. */
+  suspend(keyframe: Snapshot): void {
+    this.flush();
+    this.#close({ checksum: keyframe.checksum, keyframe });
   }
 
   /** Closes the last segment. */

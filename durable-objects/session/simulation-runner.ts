@@ -32,17 +32,20 @@ export class SimulationRunner {
   #simulation: RemoteSimulation | undefined;
   /** The sandbox's failures in a row, and when to try it again. */
   #backoff = HEALTHY;
+  /** The simulation was put away on purpose, at a keyframe, so that loading it is no recovery. */
+  #isSuspended: boolean;
 
   /** Without a simulation, the first use rebuilds one. */
   constructor(
     host: Pick<RoomHost, "clock" | "warn">,
     writer: SessionWriter,
-    world: Pick<OpenWorld, "sandbox"> & Partial<OpenWorld>,
+    world: Pick<OpenWorld, "sandbox"> & Partial<OpenWorld> & { isSuspended?: boolean },
   ) {
     this.#host = host;
     this.#writer = writer;
     this.#sandbox = world.sandbox;
     this.#simulation = world.simulation;
+    this.#isSuspended = world.isSuspended ?? false;
   }
 
   /** Whether the simulation is there to use, with no rebuild. */
@@ -71,8 +74,9 @@ export class SimulationRunner {
     const played = await simulation.play({
       ...turn,
       toTick,
-      bots: { players: botDriven },
+      bots: { players: botDriven, disableOnFault: true },
     });
+    this.#isSuspended = false;
     this.#writer.add(played);
     this.resetBackoff();
     return played;
@@ -86,6 +90,15 @@ export class SimulationRunner {
   /** Lets the writer close its segment, and renews the sandbox's CPU budget if it does. */
   async closeSegmentIfDue(): Promise<void> {
     if (await this.#writer.closeIfDue(this.#simulation)) this.#sandbox.reopen();
+  }
+
+  /** Records a keyframe to wake from. Gives false for a world too large for one, whose next tick is a fault. */
+  async suspend(): Promise<boolean> {
+    const keyframe = await (await this.#load()).keyframe();
+    if (!keyframe) return false;
+    this.#writer.suspend(keyframe);
+    this.#isSuspended = true;
+    return true;
   }
 
   /** A copy of the world as it stands, for a session that continues this one. */
@@ -155,7 +168,8 @@ export class SimulationRunner {
         const message = `the game ended at tick ${keyframe.tick} when it was restored, as it had not in play`;
         throw new TickreelError("game-fault", `${message}; "tickreel verify ${writer.id}" says why`);
       }
-      writer.addRebuild(keyframe, playback.fidelity.divergences.length === 0);
+      const exact = playback.fidelity.divergences.length === 0;
+      if (!(exact && this.#isSuspended)) writer.addRebuild(keyframe, exact);
     } catch (error) {
       await playback.close();
       throw error;

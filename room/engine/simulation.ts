@@ -48,7 +48,8 @@ export class GameSimulation implements Simulation {
   #pendingFault: Failure | undefined;
   /** The same, in `visible` for a spectator. It costs only the spectators. */
   #spectatorFault: Failure | undefined;
-  #triesSpectator = true;
+  /** A room drops its spectators at that fault, so it is met once. */
+  #isWatchable = true;
 
   constructor(instance: Instance, runtime: GameRuntime) {
     this.#instance = instance;
@@ -158,13 +159,14 @@ export class GameSimulation implements Simulation {
   readonly #canSee = (player: string, { entity }: Member): boolean => {
     const instance = this.#instance;
     const { game, world } = instance;
+    if (player === SPECTATOR && !this.#isWatchable) return false;
     try {
       // An entity object has the fields that its kind declares.
       return !game.visible || Boolean(game.visible(world, player, entity as object as Entity));
     } catch (thrown) {
-      if (player === SPECTATOR)
-        this.#spectatorFault ??= instance.faultOf("visible", thrown, game.visible, false);
-      else this.#pendingFault ??= instance.faultOf("visible", thrown, game.visible);
+      const fault = instance.faultOf("visible", thrown, game.visible, player !== SPECTATOR);
+      if (fault.fatal) this.#pendingFault ??= fault;
+      else [this.#spectatorFault, this.#isWatchable] = [fault, false];
       return false;
     }
   };
@@ -173,12 +175,10 @@ export class GameSimulation implements Simulation {
     const { game, state } = this.#instance;
     if (!game.visible) return;
     const viewers = state.players.map(({ id }) => id);
-    if (state.description.spectators && this.#triesSpectator) viewers.push(SPECTATOR);
+    if (state.description.spectators) viewers.push(SPECTATOR);
     this.#instance.read(VISIBLE_READS, null, () => {
       for (const viewer of viewers) for (const member of state.members.values()) this.#canSee(viewer, member);
     });
-    // A room would have dropped its spectators, so the fault is met once.
-    if (this.#spectatorFault) this.#triesSpectator = false;
   }
 
   /** The next tick's cues, with what this code does between ticks in place of a recorded fault. */

@@ -80,7 +80,9 @@ export const clientMessageSchema = z.discriminatedUnion("type", [
 export type ClientMessage = z.input<typeof clientMessageSchema>;
 
 export const controlSchema = z.discriminatedUnion("action", [
-  z.object({ action: z.literal(["pause", "resume", "step", "restart", "add-bot"]) }),
+  z.object({ action: z.literal(["pause", "resume", "step", "restart", "stop", "add-bot"]) }),
+  // Without a `player`, the last bot that was added.
+  z.object({ action: z.literal("remove-bot"), player: z.string().optional() }),
   z.object({ action: z.literal("speed"), value: z.literal(SPEEDS) }),
   z.object({ action: z.literal("tune"), name: z.string(), value: tunableValueSchema }),
   z.object({ action: z.literal("autoplay"), player: z.string(), on: z.boolean() }),
@@ -103,7 +105,7 @@ export const autoplaySchema = z.object({
 export type Autoplay = z.infer<typeof autoplaySchema>;
 
 export const endingSchema = z.object({
-  /** `world.end()`, a fault, the last human's seat was released, or the owner stopped the game's rooms. */
+  /** `world.end()`, a fault, the last human's seat was released, or the owner stopped the room. */
   reason: z.enum(["end", "fault", "empty", "stopped"]),
   /** What the game passed to `world.end()`, as plain JSON. */
   result: z.unknown().optional(),
@@ -130,6 +132,8 @@ export interface RoomStatus {
   players: (Player & { connected: boolean })[];
   /** By player. Seats whose autoplay was never switched are left out. */
   autoplay: Record<string, Autoplay>;
+  /** How many are watching, if any are. */
+  spectators?: number;
   /** The tunes that wait for the next tick of a paused room, if any do. */
   pendingTunes?: Record<string, TunableValue>;
 }
@@ -208,14 +212,6 @@ export type ServerMessage =
   | { type: "reported"; id: number }
   /** A message or a seat was refused. The code `refused` is the game's own answer to an input. */
   | { type: "error"; code: ErrorCode | "refused"; message: string; id?: number };
-
-/** An item of `GET /games/:game/rooms`. */
-export interface RoomListing {
-  room: string;
-  players: number;
-  /** Whether a new player would get a seat. */
-  open: boolean;
-}
 
 /** An item of `POST /games/:game/reload`. */
 export interface Reloaded {

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
+import { fileURLToPath } from "node:url";
 import { beforeAll, expect, test } from "vitest";
 import WebSocket from "ws";
 import { CLOSE_CODES } from "../../room/protocol/socket.ts";
@@ -175,6 +176,7 @@ test("a client that floods is closed, and the player beside it plays on", async 
 });
 
 test("the client in docs/rooms.md plays", async () => {
+  await platform.publish(fileURLToPath(new URL("../../games/sumo", import.meta.url)));
   const page = await readFile(new URL("../../docs/rooms.md", import.meta.url), "utf8");
   const [, code] = /```js\n(.*?)```/s.exec(page);
   const run = new Function(

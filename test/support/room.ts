@@ -24,6 +24,10 @@ export class RoomRig {
   heartbeats = [];
   warnings = [];
   occupancy = null;
+  /** What the runtime would answer a bare ping with. */
+  pong: string | null = null;
+  /** Storage writes, alarms set, and calls that write to D1, R2 or the lobby. */
+  writes = 0;
   /** Each may throw. `write` is given the function that commits. */
   hooks = {
     write: (commit, _changes) => commit(),
@@ -37,7 +41,7 @@ export class RoomRig {
   #sandboxes = new Map();
   #current: string;
   #timers = new Set();
-  #players = new Set<Player>();
+  #sockets = new Map<Player, { socket; attachment? }>();
   #life = 0;
 
   constructor(game, { services = {}, address = { game: "game", room: "room" } } = {}) {
@@ -119,32 +123,40 @@ export class RoomRig {
     return this.finish(this.room.control(control));
   }
 
-  async connect(name = "", resume?: string): Promise<Player> {
-    return this.finish(this.arrive(name, resume));
+  async connect(name = "", resume?: string, more = {}): Promise<Player> {
+    return this.finish(this.arrive(name, resume, more));
   }
 
   /** As `connect`, but the caller makes time pass. */
-  async arrive(name = "", resume?: string): Promise<Player> {
-    const { room } = this;
+  async arrive(name = "", resume?: string, more = {}): Promise<Player> {
     const isOpen = () => player.closedWith === undefined;
     const player = new Player({
-      send: (data) => isOpen() && room.receive(socket, data),
-      close(code = 1005) {
-        if (isOpen()) room.disconnect(socket, code);
+      send: (data) => isOpen() && this.room.receive(socket, data),
+      close: (code = 1005) => {
+        if (isOpen()) this.room.disconnect(socket, code);
         player.closed(code);
       },
     });
-    this.#players.add(player);
-    const socket = { send: (text) => isOpen() && player.receive(text), close: (code) => player.closed(code) };
-    await room.connect(socket, { address: this.#address, name, resume });
+    const socket = {
+      accept() {},
+      send: (text) => isOpen() && player.receive(text),
+      close: (code) => player.closed(code),
+      attach: (attachment) => this.#sockets.set(player, { socket, attachment }),
+    };
+    await this.room.connect(socket, { address: this.#address, visitor: {}, name, resume, ...more });
     return player;
   }
 
   /** Loses all but storage and the alarm, with no warning, as the runtime does. */
   restart(): void {
     this.#timers.clear();
-    for (const player of this.#players) player.closed(1006);
-    this.#players.clear();
+    for (const player of this.#sockets.keys()) player.closed(1006);
+    this.#start();
+  }
+
+  /** Loses memory but keeps the sockets, as the runtime does to an object with no timer. */
+  hibernate(): void {
+    if (this.#timers.size > 0) throw new Error("a room with a timer cannot hibernate");
     this.#start();
   }
 
@@ -152,38 +164,51 @@ export class RoomRig {
     const life = ++this.#life;
     const isDead = () => life !== this.#life;
     const never = new Promise(() => {});
-    this.room = new Room({
-      storage: {
-        get: (key) => this.storage.get(key),
-        keys: (prefix) => [...this.storage.keys()].filter((key) => key.startsWith(prefix)).sort(),
-        write: async (changes) => (isDead() ? never : this.hooks.write(() => this.#commit(changes), changes)),
-        sync: async () => this.hooks.sync(),
-      },
-      clock: {
-        now: () => this.now,
-        after: (ms, callback) => {
-          const timer = { at: this.now + ms, callback };
-          if (!isDead()) this.#timers.add(timer);
-          return () => this.#timers.delete(timer);
+    this.room = new Room(
+      {
+        storage: {
+          get: (key) => this.storage.get(key),
+          keys: (prefix) => [...this.storage.keys()].filter((key) => key.startsWith(prefix)).sort(),
+          write: async (changes) =>
+            isDead() ? never : this.hooks.write(() => this.#commit(changes), changes),
+          sync: async () => this.hooks.sync(),
         },
-        setAlarm: async (time) => {
-          if (!isDead()) this.alarmAt = time;
+        clock: {
+          now: () => this.now,
+          after: (ms, callback) => {
+            const timer = { at: this.now + ms, callback };
+            if (!isDead()) this.#timers.add(timer);
+            return () => this.#timers.delete(timer);
+          },
+          setAlarm: async (time) => {
+            this.writes += 1;
+            if (!isDead()) this.alarmAt = time;
+          },
         },
+        currentBuild: async () => this.sandbox.info,
+        openSandbox: ({ hash }) => this.#watched(this.#sandboxes.get(hash)),
+        ingest: async (_address, pieces) => this.#ingest(pieces),
+        heartbeat: async (session, until) => {
+          this.writes += 1;
+          this.heartbeats.push({ session, at: this.now, until });
+        },
+        answerPings: (pong) => {
+          this.pong = pong;
+        },
+        register: async () => {},
+        announce: async (_address, occupancy) => {
+          this.writes += 1;
+          this.occupancy = occupancy;
+        },
+        warn: (what, cause) => this.warnings.push(`${what}: ${cause}`),
+        ...this.#services,
       },
-      currentBuild: async () => this.sandbox.info,
-      openSandbox: ({ hash }) => this.#watched(this.#sandboxes.get(hash)),
-      ingest: async (_address, pieces) => this.#ingest(pieces),
-      heartbeat: async (session) => void this.heartbeats.push({ session, at: this.now }),
-      register: async () => {},
-      announce: async (_address, occupancy) => {
-        this.occupancy = occupancy;
-      },
-      warn: (what, cause) => this.warnings.push(`${what}: ${cause}`),
-      ...this.#services,
-    });
+      [...this.#sockets].flatMap(([player, open]) => (player.closedWith === undefined ? open : [])),
+    );
   }
 
   #commit(changes): void {
+    this.writes += 1;
     for (const [key, text] of changes) {
       if (text === undefined) this.storage.delete(key);
       else this.storage.set(key, text);
@@ -199,6 +224,7 @@ export class RoomRig {
       if (!isTrack(json) && (this.ingested.get(keyOf(parseSegment(json))) ?? text) !== text)
         throw new TickreelError("conflict", `${keyOf(json)} was rewritten`);
     }
+    this.writes += 1;
     this.batches.push({ at: this.now, headers: pieces.map(({ json }) => json.header) });
     for (const { text, json } of pieces) {
       if (isTrack(json)) this.tracks.push(parseTrack(json));

@@ -1,6 +1,7 @@
 import type { Context, MiddlewareHandler } from "hono";
 import { TickreelError } from "../../room/errors.ts";
-import type { SessionFilters, SessionPage } from "../../room/protocol/session.ts";
+import type { SessionFilters, SessionItem, SessionPage } from "../../room/protocol/session.ts";
+import { isRoomCode } from "../../room/room-codes.ts";
 import { accessOf, type Env } from "../env.ts";
 import { listSessions } from "../store/listing.ts";
 import { findSession, isLive, type Session } from "../store/sessions.ts";
@@ -82,9 +83,19 @@ export async function readableSession(c: RequestContext): Promise<Session> {
   return session;
 }
 
-/** A page of the list, for a caller who may read. On a LAN that is the players too, and a flag may tell what the game hides. */
+/** Whether the caller may read only because the platform is open to its LAN, as its players are. */
+export function isLanPlayer(c: RequestContext): boolean {
+  return accessOf(c.env) === "lan" && callerOf(c).role !== "owner";
+}
+
+/** A session's item for this caller. A flag may tell players what the game hides, and a code lets them into the room. */
+export function readableItem(c: RequestContext, item: SessionItem): SessionItem {
+  if (!isLanPlayer(c)) return item;
+  return { ...item, room: isRoomCode(item.room) ? "private" : item.room, flags: item.live ? [] : item.flags };
+}
+
+/** A page of the list, for a caller who may read. */
 export async function readableSessions(c: RequestContext, filters: SessionFilters): Promise<SessionPage> {
   const page = await listSessions(c.env, filters);
-  if (accessOf(c.env) !== "lan" || callerOf(c).role === "owner") return page;
-  return { ...page, sessions: page.sessions.map((item) => (item.live ? { ...item, flags: [] } : item)) };
+  return { ...page, sessions: page.sessions.map((item) => readableItem(c, item)) };
 }

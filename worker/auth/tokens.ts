@@ -9,13 +9,17 @@ export type Caller =
   | { role: "ingester"; game: string }
   | { role: "link-holder"; session: string; expiresAt: number };
 
-function sign(secret: string, claim: string): string {
+export function signatureOf(secret: string, claim: string): string {
   const encoder = new TextEncoder();
-  return `${claim}.${toBase64url(hmac(sha256, encoder.encode(secret), encoder.encode(claim)))}`;
+  return toBase64url(hmac(sha256, encoder.encode(secret), encoder.encode(claim)));
+}
+
+function sign(secret: string, claim: string): string {
+  return `${claim}.${signatureOf(secret, claim)}`;
 }
 
 /** Comparing hashes takes a time that says nothing of how much of a secret was right. */
-function isSameSecret(a: string, b: string): boolean {
+export function isSameSecret(a: string, b: string): boolean {
   return hashText(a) === hashText(b);
 }
 

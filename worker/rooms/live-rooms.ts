@@ -1,8 +1,10 @@
+import pMap from "p-map";
 import type { RoomAddress } from "../../durable-objects/host.ts";
+import type { OpenRoom } from "../../durable-objects/lobby/room-directory.ts";
 import type { LogTail } from "../../durable-objects/session/live-log.ts";
-import type { RoomStatus } from "../../room/protocol/socket.ts";
-import { fromReply } from "../../room/reply.ts";
 import type { Env } from "../env.ts";
+
+const ROOMS_AT_ONCE = 50;
 
 export type RoomStub = ReturnType<Env["ROOMS"]["get"]>;
 
@@ -10,25 +12,26 @@ export function roomAt(env: Env, { game, room }: RoomAddress): RoomStub {
   return env.ROOMS.getByName(`${game}/${room}`);
 }
 
-/** Asks each live room of a game, and gives the answers of those that had one. */
+export function lobbyOf(env: Env, game: string): ReturnType<Env["LOBBIES"]["get"]> {
+  return env.LOBBIES.getByName(game);
+}
+
+/** Asks each open room of a game, and gives the answers of those that had one. */
 export async function askRooms<T>(
   env: Env,
   game: string,
-  ask: (stub: RoomStub, room: string) => Promise<T | undefined>,
+  ask: (stub: RoomStub, listed: OpenRoom) => Promise<T | undefined> | undefined,
 ): Promise<T[]> {
-  const rooms = await env.LOBBIES.getByName(game).list();
-  const answers = await Promise.all(rooms.map(({ room }) => ask(roomAt(env, { game, room }), room)));
+  const rooms: OpenRoom[] = await lobbyOf(env, game).list();
+  const answers = await pMap(rooms, (listed) => ask(roomAt(env, { game, room: listed.room }), listed), {
+    concurrency: ROOMS_AT_ONCE,
+  });
   return answers.filter((answer) => answer !== undefined);
 }
 
-/** The builds that a game's live rooms are running. */
-export function buildsOfLiveRooms(env: Env, game: string): Promise<string[]> {
-  return askRooms(env, game, async (stub) => {
-    const status = await stub.status();
-    // The lobby may list a room that has just closed.
-    if ("error" in status && status.error.code === "not-found") return undefined;
-    return (await fromReply<RoomStatus>(Promise.resolve(status))).build;
-  });
+/** The builds that a game's rooms are on, awake or asleep. */
+export async function buildsOfLiveRooms(env: Env, game: string): Promise<string[]> {
+  return (await lobbyOf(env, game).list()).flatMap(({ build }) => build ?? []);
 }
 
 /** The log that a room holds, if it is playing that session. */

@@ -4,6 +4,7 @@ import { ingestFromRoom } from "../routes/ingest.ts";
 import { openSandbox } from "../sandbox/open.ts";
 import { loadBuild } from "../store/builds.ts";
 import { currentBuild } from "../store/games.ts";
+import { applySaves, readSaved } from "../store/saved-data.ts";
 import { heartbeat } from "../store/sessions.ts";
 
 /** What a room is handed of the platform. It calls in process, since a request may make only 32 to Workers. */
@@ -13,7 +14,9 @@ export function roomServices(env: Env): RoomServices {
     openSandbox: (info) =>
       openSandbox(env.LOADER, { info, purpose: "room", fetchBuild: () => loadBuild(env, info.hash) }),
     ingest: (address, pieces) => ingestFromRoom(env, address, pieces),
-    heartbeat: (session) => heartbeat(env, session),
+    heartbeat: (session, until) => heartbeat(env, session, until),
+    readSaved: (game, wanted) => readSaved(env, game, wanted),
+    applySaves: (game, batch) => applySaves(env, game, batch),
     afterHang: env.TICKREEL_AFTER_HANG === true,
   };
 }

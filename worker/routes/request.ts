@@ -41,21 +41,30 @@ export async function readBody(
   return concatBytes(...chunks);
 }
 
-export function parseJson<S extends z.ZodType>(bytes: Uint8Array, schema: S): z.output<S> {
+export function parseJson<S extends z.ZodType>(bytes: Uint8Array, schema: S, what = "the body"): z.output<S> {
   let json: unknown;
   try {
     json = JSON.parse(new TextDecoder("utf-8", { fatal: true, ignoreBOM: false }).decode(bytes));
   } catch (cause) {
-    throw new TickreelError("invalid-request", `the body is not JSON in UTF-8: ${messageOf(cause)}`, {
+    throw new TickreelError("invalid-request", `${what} is not JSON in UTF-8: ${messageOf(cause)}`, {
       cause,
     });
   }
-  return parseAs(schema, json, "invalid-request", "the body");
+  return parseAs(schema, json, "invalid-request", what);
 }
 
 /** A small JSON body, whatever its Content-Type says, since `curl -d` gets that wrong. */
 export async function readJson<S extends z.ZodType>(c: RequestContext, schema: S): Promise<z.output<S>> {
   return parseJson(await readBody(c, MAX_BODY_BYTES), schema);
+}
+
+/** As `readJson`, where no body at all means `{}`. */
+export async function readOptionalJson<S extends z.ZodType>(
+  c: RequestContext,
+  schema: S,
+): Promise<z.output<S>> {
+  const bytes = await readBody(c, MAX_BODY_BYTES);
+  return bytes.length > 0 ? parseJson(bytes, schema) : schema.parse({});
 }
 
 export function readQuery<S extends z.ZodType>(c: RequestContext, schema: S): z.output<S> {

@@ -6,7 +6,14 @@ import { type LogQuery, type LogSource, logQuerySchema, scanLog } from "../../ro
 import { type Link, sessionFiltersSchema } from "../../room/protocol/session.ts";
 import { readSegments } from "../../room/recording/stream.ts";
 import { trackCutSchema } from "../../room/recording/track.ts";
-import { allow, type RequestContext, readableSession, readableSessions, secretOf } from "../auth/access.ts";
+import {
+  allow,
+  type RequestContext,
+  readableItem,
+  readableSession,
+  readableSessions,
+  secretOf,
+} from "../auth/access.ts";
 import { maySeeSource } from "../auth/source-access.ts";
 import { signLink } from "../auth/tokens.ts";
 import type { Env } from "../env.ts";
@@ -62,7 +69,9 @@ export const sessionsRoutes = new Hono<{ Bindings: Env }>()
   .get("/sessions", allow("read"), async (c) =>
     c.json(await readableSessions(c, readQuery(c, sessionFiltersSchema))),
   )
-  .get("/sessions/:id", async (c) => c.json(await describeSession(c.env, await latestSession(c))))
+  .get("/sessions/:id", async (c) =>
+    c.json(readableItem(c, await describeSession(c.env, await latestSession(c)))),
+  )
   .delete("/sessions/:id", allow("change"), async (c) => {
     const asked = readName(c, "id");
     const id = asked === "last" ? (await readableSession(c)).id : asked;

@@ -1,4 +1,4 @@
-import { eq, isNotNull, isNull, or, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, or, sql } from "drizzle-orm";
 import { TickreelError } from "../../room/errors.ts";
 import { MB } from "../../room/limits.ts";
 import type { GameItem } from "../../room/protocol/game.ts";
@@ -9,6 +9,7 @@ import { buildMissing, findBuildInfo } from "./builds.ts";
 import { database } from "./database.ts";
 import { sessionCount } from "./retention-order.ts";
 import { builds, games, sessions } from "./schema.ts";
+import { whereCapped } from "./sessions.ts";
 
 const GB = 1024 * MB;
 const LOCAL_RETENTION: Retention = { maxSessions: 20, maxBytes: 3 * GB, maxAgeDays: null };
@@ -109,7 +110,7 @@ export async function listGames(env: Env, only?: string): Promise<GameItem[]> {
     database(env)
       .select({ game: sessions.game, sessions: sessionCount, bytes: sql<number>`sum(${sessions.bytes})` })
       .from(sessions)
-      .where(only === undefined ? undefined : eq(sessions.game, only))
+      .where(and(whereCapped(), only === undefined ? undefined : eq(sessions.game, only)))
       .groupBy(sessions.game),
     buildsByGame(env),
     allGames(env),

@@ -2,6 +2,7 @@ import initial from "../../migrations/0000_initial.sql";
 import trackLastSeq from "../../migrations/0001_track_last_seq.sql";
 import batches from "../../migrations/0002_batches.sql";
 import sharedBuilds from "../../migrations/0003_shared_builds.sql";
+import savedData from "../../migrations/0004_saved_data.sql";
 import type { Env } from "../env.ts";
 
 export const MIGRATIONS: Record<string, string> = {
@@ -9,6 +10,7 @@ export const MIGRATIONS: Record<string, string> = {
   "0001_track_last_seq.sql": trackLastSeq,
   "0002_batches.sql": batches,
   "0003_shared_builds.sql": sharedBuilds,
+  "0004_saved_data.sql": savedData,
 };
 
 /** As `wrangler d1 migrations apply` makes it, so that either may go first. */

@@ -1,6 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Retention } from "../../room/protocol/retention.ts";
 import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
+import { whereCapped } from "./sessions.ts";
 
 /** What a session is worth to the sweep, which takes the least first. */
 const WORTH = { empty: 0, botsOnly: 1, played: 2, flagged: 3, reported: 4, recentPlay: 5 };
@@ -45,13 +46,14 @@ export function whereOverCap(
   };
   // A game on another server need not report its inputs.
   const isPlay = sql`max(played or build is ${OBSERVED_BUILD}) and not max(flagged)`;
-  return sql`game = ${game} and ${unit} in (
+  const isCapped = sql`game = ${game} and ${whereCapped()}`;
+  return sql`${isCapped} and ${unit} in (
     with
-      excess as materialized (select ${usage} - ${retention[cap]} as amount from sessions where game = ${game}),
+      excess as materialized (select ${usage} - ${retention[cap]} as amount from sessions where ${isCapped}),
       units as (
         select ${unit} as unit, max(arrival) as latest, max(build is not null) as counted, total(bytes) as bytes,
           min(${isSweepable}) as sweepable, max(${worth}) as worth, ${isPlay} as isPlay
-        from sessions where game = ${game} and (select amount from excess) > 0 group by 1),
+        from sessions where ${isCapped} and (select amount from excess) > 0 group by 1),
       ranked as (
         select unit, latest, sweepable, ${weight} as weight,
           iif(isPlay and count(*) over newer <= ${held.sessions} and total(bytes) over newer <= ${held.bytes},

@@ -256,3 +256,40 @@ export const jobs = sqliteTable(
     index("jobs_by_lease").on(table.leasedUntil),
   ],
 );
+
+/** The players who have saved data. No sweep touches these three tables. */
+export const savedPlayers = sqliteTable(
+  "saved_players",
+  {
+    game: text().notNull(),
+    player: text().notNull(),
+    /** As it was at their latest change. */
+    name: text().notNull(),
+    /** New at each change, so that a writer can tell that another got in between. */
+    version: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.game, table.player] })],
+);
+
+export const savedValues = sqliteTable(
+  "saved_values",
+  {
+    game: text().notNull(),
+    player: text().notNull(),
+    field: text().notNull(),
+    /** Exact JSON. */
+    value: text().notNull(),
+    /** The value, if it is a finite number, to rank by. */
+    score: real(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.game, table.player, table.field] }),
+    index("saved_values_by_score").on(table.game, table.field, table.score).where(sql`score is not null`),
+  ],
+);
+
+/** For each session, the last tick whose changes to saved data are applied. It outlives the session. */
+export const saveCursors = sqliteTable("save_cursors", {
+  session: text().primaryKey(),
+  tick: integer().notNull(),
+});

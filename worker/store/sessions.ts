@@ -47,6 +47,11 @@ export function whereLive(): SQL {
   return sql`(not ${sessions.ended} and ${gt(sessions.heardAt, Date.now() - LIVE_MS)})`;
 }
 
+/** The sessions that count against the retention caps: all but those of rooms that sleep, whose heartbeat lies ahead. */
+export function whereCapped(): SQL {
+  return sql`(${sessions.ended} or ${sessions.heardAt} <= ${Date.now() + LIVE_MS})`;
+}
+
 /** Whether no segment and no tick is missing so far. */
 export function isUnbroken({ segments, lastSeq, ticks, startTick, endTick }: SessionRow): boolean {
   return segments === lastSeq + 1 && ticks === endTick - startTick;
@@ -113,9 +118,12 @@ export function findByArrival(env: Env, arrival: number): Promise<SessionRow | u
   return database(env).select().from(sessions).where(eq(sessions.arrival, arrival)).get();
 }
 
-/** Keeps a session live while its room sends no segments, as when it is paused. */
-export async function heartbeat(env: Env, id: string): Promise<void> {
-  await database(env).update(sessions).set({ heardAt: Date.now() }).where(eq(sessions.id, id));
+/** Keeps a session live while its room sends no segments: for a moment if it is paused, or `until` its sleep runs out. */
+export async function heartbeat(env: Env, id: string, until = Date.now()): Promise<void> {
+  await database(env)
+    .update(sessions)
+    .set({ heardAt: sql`max(heardAt, ${until})` })
+    .where(eq(sessions.id, id));
 }
 
 export async function setKept(env: Env, session: Session, kept: boolean): Promise<Session> {

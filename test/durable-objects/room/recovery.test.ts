@@ -55,9 +55,9 @@ test("a restart keeps the pause, the speed, the bots, autoplay, and the inputs t
   }
   a.input(add(6));
   const before = await rig.control({ action: "autoplay", player: a.id, on: true });
-  const { entries } = rig.room.log(before.session);
+  const { entries } = await rig.room.log(before.session);
   rig.restart();
-  expect(rig.room.log(before.session)).toEqual({ entries, dropped: 0 });
+  expect(await rig.room.log(before.session)).toEqual({ entries, dropped: 0 });
   const back = await rig.connect("", a.welcome.resume);
   expect(rig.room.status()).toEqual(before);
   await rig.control({ action: "step" });

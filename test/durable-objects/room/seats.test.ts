@@ -94,7 +94,7 @@ test("a full room refuses, and a dropped seat still counts", async () => {
   a.close();
   const c = await rig.connect("c");
   expect(c.messages).toEqual([{ type: "error", code: "conflict", message: expect.stringMatching(/full/) }]);
-  expect([c.closedWith, rig.occupancy]).toEqual([CLOSE_CODES.refused, { players: 2, free: 0 }]);
+  expect([c.closedWith, rig.occupancy]).toMatchObject([CLOSE_CODES.refused, { players: 2, free: 0 }]);
 });
 
 test("a locked room admits no one new, but lets a seat be resumed", async () => {

@@ -140,6 +140,7 @@ export class Cloud {
               .map((name) => ({ room: name.slice(game.length + 1) })),
         }),
       },
+      RATE_LIMIT: { limit: async () => ({ success: true }) },
       ASSETS: { fetch: async () => Response.json([]) },
       TICKREEL_TOKEN: TOKEN,
       TICKREEL_ACCESS: this.access,

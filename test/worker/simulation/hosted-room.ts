@@ -2,6 +2,8 @@ import { Room } from "../../../durable-objects/room/room.ts";
 import { roomServices } from "../../../worker/rooms/services.ts";
 import { sleep } from "../../../worker/sleep.ts";
 
+const VISITOR = { address: "here", capped: false };
+
 /** The real room, on storage that fails and on a host that restarts. */
 export class HostedRoom {
   /** The longest that any socket has waited for its next frame. */
@@ -50,7 +52,7 @@ export class HostedRoom {
    * Gives `send` and `close`, which do nothing once the instance is gone, the seat's resume token, and `seat`,
    * which follows what the socket is told.
    */
-  async connect(resume?: string) {
+  async connect(resume?: string, player?: string) {
     const { env } = this.#cloud;
     const seat = { resume: undefined, status: undefined, tick: 0, frameAt: undefined };
     const noteStall = () => {
@@ -66,8 +68,12 @@ export class HostedRoom {
         Object.assign(seat, { tick: message.tick, frameAt: Date.now() });
       },
       close() {},
+      accept() {},
+      attach() {},
     };
-    await this.use((room) => room.connect(socket, { address: this.#address, name: "", resume }));
+    await this.use((room) =>
+      room.connect(socket, { address: this.#address, name: "", resume, player, visitor: VISITOR }),
+    );
     const act = (action) => env === this.#cloud.env && this.use(action).catch(() => {});
     return {
       resume: seat.resume,
@@ -123,6 +129,7 @@ export class HostedRoom {
         // It shares the storage's transaction, so a write that follows it cannot land without it.
         setAlarm: async (time) => void (env === cloud.env && this.#setAlarm(time)),
       },
+      answerPings() {},
       register: () => sleep(1),
       announce: () => sleep(1),
       warn: (what, cause) => console.warn(`${what}: ${cause}`),
