@@ -47,6 +47,7 @@ export async function bundleNode(): Promise<Files> {
       cli: "cli/main.ts",
       "dev-runtime": "cli/dev/runtime-process.ts",
       "pool-worker": "cli/pool/worker-process.ts",
+      "query-process": "cli/sql/query-process.ts",
       index: "room/engine/index.ts",
       view: "client/view/index.ts",
       client: "client/index.ts",

@@ -4,6 +4,7 @@ import type { SessionFilters, SessionPage } from "../../room/protocol/session.ts
 import { rerunInMemory } from "../../room/replay/rerun.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { type OpenSession, SessionReader } from "../query/reader.ts";
+import type { QueryResult, ResultLimits, SessionChoice } from "../sql/query.ts";
 import { otherCode, session } from "./arguments.ts";
 
 /** Where the tools find sessions. The Worker supplies its store; the CLI, a platform or files. */
@@ -13,7 +14,16 @@ export interface Archive {
   read<T>(id: string, work: (session: OpenSession) => Promise<T>): Promise<T>;
   /** The game in a folder, where the tools run beside the author's files. */
   loadFolder?(folder: string): Promise<Sandbox>;
+  /** Runs a query, where the tools run beside DuckDB. */
+  sql?(
+    query: string,
+    choice: SessionChoice,
+    limits: ResultLimits,
+  ): Promise<{ result: QueryResult; warnings: string[] }>;
 }
+
+/** An archive that can run SQL. */
+export type LocalArchive = Archive & Required<Pick<Archive, "sql">>;
 
 export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   name: string;

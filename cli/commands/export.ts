@@ -1,12 +1,14 @@
 import { join } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { TABLES_HELP } from "../../analysis/sql/schema-help.ts";
+import { sqlText } from "../../analysis/sql/text.ts";
 import { TABLES, type TableName } from "../../analysis/table/names.ts";
 import { momentSchema } from "../../room/protocol/query.ts";
 import { counted, formatBytes } from "../../room/units.ts";
 import { buildGame } from "../bundler/build-game.ts";
 import { type DatasetOptions, type DatasetResult, exportDataset, exportFolder } from "../export/dataset.ts";
 import { type SavedTable, saveTables } from "../export/session.ts";
-import { duckdbCommand, sqlText } from "../export/suggestion.ts";
+import { duckdbCommand } from "../export/suggestion.ts";
 import { usePlatform } from "../platform/connect.ts";
 import { isFolder } from "../sources/find-sessions.ts";
 import { loadOwnGame } from "../sources/own-game.ts";
@@ -38,15 +40,6 @@ interface Options extends PlatformOptions, JsonOption {
 
 const DEFAULT_FOLDER = join(".tickreel", "exports");
 const SESSION_TABLES: TableName[] = ["state", "inputs", "events"];
-
-const SCHEMA = `
-Tables (every row starts with session):
-  state   one row per tick and living entity: tick, def, id, owner, then a column per field.
-          A column is null where the kind lacks the field. A vector pos is pos_x, pos_y.
-          Globals are the row with def = 'globals' and id = 0.
-  inputs  one row per accepted input: tick, player, type, bot, then a column per input field.
-  events  one row per log entry: tick, t, kind, severity, source, entity, facts (JSON text).
-  perf    one row per browser sample: tick, producer, frameMs, drawMs, rttMs.`;
 
 function parseTables(text: string): TableName[] {
   const names = text.split(",").map((name) => name.trim().toLowerCase());
@@ -141,7 +134,7 @@ export function register(program: Command): void {
       "with --game: an age such as 7d or 12h, or an ISO date",
       parsedBy(momentSchema({ edge: "since", local: true })),
     )
-    .addHelpText("after", SCHEMA)
+    .addHelpText("after", `\n${TABLES_HELP}`)
     .action((source: string, options: Options) => {
       const { game, out, since } = options;
       const refuse = (message: string): never => command.error(`error: ${message}`);

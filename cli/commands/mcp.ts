@@ -5,12 +5,13 @@ import { setImmediate } from "node:timers/promises";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Command } from "commander";
 import { createMcpServer } from "../../analysis/mcp/server.ts";
-import type { Archive } from "../../analysis/mcp/tool.ts";
+import type { Archive, LocalArchive } from "../../analysis/mcp/tool.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { fileArchive } from "../mcp/file-archive.ts";
 import { platformArchive } from "../mcp/platform-archive.ts";
 import { SourceCache } from "../mcp/source-cache.ts";
-import { usePlatform } from "../platform/connect.ts";
+import { connect } from "../platform/connect.ts";
+import { SqlWorkspace } from "../sql/workspace.ts";
 import { type PlatformOptions, withExamples, withPlatform } from "../terminal/options.ts";
 import { warn } from "../terminal/output.ts";
 
@@ -20,7 +21,7 @@ async function loadFolder(folder: string): Promise<Sandbox> {
 }
 
 /** Serves until stdin ends, and then answers what has been asked, so that requests may be piped in. */
-async function serveArchive(archive: Archive): Promise<void> {
+async function serveArchive(archive: LocalArchive): Promise<void> {
   let asked: Promise<unknown> = Promise.resolve();
   const track = <T>(answer: Promise<T>): Promise<T> => {
     asked = Promise.allSettled([asked, answer]).then(() => {});
@@ -29,6 +30,7 @@ async function serveArchive(archive: Archive): Promise<void> {
   const tracked: Archive = {
     list: (filters) => track(archive.list(filters)),
     read: (id, work) => track(archive.read(id, work)),
+    sql: (query, choice, limits) => track(archive.sql(query, choice, limits)),
     loadFolder,
   };
   // Stdout belongs to the protocol, and a game from `loadFolder` may print.
@@ -45,11 +47,17 @@ async function serveArchive(archive: Archive): Promise<void> {
 
 async function serve(files: string[], options: PlatformOptions): Promise<void> {
   const cache = new SourceCache();
+  const platform = connect(options);
+  const workspace = new SqlWorkspace(platform);
   try {
-    if (files.length > 0) await serveArchive(await fileArchive(files, cache));
-    else await usePlatform(options, (platform) => serveArchive(platformArchive(platform, cache)));
+    await serveArchive(
+      files.length > 0
+        ? await fileArchive(files, cache, workspace)
+        : platformArchive(platform, cache, workspace),
+    );
   } finally {
-    await cache.close();
+    workspace.close();
+    await Promise.all([cache.close(), platform.close()]);
   }
 }
 

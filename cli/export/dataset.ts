@@ -33,12 +33,12 @@ export interface DatasetResult {
 }
 
 /** One session to add. `update` passes its recording to `write`, unless its tables are up to date. */
-interface DatasetEntry {
+export interface DatasetEntry {
   name: string;
   update(write: (task: DatasetTask) => Promise<ExportedSession>): Promise<ExportedSession>;
 }
 
-const SESSIONS_FILE = "sessions.parquet";
+export const SESSIONS_FILE = "sessions.parquet";
 
 /** Looks at every file of the game, since earlier runs may hold sessions that this one did not list. */
 async function findClashes({ out, tables }: DatasetSettings, game: string): Promise<string[]> {
@@ -53,7 +53,8 @@ async function findClashes({ out, tables }: DatasetSettings, game: string): Prom
   return clashes.warnings();
 }
 
-async function updateDataset(
+/** Writes what a dataset lacks of these sessions. */
+export async function updateDataset(
   entries: DatasetEntry[],
   { onProgress, ...settings }: DatasetOptions,
 ): Promise<DatasetResult> {
@@ -96,6 +97,28 @@ async function updateDataset(
   return result;
 }
 
+/** A platform's session. It is fetched only if its tables are not up to date. */
+export function sessionEntry(platform: Platform, item: SessionItem, settings: DatasetSettings): DatasetEntry {
+  return {
+    name: item.id,
+    async update(write) {
+      const tables = item.watchable ? settings.tables : [];
+      const current = await Promise.all(tables.map((table) => readCurrentTable(settings.out, table, item)));
+      const reports = current.flatMap((stored) => stored?.report ?? []);
+      if (reports.length === tables.length) return { item, reports, written: [] };
+      return useDownload(
+        (path) => downloadSession(platform, item.id, path),
+        (file) => write({ file, item }),
+      );
+    },
+  };
+}
+
+/** The session in a `.tickreel` file. */
+export function fileEntry(path: string): DatasetEntry {
+  return { name: path, update: (write) => write({ file: { path, name: path, live: false } }) };
+}
+
 /** Adds a game's sessions on a platform to a dataset. `since` is in milliseconds since 1970. */
 export async function exportDataset(
   platform: Platform,
@@ -106,27 +129,13 @@ export async function exportDataset(
     const message = `the game ${game} has no sessions; \`tickreel sessions\` lists them all`;
     throw new TickreelError("not-found", message);
   }
-  const entryOf = (item: SessionItem): DatasetEntry => ({
-    name: item.id,
-    async update(write) {
-      const tables = item.watchable ? options.tables : [];
-      const current = await Promise.all(tables.map((table) => readCurrentTable(options.out, table, item)));
-      const reports = current.flatMap((stored) => stored?.report ?? []);
-      if (reports.length === tables.length) return { item, reports, written: [] };
-      return useDownload(
-        (path) => downloadSession(platform, item.id, path),
-        (file) => write({ file, item }),
-      );
-    },
-  });
-  return updateDataset(sessions.map(entryOf), options);
+  return updateDataset(
+    sessions.map((item) => sessionEntry(platform, item, options)),
+    options,
+  );
 }
 
 /** Adds the recordings under a folder to a dataset. */
 export function exportFolder(folder: string, options: DatasetOptions): Promise<DatasetResult> {
-  const entryOf = (path: string): DatasetEntry => ({
-    name: path,
-    update: (write) => write({ file: { path, name: path, live: false } }),
-  });
-  return updateDataset(recordingsIn(folder).map(entryOf), options);
+  return updateDataset(recordingsIn(folder).map(fileEntry), options);
 }

@@ -1,10 +1,5 @@
 import { shellWord } from "../terminal/shell-word.ts";
 
-/** A path as an SQL literal. */
-export function sqlText(text: string): string {
-  return `'${text.replaceAll("'", "''")}'`;
-}
-
 /** A command line that runs a query, safe to paste into a shell whatever the paths in it hold. */
 export function duckdbCommand(sql: string): string {
   // SQL is full of single quotes, so double ones read better wherever they are safe.

@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
-import type { Archive } from "../../analysis/mcp/tool.ts";
+import type { LocalArchive } from "../../analysis/mcp/tool.ts";
 import type { Survey } from "../../analysis/query/survey.ts";
 import { suggest } from "../../analysis/query/tags.ts";
 import { showValue } from "../../room/engine/values.ts";
@@ -9,6 +9,7 @@ import type { SessionFilters, SessionItem } from "../../room/protocol/session.ts
 import { openRecordingFile } from "../sources/recording-file.ts";
 import { describeRecording } from "../sources/session-item.ts";
 import { openSource } from "../sources/source.ts";
+import type { SqlWorkspace } from "../sql/workspace.ts";
 import type { SourceCache } from "./source-cache.ts";
 
 interface Listed {
@@ -41,8 +42,28 @@ function matches({ item, kinds }: Listed, filters: SessionFilters): boolean {
   );
 }
 
+/** The session with this id, or in this file, or the latest for "last". */
+function findListed(all: Listed[], session: string): Listed {
+  const found =
+    session === "last"
+      ? (all.find(({ item }) => item.watchable) ?? all[0])
+      : all.find(
+          ({ item: { id, file } }) => [id, basename(file)].includes(session) || file === resolve(session),
+        );
+  if (found) return found;
+  const ids = suggest(
+    session,
+    all.map(({ item }) => item.id),
+  );
+  throw new TickreelError("not-found", `the files hold no session ${showValue(session)}; they hold ${ids}`);
+}
+
 /** The sessions in these files, and no others. A file that is recorded again is read again. */
-export async function fileArchive(paths: string[], cache: SourceCache): Promise<Archive> {
+export async function fileArchive(
+  paths: string[],
+  cache: SourceCache,
+  workspace: SqlWorkspace,
+): Promise<LocalArchive> {
   const known = new Map<string, Listed>();
 
   /** Newest first; of two that began together, the one that was named later. */
@@ -65,22 +86,17 @@ export async function fileArchive(paths: string[], cache: SourceCache): Promise<
       return { sessions, cursor: start + limit < found.length ? `${start + limit}-0` : null };
     },
     async read(session, work) {
+      const found = findListed(await listAll(), session);
+      return cache.use(found.version, () => openSource(found.item.file), work);
+    },
+    async sql(query, choice, limits) {
       const all = await listAll();
-      const found =
-        session === "last"
-          ? (all.find(({ item }) => item.watchable) ?? all[0])
-          : all.find(
-              ({ item: { id, file } }) => [id, basename(file)].includes(session) || file === resolve(session),
-            );
-      if (found) return cache.use(found.version, () => openSource(found.item.file), work);
-      const ids = suggest(
-        session,
-        all.map(({ item }) => item.id),
-      );
-      throw new TickreelError(
-        "not-found",
-        `the files hold no session ${showValue(session)}; they hold ${ids}`,
-      );
+      const chosen =
+        "game" in choice
+          ? all.filter(({ item }) => item.game === choice.game)
+          : choice.sources.map((session) => findListed(all, session));
+      if (chosen.length === 0) throw new TickreelError("not-found", "the files hold no session of that game");
+      return workspace.ask(query, { sources: chosen.map(({ item }) => item.file) }, limits);
     },
   };
 }

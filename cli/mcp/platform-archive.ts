@@ -1,18 +1,26 @@
-import type { Archive } from "../../analysis/mcp/tool.ts";
+import type { LocalArchive } from "../../analysis/mcp/tool.ts";
 import type { SessionItem } from "../../room/protocol/session.ts";
 import { type Platform, route } from "../platform/client.ts";
 import { openSource } from "../sources/source.ts";
+import type { SqlWorkspace } from "../sql/workspace.ts";
 import type { SourceCache } from "./source-cache.ts";
 
 /** A platform's sessions, replayed here. A session is fetched again only when it has grown. */
-export function platformArchive(platform: Platform, cache: SourceCache): Archive {
+export function platformArchive(
+  platform: Platform,
+  cache: SourceCache,
+  workspace: SqlWorkspace,
+): LocalArchive {
+  const itemOf = (session: string): Promise<SessionItem> => platform.json("GET", route`/sessions/${session}`);
   return {
+    async sql(query, choice, limits) {
+      if ("game" in choice) return workspace.ask(query, choice, limits);
+      // An agent names the platform's sessions, and never a file.
+      return workspace.ask(query, { items: await Promise.all(choice.sources.map(itemOf)) }, limits);
+    },
     list: (filters) => platform.json("GET", "/sessions", { query: filters }),
     async read(session, work) {
-      const { id, segments, live, flags } = await platform.json<SessionItem>(
-        "GET",
-        route`/sessions/${session}`,
-      );
+      const { id, segments, live, flags } = await itemOf(session);
       return cache.use(
         `${id} ${segments}`,
         () => openSource(id, { platform }),

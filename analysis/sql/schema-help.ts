@@ -1,0 +1,13 @@
+/** The tables' columns, as `--help` and the MCP tool describe them. */
+export const TABLES_HELP = `Tables (every row starts with session):
+  state   one row per tick and living entity: tick, def, id, owner, then a column per field.
+          A column is null where the kind lacks the field. A vector pos is pos_x, pos_y.
+          Globals are the row with def = 'globals' and id = 0.
+  inputs  one row per accepted input: tick, player, type, bot, then a column per input field.
+  events  one row per log entry: tick, t, kind, severity, source, entity, facts (JSON text).
+  perf    one row per browser sample: tick, producer, frameMs, drawMs, rttMs.`;
+
+/** The same for SQL, which has the sessions too. */
+export const SQL_HELP = `${TABLES_HELP}
+  sessions  one row per session: game, room, build, startedAt, tickRate, names, flags, faithful and more.
+"DESCRIBE state" lists a table's columns. facts->>'speed' reads a value out of JSON text.`;
