@@ -7,7 +7,7 @@ import { printError, printJson } from "./terminal/output.ts";
 const COMMANDS = [
   ...["init", "dev", "record", "sessions", "log", "room", "export", "sql"],
   ...["verify", "rerun", "why", "extract", "shrink", "check", "mcp"],
-  ...["import", "download", "keep", "unkeep", "delete", "retention", "publish", "token", "deploy"],
+  ...["import", "download", "link", "keep", "unkeep", "delete", "retention", "publish", "token", "deploy"],
 ];
 
 const WRONG_USAGE = 2;

@@ -10,6 +10,7 @@ import { accessOf, type Env } from "./env.ts";
 import { buildsRoutes, buildViewRoutes } from "./routes/builds.ts";
 import { gamesRoutes } from "./routes/games.ts";
 import { ingestRoutes } from "./routes/ingest.ts";
+import { linksRoutes } from "./routes/links.ts";
 import { lobbyRoutes } from "./routes/lobby.ts";
 import { mcpRoutes } from "./routes/mcp.ts";
 import { pagesRoutes } from "./routes/pages.ts";
@@ -93,6 +94,7 @@ export const app = new Hono<{ Bindings: Env }>()
   .route("/", roomsRoutes)
   .route("/", lobbyRoutes)
   .route("/", playersRoutes)
+  .route("/", linksRoutes)
   .route("/", gamesRoutes)
   .route("/", buildsRoutes)
   .route("/", ingestRoutes)

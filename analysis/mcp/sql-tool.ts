@@ -3,7 +3,7 @@ import { TickreelError } from "../../room/errors.ts";
 import { MAX_PAGE_ITEMS, MAX_PAGE_LENGTH } from "../query/page.ts";
 import { answerOf } from "../sql/query.ts";
 import { SQL_HELP } from "../sql/schema-help.ts";
-import type { Tool } from "./tool.ts";
+import { provided, type Tool } from "./tool.ts";
 
 const input = z.strictObject({
   query: z.string().describe("One SELECT statement in DuckDB's SQL"),
@@ -15,16 +15,15 @@ const input = z.strictObject({
 export const SQL_TOOL: Tool<typeof input> = {
   name: "sql",
   title: "Run SQL over sessions",
-  description: `Runs a DuckDB query over one session, several, or all of a game's. Use it to count, group, join and compare. A long result is cut, and says so: aggregate, or page with ORDER BY, LIMIT and OFFSET. Only over stdio.\n${SQL_HELP}`,
+  description: `Runs a DuckDB query over one session, several, or all of a game's. Use it to count, group, join and compare. A long result is cut, and says so: aggregate, or page with ORDER BY, LIMIT and OFFSET.\n${SQL_HELP}`,
   input,
+  needs: "sql",
   async run({ query, session, sessions, game }, archive) {
-    if (!archive.sql)
-      throw new TickreelError("invalid-request", "a platform does not run SQL; use `tickreel mcp` for that");
     if ([session, sessions, game].filter((given) => given !== undefined).length > 1)
       throw new TickreelError("invalid-request", "give only one of session, sessions and game");
     const chosen = game === undefined ? { sources: sessions ?? [session ?? "last"] } : { game };
     const limits = { maxRows: MAX_PAGE_ITEMS, maxBytes: MAX_PAGE_LENGTH };
-    const { result, warnings } = await archive.sql(query, chosen, limits);
+    const { result, warnings } = await provided(archive.sql)(query, chosen, limits);
     return answerOf(result, warnings);
   },
 };

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { TickreelError } from "../../room/errors.ts";
+import type { LinkOptions, SharedLink } from "../../room/protocol/link.ts";
 import type { SessionFilters, SessionPage } from "../../room/protocol/session.ts";
 import { rerunInMemory } from "../../room/replay/rerun.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
@@ -14,6 +15,8 @@ export interface Archive {
   read<T>(id: string, work: (session: OpenSession) => Promise<T>): Promise<T>;
   /** The game in a folder, where the tools run beside the author's files. */
   loadFolder?(folder: string): Promise<Sandbox>;
+  /** Makes a link, where the tools run for a platform's owner. */
+  link?(session: string, options: LinkOptions): Promise<SharedLink>;
   /** Runs a query, where the tools run beside DuckDB. */
   sql?(
     query: string,
@@ -22,15 +25,20 @@ export interface Archive {
   ): Promise<{ result: QueryResult; warnings: string[] }>;
 }
 
-/** An archive that can run SQL. */
-export type LocalArchive = Archive & Required<Pick<Archive, "sql">>;
-
 export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   name: string;
   title: string;
   description: string;
   input: Input;
+  /** It is offered only where the archive has this. */
+  needs?: keyof Archive;
   run(args: z.output<Input>, archive: Archive): Promise<object>;
+}
+
+/** The part of an archive that a tool `needs`. */
+export function provided<Part>(part: Part | undefined): Part {
+  if (part === undefined) throw new TickreelError("internal", "a tool was offered where it cannot run");
+  return part;
 }
 
 /** The code that a tool's `with` names, if it names any. */

@@ -5,7 +5,7 @@ import { setImmediate } from "node:timers/promises";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Command } from "commander";
 import { createMcpServer } from "../../analysis/mcp/server.ts";
-import type { Archive, LocalArchive } from "../../analysis/mcp/tool.ts";
+import type { Archive } from "../../analysis/mcp/tool.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { fileArchive } from "../mcp/file-archive.ts";
 import { platformArchive } from "../mcp/platform-archive.ts";
@@ -21,16 +21,18 @@ async function loadFolder(folder: string): Promise<Sandbox> {
 }
 
 /** Serves until stdin ends, and then answers what has been asked, so that requests may be piped in. */
-async function serveArchive(archive: LocalArchive): Promise<void> {
+async function serveArchive(archive: Archive): Promise<void> {
   let asked: Promise<unknown> = Promise.resolve();
   const track = <T>(answer: Promise<T>): Promise<T> => {
     asked = Promise.allSettled([asked, answer]).then(() => {});
     return answer;
   };
+  const { sql, link } = archive;
   const tracked: Archive = {
     list: (filters) => track(archive.list(filters)),
     read: (id, work) => track(archive.read(id, work)),
-    sql: (query, choice, limits) => track(archive.sql(query, choice, limits)),
+    sql: sql && ((...asked) => track(sql(...asked))),
+    link: link && ((...asked) => track(link(...asked))),
     loadFolder,
   };
   // Stdout belongs to the protocol, and a game from `loadFolder` may print.

@@ -85,6 +85,10 @@ export function register(program: Command): void {
         command.error("error: --since needs --game");
       return ask(query, sources, options);
     });
+  // A query that starts with a comment would be taken for a flag.
+  const parseOptions = command.parseOptions.bind(command);
+  command.parseOptions = (words) =>
+    parseOptions(words.map((word) => (/^--.*\r?\n/.test(word) ? ` ${word}` : word)));
   withExamples(
     command,
     'sql "SELECT def, count(*) FROM state GROUP BY def"',

@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
-import type { LocalArchive } from "../../analysis/mcp/tool.ts";
+import type { Archive } from "../../analysis/mcp/tool.ts";
 import type { Survey } from "../../analysis/query/survey.ts";
 import { suggest } from "../../analysis/query/tags.ts";
 import { showValue } from "../../room/engine/values.ts";
@@ -63,7 +63,7 @@ export async function fileArchive(
   paths: string[],
   cache: SourceCache,
   workspace: SqlWorkspace,
-): Promise<LocalArchive> {
+): Promise<Archive> {
   const known = new Map<string, Listed>();
 
   /** Newest first; of two that began together, the one that was named later. */

@@ -1,18 +1,16 @@
-import type { LocalArchive } from "../../analysis/mcp/tool.ts";
+import type { Archive } from "../../analysis/mcp/tool.ts";
 import type { SessionItem } from "../../room/protocol/session.ts";
 import { type Platform, route } from "../platform/client.ts";
+import { shareSession } from "../platform/share.ts";
 import { openSource } from "../sources/source.ts";
 import type { SqlWorkspace } from "../sql/workspace.ts";
 import type { SourceCache } from "./source-cache.ts";
 
 /** A platform's sessions, replayed here. A session is fetched again only when it has grown. */
-export function platformArchive(
-  platform: Platform,
-  cache: SourceCache,
-  workspace: SqlWorkspace,
-): LocalArchive {
+export function platformArchive(platform: Platform, cache: SourceCache, workspace: SqlWorkspace): Archive {
   const itemOf = (session: string): Promise<SessionItem> => platform.json("GET", route`/sessions/${session}`);
   return {
+    link: (session, options) => shareSession(platform, session, options),
     async sql(query, choice, limits) {
       if ("game" in choice) return workspace.ask(query, choice, limits);
       // An agent names the platform's sessions, and never a file.

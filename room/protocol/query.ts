@@ -21,6 +21,12 @@ const TIME_OF_DAY = { since: "00:00:00.000", until: "23:59:59.999" };
 /** Not a year or a date with no dashes, which would silently mean 1970. */
 const MILLISECONDS = /^(?!20\d\d(\d{4})?$)\d+$/;
 
+/** A time such as `12h` or `7d`, in milliseconds. NaN for anything else. */
+export function readDuration(text: string): number {
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([smhdw])$/.exec(text) ?? [];
+  return Number(amount) * (MS_BY_UNIT[unit] ?? Number.NaN);
+}
+
 /** How a date is read. */
 interface MomentRules {
   /** `until` takes in the whole of the day or minute that is named. */
@@ -32,8 +38,8 @@ interface MomentRules {
 /** A moment in milliseconds since 1970, from that number, an ISO date, or an age such as `7d`. NaN for anything else. */
 function readMoment(value: string | number, { edge, local }: MomentRules): number {
   if (typeof value === "number" || MILLISECONDS.test(value)) return Number(value);
-  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([smhdw])$/.exec(value) ?? [];
-  if (amount) return Date.now() - Number(amount) * (MS_BY_UNIT[unit] ?? Number.NaN);
+  const age = readDuration(value);
+  if (!Number.isNaN(age)) return Date.now() - age;
   const [, date, given = "", offset = local ? "" : "Z"] = ISO_MOMENT.exec(value) ?? [];
   const time = given.length > "00:00".length ? given : given + TIME_OF_DAY[edge].slice(given.length);
   // `Date.parse` would take 30 February.

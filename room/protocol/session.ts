@@ -94,12 +94,3 @@ export const sessionPageSchema = z.object({
 });
 
 export type SessionPage = z.infer<typeof sessionPageSchema>;
-
-/** `POST /sessions/:id/link`. */
-export interface Link {
-  /** The state table. Its `?link=` opens the session's other routes too. */
-  url: string;
-  replayUrl: string;
-  /** In milliseconds since 1970. */
-  expiresAt: number;
-}

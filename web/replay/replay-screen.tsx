@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { readLink } from "../access.ts";
 import { downloadRecording } from "../download.ts";
 import { Stage } from "../stage/stage.tsx";
 import { formatMoment } from "../ui/format.ts";
@@ -15,6 +16,7 @@ import { Plots } from "./plot.tsx";
 import type { Replay } from "./recording.ts";
 import { keepAddress, linkTo, startAtAddress } from "./replay-address.ts";
 import { ReplayState } from "./replay-state.ts";
+import { ShareDialog } from "./share-dialog.tsx";
 import { Lanes, Timeline } from "./timeline.tsx";
 import { ToolPanel, type ToolProps } from "./tools.tsx";
 import { Transport } from "./transport.tsx";
@@ -37,6 +39,11 @@ function Picture({ state }: ToolProps): VNode {
 
 /** What can be done with a session that the platform stores. */
 function SessionActions({ state }: ToolProps): VNode {
+  const [sharing, setSharing] = useState(false);
+  const share = (): void => {
+    state.player.pause();
+    setSharing(true);
+  };
   return (
     <>
       <IconButton
@@ -45,6 +52,8 @@ function SessionActions({ state }: ToolProps): VNode {
         label="Link to this tick"
         onClick={() => copyLink(linkTo(state), "Copied a link to this tick")}
       />
+      {!readLink.value && <IconButton icon="share" label="Share" labelled onClick={share} />}
+      {sharing && <ShareDialog state={state} onClose={() => setSharing(false)} />}
       <IconButton
         data-once
         icon="download"

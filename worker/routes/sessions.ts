@@ -1,9 +1,8 @@
 import { Hono } from "hono";
 import { z } from "zod";
-import { TABLE_FILES } from "../../analysis/table/names.ts";
 import type { Entry } from "../../room/abi/entry.ts";
 import { type LogQuery, type LogSource, logQuerySchema, scanLog } from "../../room/protocol/log.ts";
-import { type Link, sessionFiltersSchema } from "../../room/protocol/session.ts";
+import { sessionFiltersSchema } from "../../room/protocol/session.ts";
 import { readSegments } from "../../room/recording/stream.ts";
 import { trackCutSchema } from "../../room/recording/track.ts";
 import {
@@ -12,10 +11,8 @@ import {
   readableItem,
   readableSession,
   readableSessions,
-  secretOf,
 } from "../auth/access.ts";
 import { maySeeSource } from "../auth/source-access.ts";
-import { signLink } from "../auth/tokens.ts";
 import type { Env } from "../env.ts";
 import { enqueue } from "../jobs/queue.ts";
 import { liveLog } from "../rooms/live-rooms.ts";
@@ -28,8 +25,6 @@ import { isLive, type Session, setKept } from "../store/sessions.ts";
 import { openStream } from "../store/stream.ts";
 import { flushRoom, withLatestPlay } from "./live-session.ts";
 import { readJson, readName, readQuery } from "./request.ts";
-
-const LINK_MS = 24 * 3_600_000;
 
 async function openLog(env: Env, session: Session): Promise<LogSource> {
   const { id, game, room, header } = session;
@@ -103,15 +98,4 @@ export const sessionsRoutes = new Hono<{ Bindings: Env }>()
     const query = readQuery(c, logQuerySchema);
     const source = await openLog(c.env, await readableSession(c));
     return c.body(streamOfChunks(logJson(source, query)), 200, { "Content-Type": "application/json" });
-  })
-  .post("/sessions/:id/link", allow("change"), async (c) => {
-    const { id, game } = await readableSession(c);
-    const expiresAt = Date.now() + LINK_MS;
-    const token = signLink(secretOf(c), id, expiresAt);
-    const { origin } = new URL(c.req.url);
-    return c.json({
-      url: `${origin}/sessions/${id}/${TABLE_FILES.state}?link=${token}`,
-      replayUrl: `${origin}/play/${game}?replay=${id}#link=${token}`,
-      expiresAt,
-    } satisfies Link);
   });
