@@ -6,7 +6,8 @@ import { encodeChunks } from "./wasm.ts";
 /** Cells in the order of the headings. One that is left out is null. */
 export type Row = unknown[];
 
-const ARROW_TYPES = { number: float64, int: int32, bigint: int64, boolean: bool, string: utf8 };
+/** The Arrow type of each type of column. */
+export const ARROW_TYPES = { number: float64, int: int32, bigint: int64, boolean: bool, string: utf8 };
 
 /** Roughly how many bytes of rows wait in memory before they become a row group. */
 const GROUP_BYTES = 4 * MB;

@@ -1,8 +1,8 @@
 import type { Entry } from "../../room/abi/entry.ts";
 import type { SessionHeader } from "../../room/recording/stream.ts";
 import type { Heading } from "../parquet/chunk.ts";
-import { type Row, rowGroups } from "../parquet/rows.ts";
-import { LEAD_HEADINGS, type Table } from "./table.ts";
+import type { Row } from "../parquet/rows.ts";
+import { LEAD_HEADINGS, type RowTable } from "./table.ts";
 
 const HEADINGS: Heading[] = [
   ...LEAD_HEADINGS,
@@ -15,11 +15,7 @@ const HEADINGS: Heading[] = [
 ];
 
 /** One row for each entry of the log, in order. */
-export function eventsTable(
-  parquet: WebAssembly.Module,
-  { session, tickRate }: SessionHeader,
-  log: AsyncIterable<Entry[]>,
-): Table {
+export function eventsTable({ session, tickRate }: SessionHeader, log: AsyncIterable<Entry[]>): RowTable {
   async function* rows(): AsyncGenerator<Row[]> {
     for await (const part of log) {
       yield part.map(({ tick, kind, severity, source, entity, facts }) => {
@@ -27,5 +23,5 @@ export function eventsTable(
       });
     }
   }
-  return { headings: HEADINGS, groups: rowGroups(parquet, HEADINGS, rows()) };
+  return { headings: HEADINGS, rows: rows() };
 }

@@ -2,11 +2,10 @@ import { TickreelError } from "../../room/errors.ts";
 import { giveWay } from "../../room/give-way.ts";
 import { REPORT_KEY, type Report, SEGMENTS_KEY } from "../../room/protocol/table-report.ts";
 import { parquetFile } from "../parquet/file.ts";
-import { eventsTable } from "./events.ts";
-import { inputsTable } from "./inputs.ts";
+import { rowGroups } from "../parquet/rows.ts";
 import type { TableName } from "./names.ts";
-import { perfTable } from "./perf.ts";
 import { type ReplayOptions, TableReplay } from "./replay.ts";
+import { openRowTable } from "./row-tables.ts";
 import { stateTable } from "./state.ts";
 import type { Table } from "./table.ts";
 import { codeWarnings, fidelityWarnings } from "./warnings.ts";
@@ -31,21 +30,12 @@ export interface Export {
 /** How many pieces of the file are made before other work gets the thread. Each takes a few milliseconds at most. */
 const PIECES_IN_A_TURN = 4;
 
-function openTable(
-  { table, parquet, stream, sandbox, other, range }: ExportOptions,
-  replay: TableReplay,
-): Table | Promise<Table> {
-  const { header } = stream;
-  switch (table) {
-    case "state":
-      return stateTable(parquet, header.session, (other ?? sandbox).info.description, replay.batches());
-    case "inputs":
-      return inputsTable(parquet, header.session, sandbox.info.description, replay.recordedInputs());
-    case "events":
-      return eventsTable(parquet, header, other ? replay.replayedLog() : replay.recordedLog());
-    case "perf":
-      return perfTable(parquet, stream, range);
-  }
+async function openTable(options: ExportOptions, replay: TableReplay): Promise<Table> {
+  const { table, parquet, stream, sandbox, other } = options;
+  if (table === "state")
+    return stateTable(parquet, stream.header.session, (other ?? sandbox).info.description, replay.batches());
+  const { rows, ...rest } = await openRowTable(table, options, replay);
+  return { ...rest, groups: rowGroups(parquet, rest.headings, rows) };
 }
 
 /** One table of a session as a Parquet file. It takes turns with whatever else runs on this thread. */

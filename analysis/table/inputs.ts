@@ -3,8 +3,8 @@ import type { Description } from "../../room/abi/description.ts";
 import { type ColumnDescription, columnsOf } from "../../room/engine/schema.ts";
 import { toPlainJson } from "../../room/exact-json.ts";
 import type { Heading } from "../parquet/chunk.ts";
-import { type Row, rowGroups } from "../parquet/rows.ts";
-import { fieldsMetadata, headingOf, LEAD_HEADINGS, type Table } from "./table.ts";
+import type { Row } from "../parquet/rows.ts";
+import { fieldsMetadata, headingOf, LEAD_HEADINGS, type RowTable } from "./table.ts";
 
 function cellOf(input: Input, { field, axis, type }: ColumnDescription): unknown {
   if (!Object.hasOwn(input, field)) return null;
@@ -16,11 +16,10 @@ function cellOf(input: Input, { field, axis, type }: ColumnDescription): unknown
 
 /** One row for each accepted input, in the order they were applied. `description` is the recorded build's. */
 export function inputsTable(
-  parquet: WebAssembly.Module,
   session: string,
   description: Description,
   cues: AsyncIterable<InputCue[]>,
-): Table {
+): RowTable {
   const types = Object.values(description.inputs);
   const columns = columnsOf(...types);
   const headings: Heading[] = [
@@ -38,5 +37,5 @@ export function inputsTable(
       ]);
     }
   }
-  return { headings, groups: rowGroups(parquet, headings, rows()), metadata: () => fieldsMetadata(types) };
+  return { headings, rows: rows(), metadata: () => fieldsMetadata(types) };
 }

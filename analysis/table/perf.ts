@@ -1,8 +1,8 @@
 import { TRACK_SEGMENTS_KEY } from "../../room/protocol/table-report.ts";
 import type { Stream, TickRange } from "../../room/recording/stream.ts";
 import type { Heading } from "../parquet/chunk.ts";
-import { type Row, rowGroups } from "../parquet/rows.ts";
-import { LEAD_HEADINGS, type Table } from "./table.ts";
+import type { Row } from "../parquet/rows.ts";
+import { LEAD_HEADINGS, type RowTable } from "./table.ts";
 
 /** The most measurement columns. A browser names its own, so it must not be able to widen the table without end. */
 export const MAX_MEASUREMENTS = 32;
@@ -30,10 +30,9 @@ async function findMeasurements(stream: Stream): Promise<string[]> {
 
 /** One row for each sample of the perf track. */
 export async function perfTable(
-  parquet: WebAssembly.Module,
   stream: Stream,
   { fromTick = 0, toTick = Number.POSITIVE_INFINITY }: Partial<TickRange> = {},
-): Promise<Table> {
+): Promise<RowTable> {
   const names = await findMeasurements(stream);
   const headings = [...FIXED_HEADINGS, ...names.map((name): Heading => ({ name, type: "number" }))];
   let trackSegments = 0;
@@ -51,7 +50,7 @@ export async function perfTable(
   }
   return {
     headings,
-    groups: rowGroups(parquet, headings, rows()),
+    rows: rows(),
     metadata: () => ({ [TRACK_SEGMENTS_KEY]: String(trackSegments) }),
   };
 }

@@ -1,4 +1,4 @@
-import type { Batch } from "../../room/abi/batch.ts";
+import type { Batch, Collection } from "../../room/abi/batch.ts";
 import type { InputCue } from "../../room/abi/cue.ts";
 import type { Entry } from "../../room/abi/entry.ts";
 import type { Outcome } from "../../room/abi/simulation.ts";
@@ -94,8 +94,9 @@ export class TableReplay {
     };
   }
 
-  async *batches(): AsyncGenerator<Batch> {
-    for await (const { batch } of this.#steps(this.range, true)) if (batch) yield batch;
+  /** The state, with all its fields or only some. */
+  async *batches(fields?: string[]): AsyncGenerator<Batch> {
+    for await (const { batch } of this.#steps(this.range, { ...WINDOW, fields })) if (batch) yield batch;
   }
 
   /** The log that the replaying code writes, with the room's own entries among it. */
@@ -106,7 +107,7 @@ export class TableReplay {
     };
     // A tick's entries are logged while it is played, so play starts one tick earlier.
     const range = { ...this.range, fromTick: Math.max(0, this.range.fromTick - 1) };
-    for await (const { tick, outcome } of this.#steps(range, false)) {
+    for await (const { tick, outcome } of this.#steps(range)) {
       const due = notes.filter((note) => note.tick <= tick);
       notes = notes.slice(due.length);
       yield this.#within([...(outcome?.log ?? []), ...due]).sort((a, b) => a.tick - b.tick);
@@ -124,7 +125,7 @@ export class TableReplay {
 
   /** Replays the range only to compare its checksums. */
   async check(): Promise<void> {
-    for await (const _step of this.#steps(this.range, false));
+    for await (const _step of this.#steps(this.range));
   }
 
   /** The table's report. Call it once the replay is over. */
@@ -156,11 +157,11 @@ export class TableReplay {
     return new Playback(stream, other ?? sandbox, { straight: other !== undefined && !reanchor });
   }
 
-  async *#steps(range: TickRange, collect: boolean): AsyncGenerator<Step> {
+  async *#steps(range: TickRange, collection?: Collection): AsyncGenerator<Step> {
     const { stream, onProgress } = this.#options;
     const start = Math.max(range.fromTick, stream.header.firstTick ?? 0);
     try {
-      for await (const step of this.#playback.play(range, collect ? WINDOW : undefined)) {
+      for await (const step of this.#playback.play(range, collection)) {
         if (step.outcome) this.#noteProblems(step.outcome);
         await giveWay();
         yield step;

@@ -2,6 +2,7 @@ import type { FieldDescriptions } from "../../room/abi/description.ts";
 import { axesOf, type ColumnDescription } from "../../room/engine/schema.ts";
 import { FIELDS_KEY } from "../../room/protocol/table-report.ts";
 import type { Heading, RowGroup } from "../parquet/chunk.ts";
+import type { Row } from "../parquet/rows.ts";
 
 /** A table that is made as it is read. */
 export interface Table {
@@ -9,6 +10,11 @@ export interface Table {
   groups: AsyncIterable<RowGroup>;
   /** What this table adds to its file's metadata. Ask once `groups` has ended. */
   metadata?(): Record<string, string>;
+}
+
+/** A narrow table, before it has a format. Its rows keep their order, and arrive a few at a time. */
+export interface RowTable extends Omit<Table, "groups"> {
+  rows: AsyncIterable<Row[]>;
 }
 
 /** The first columns of every table. */
