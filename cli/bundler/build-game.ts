@@ -9,6 +9,7 @@ import { loadInNode } from "../sandbox/node.ts";
 import { readAssets } from "./assets.ts";
 import { bundleGame } from "./game-code.ts";
 import { gitStamp } from "./git.ts";
+import { bundlePredictor } from "./predictor/predictor-code.ts";
 import { bundleView } from "./view-code.ts";
 
 /** The behaviour of workerd that new builds ask for, and keep for good. */
@@ -59,12 +60,15 @@ export async function buildGame(folder: string, options: BuildOptions = {}): Pro
     git: await gitStamp(dir, sources),
     description: loadInNode({ code, wasm }).describe(),
   };
+  const { description } = manifest;
+  const predictor = description.predict && (await bundlePredictor(dir, game, bundled, description));
   const source = await encodeSource({ ...view?.source, ...bundled.source }, bundled.map);
   const build = await encodeBuild({
     manifest,
     code,
     wasm,
     view: view?.code ?? null,
+    predictor,
     assets,
     sourceHash: source.hash,
   });

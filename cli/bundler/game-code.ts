@@ -9,6 +9,8 @@ import { wasmImports } from "./wasm.ts";
 /** A game's modules, and their `code` as a factory that is linked to the engine. */
 export interface GameCode extends Authored {
   code: string;
+  /** The part of `code` that is the game, without the engine. */
+  linkage: string;
   map: CodeMap;
   /** In base64, by the names that `code` asks for. */
   wasm: Record<string, string>;
@@ -32,10 +34,12 @@ export async function bundleGame(
   ]);
   const names = [...wasm.keys()].sort();
   const guarded = guardLoops(game.script);
-  const code = `${link}(${linkageText(dir, entry, game, guarded)})`;
+  const linkage = linkageText(dir, entry, game, guarded);
+  const code = `${link}(${linkage})`;
   return {
     ...game,
     code,
+    linkage,
     map: codeMap(dir, guarded, code.lastIndexOf(guarded.code)),
     wasm: Object.fromEntries(names.map((name) => [name, wasm.get(name)?.toString("base64") ?? ""])),
   };

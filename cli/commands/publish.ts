@@ -11,6 +11,7 @@ import {
   withPlatform,
 } from "../terminal/options.ts";
 import { print, printJson } from "../terminal/output.ts";
+import { shippedFiles } from "../terminal/shipped-files.ts";
 
 async function publish(
   folder: string,
@@ -20,10 +21,11 @@ async function publish(
   const { hash, description } = build.info;
   const game = options.slug ?? description.name;
   await usePlatform(options, (platform) => platform.publish(build, game));
-  if (options.json) return printJson({ game, build: hash });
+  if (options.json) return printJson({ game, build: hash, predictedFiles: build.predictor?.files });
   print(
     `Published ${game} as build ${hash.slice(0, 8)} (${formatBytes(build.bytes.length)}). Running rooms stay on their build.`,
   );
+  if (build.predictor) print(shippedFiles(game, build.predictor));
   if (options.url) print(`Play at ${options.url}/play/${game}`);
 }
 

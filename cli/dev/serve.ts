@@ -10,6 +10,7 @@ import { Platform, route } from "../platform/client.ts";
 import { rememberPort, usualPortOf } from "../platform/state.ts";
 import { printColumns } from "../terminal/columns.ts";
 import { print, warn } from "../terminal/output.ts";
+import { shippedFiles } from "../terminal/shipped-files.ts";
 import { describeSweep } from "../terminal/sweep-summary.ts";
 import type { LocalGame } from "./local-game.ts";
 import { forkRuntime, type Runtime } from "./runtime.ts";
@@ -41,7 +42,7 @@ async function startRuntime(settings: RuntimeSettings): Promise<Runtime> {
 }
 
 /** Publishes a build, and moves the game's live rooms on to it. */
-async function reload(platform: Platform, build: Build): Promise<void> {
+async function reload(platform: Platform, build: Build, before: Build): Promise<void> {
   const { hash, description } = build.info;
   await platform.publish(build);
   const { rooms } = await platform.json<{ rooms: Reloaded[] }>(
@@ -49,6 +50,8 @@ async function reload(platform: Platform, build: Build): Promise<void> {
     route`/games/${description.name}/reload`,
   );
   print(`Reloaded ${description.name} as build ${hash.slice(0, 8)}.`);
+  if (build.predictor && String(build.predictor.files) !== String(before.predictor?.files))
+    print(`  ${shippedFiles(description.name, build.predictor)}`);
   for (const { room, restarted } of rooms)
     print(`  Room ${room} ${restarted ? `restarted: ${restarted}` : "plays on."}`);
 }
@@ -139,8 +142,9 @@ export async function serve({ settings, games, claim, stop }: Serving): Promise<
     runtime.markLoaded();
     const slugs = games.length > 0 ? games.map(({ slug }) => slug) : await listGames(platform);
     stop.throwIfAborted();
-    await Promise.all(games.map((game) => game.watch((build) => reload(platform, build))));
+    await Promise.all(games.map((game) => game.watch((build) => reload(platform, build, game.build))));
     printAddresses(url, slugs, settings);
+    for (const { slug, build } of games) if (build.predictor) print(shippedFiles(slug, build.predictor));
   }
 
   async function farewell(): Promise<void> {

@@ -1,10 +1,12 @@
 import { Console } from "node:console";
 import { url as inspectorUrl } from "node:inspector";
 import { createContext, runInThisContext, Script } from "node:vm";
+import type { LoadPredictor, Predictor, PredictorOptions } from "../../room/abi/predictor.ts";
 import type { LoadedGame, LoadGame, Simulation } from "../../room/abi/simulation.ts";
 import { unpinMethods } from "../../room/engine/pinned/methods.ts";
+import { TickreelError } from "../../room/errors.ts";
 import { withLatestAbi } from "../../room/sandbox/abi-1.ts";
-import type { Build } from "../../room/sandbox/build.ts";
+import { type Build, shippedPredictor } from "../../room/sandbox/build.ts";
 import { errorFromBuild } from "../../room/sandbox/build-error.ts";
 import { CALL_DEADLINE_MS, pastDeadline } from "./deadline.ts";
 import { BUILD_SCRIPT } from "./stray-promises.ts";
@@ -54,20 +56,43 @@ function withDeadline(simulation: Simulation, call: Call): Simulation {
   };
 }
 
+/** Compiles a build's modules, which are in base64. */
+export function compileModules(wasm: Build["wasm"]): Record<string, WebAssembly.Module> {
+  return Object.fromEntries(
+    Object.entries(wasm).map(([name, bytes]) => [name, new WebAssembly.Module(Buffer.from(bytes, "base64"))]),
+  );
+}
+
+/** The value of an expression that the bundler wrote. */
+export function evaluate<T>(code: string): T {
+  const withConsole = runInThisContext(`(console) => (${code})`, { filename: BUILD_SCRIPT });
+  // What a game prints must not mix with a command's `--json`.
+  return withConsole(new Console(process.stderr));
+}
+
+/** Runs a build's predictor in this process, as `loadInNode` runs its game, from only what a client gets. */
+export function loadPredictorInNode(
+  build: Pick<Build, "predictor" | "wasm">,
+  options: PredictorOptions,
+): Predictor {
+  const shipped = shippedPredictor(build);
+  if (!shipped)
+    throw new TickreelError(
+      "invalid-build",
+      "the build has no predictor, since its game does not declare predict",
+    );
+  return evaluate<LoadPredictor>(shipped.code)(compileModules(shipped.wasm), options);
+}
+
 /** Runs a build in this process, with all of its rights. It is only for one that was built from the author's own folder. */
 export function loadInNode(
   { code, wasm }: Pick<Build, "code" | "wasm">,
   deadlineMs = CALL_DEADLINE_MS,
 ): LoadedGame {
-  const modules = Object.entries(wasm).map(([name, bytes]) => [
-    name,
-    new WebAssembly.Module(Buffer.from(bytes, "base64")),
-  ]);
-  const withConsole = runInThisContext(`(console) => ${code}`, { filename: BUILD_SCRIPT });
-  // What a game prints must not mix with a command's `--json`.
-  const load: LoadGame = withConsole(new Console(process.stderr));
+  const modules = compileModules(wasm);
+  const load = evaluate<LoadGame>(code);
   const call = caller(deadlineMs);
-  const game = withLatestAbi(call(() => load(Object.fromEntries(modules))));
+  const game = withLatestAbi(call(() => load(modules)));
   const open = (start: () => Simulation): Simulation => withDeadline(call(start), call);
   return {
     abi: game.abi,

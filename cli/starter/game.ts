@@ -13,6 +13,9 @@ const distance = (a: { x: number; y: number }, b: { x: number; y: number }): num
 export default defineGame({
   name: "starter",
   tickRate: 30,
+  // Each player's browser runs these systems and onInput ahead of the server, so a key shows at once.
+  // That code, and what it uses, is public. The rest stays on the server.
+  predict: ["move"],
   entities: {
     runner: {
       name: field.string(),

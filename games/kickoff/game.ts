@@ -1,6 +1,16 @@
 import { defineGame, type EntityOf, field, type WorldOf } from "tickreel";
 import { chooseDrive } from "./driver.ts";
-import { addBall, addCar, drive, physics, place, TICK_RATE, touches, turnBetween } from "./physics.ts";
+import {
+  addBall,
+  addCar,
+  drive,
+  physics,
+  place,
+  syncBodies,
+  TICK_RATE,
+  touches,
+  turnBetween,
+} from "./physics.ts";
 import { attackOf, BALL_RADIUS, PITCH } from "./pitch.ts";
 
 type World = WorldOf<typeof game>;
@@ -16,21 +26,26 @@ const game = defineGame({
   // A seek replays from a keyframe, and physics at 60 Hz is slow to replay.
   keyframeSeconds: 10,
   maxPlayers: 6,
+  // Clients run these systems and onInput ahead of the room, so that code is public.
+  predict: ["engines", "physics"],
   entities: {
     car: {
       team: field.int(0, { min: 0, max: 1 }),
       pos: field.vec2({ x: 0, y: 0 }, { smooth: true }),
       angle: field.number(0, { smooth: true }),
+      vel: field.vec2(),
       goals: field.int(),
       boosting: field.boolean(),
-      fuel: field.number(1, { min: 0, max: 1, visible: "owner" }),
-      aim: field.vec2({ x: 0, y: 0 }, { visible: "none" }),
-      wantsBoost: field.boolean(false, { visible: "none" }),
+      fuel: field.number(1, { min: 0, max: 1 }),
+      aim: field.vec2(),
+      wantsBoost: field.boolean(),
       body: field.number(0, { visible: "none" }),
     },
     ball: {
       pos: field.vec2({ x: 0, y: 0 }, { smooth: true }),
       angle: field.number(0, { smooth: true }),
+      vel: field.vec2(),
+      spin: field.number(),
       lastTouch: field.int(),
       body: field.number(0, { visible: "none" }),
     },
@@ -44,7 +59,12 @@ const game = defineGame({
       boost: field.boolean(),
     },
   },
-  resources: { physics },
+  resources: {
+    physics: {
+      ...physics,
+      sync: (bodies, world) => syncBodies(bodies, [...world.all("car"), ...world.all("ball")]),
+    },
+  },
 
   setup(world) {
     world.spawn("ball", { body: addBall(world.resources.physics) });
@@ -88,7 +108,8 @@ const game = defineGame({
       }
     },
     engines(world) {
-      if (world.globals.stage === "countdown") return;
+      // Clients do not run `stages`, so they tell from the clock that the countdown is over.
+      if (world.globals.stage === "countdown" && world.tick < world.globals.stageEnds) return;
       for (const car of world.all("car")) {
         // An empty tank must fill a little first, or the boost would flicker.
         car.boosting = car.wantsBoost && car.fuel > (car.boosting ? 0 : 0.25);
@@ -103,8 +124,9 @@ const game = defineGame({
       world.resources.physics.step();
       for (const thing of [...world.all("car"), ...world.all("ball")]) {
         const body = world.resources.physics.getRigidBody(thing.body);
-        const { x, y } = body.translation();
-        thing.pos = { x, y };
+        thing.pos = body.translation();
+        thing.vel = body.linvel();
+        if (thing.def === "ball") thing.spin = body.angvel();
         // Rapier's angle wraps round, which a view would draw as a whole spin.
         thing.angle += turnBetween(thing.angle, body.rotation());
       }

@@ -51,11 +51,35 @@ export function addCar(physics: World): number {
   return body.handle;
 }
 
-export function place(body: RigidBody, position: Vec2, angle: number): void {
+export function place(body: RigidBody, position: Vec2, angle: number, velocity = STILL, spin = 0): void {
   body.setTranslation(position, true);
   body.setRotation(angle, true);
-  body.setLinvel(STILL, true);
-  body.setAngvel(0, true);
+  body.setLinvel(velocity, true);
+  body.setAngvel(spin, true);
+}
+
+/** A car or the ball. A car needs no spin, since `drive` sets it every tick. */
+interface Thing {
+  id: number;
+  def: string;
+  body: number;
+  pos: Vec2;
+  angle: number;
+  vel: Vec2;
+  spin?: number;
+}
+
+/** For a client's own copy of the physics: gives each thing a body, and sets that from the thing's fields. */
+export function syncBodies(physics: World, things: Thing[]): void {
+  const unclaimed = new Map(physics.bodies.getAll().map((body) => [body.userData, body]));
+  for (const thing of things) {
+    thing.body = unclaimed.get(thing.id)?.handle ?? (thing.def === "ball" ? addBall : addCar)(physics);
+    unclaimed.delete(thing.id);
+    const body = physics.getRigidBody(thing.body);
+    body.userData = thing.id;
+    place(body, thing.pos, thing.angle, thing.vel, thing.spin);
+  }
+  for (const body of unclaimed.values()) physics.removeRigidBody(body);
 }
 
 /** The shortest turn from one angle to another. */

@@ -14,14 +14,17 @@ const game = defineGame({
   name: "sumo",
   tickRate: TICK_RATE,
   maxPlayers: 8,
+  // Clients run these systems and onInput ahead of the room, so that code is public.
+  predict: ["move", "collide"],
   entities: {
     wrestler: {
       name: field.string(),
       color: field.int(),
       score: field.int(),
       pos: field.vec2({ x: 0, y: 0 }, { smooth: true }),
-      vel: field.vec2({ x: 0, y: 0 }, { visible: "none" }),
-      steer: field.vec2({ x: 0, y: 0 }, { visible: "none" }),
+      // Visible to all, so that each client can tell where a rival is heading.
+      vel: field.vec2(),
+      steer: field.vec2(),
       facing: field.number(),
       mass: field.number(1, { smooth: true }),
       dashAt: field.int(),
@@ -63,7 +66,7 @@ const game = defineGame({
       const length = Math.max(1, Math.hypot(input.x, input.y));
       me.steer = { x: input.x / length, y: input.y / length };
       if (input.x !== 0 || input.y !== 0) me.facing = Math.atan2(input.y, input.x);
-    } else if (world.globals.stage === "fight" && !me.out && world.tick >= me.dashAt) {
+    } else if (stageOf(world) === "fight" && !me.out && world.tick >= me.dashAt) {
       me.vel.x += Math.cos(me.facing) * world.tunables.dashSpeed;
       me.vel.y += Math.sin(me.facing) * world.tunables.dashSpeed;
       me.dashAt = world.tick + DASH_REST_TICKS;
@@ -73,7 +76,7 @@ const game = defineGame({
 
   systems: {
     move(world) {
-      if (world.globals.stage === "ready") return;
+      if (stageOf(world) === "ready") return;
       const { push, drag } = world.tunables;
       for (const { pos, vel, steer, out } of world.all("wrestler")) {
         if (out) continue;
@@ -184,6 +187,11 @@ const game = defineGame({
 export default game;
 
 type World = WorldOf<typeof game>;
+
+/** Clients do not run the referee, so they tell from the clock that a fight has begun. */
+function stageOf({ globals, tick }: World): string {
+  return globals.stage === "ready" && tick > globals.nextStageAt ? "fight" : globals.stage;
+}
 
 function beginRound(world: World): void {
   const wrestlers = world.all("wrestler");

@@ -1,4 +1,4 @@
-// The view imports these too. It cannot import them from game.ts, whose code never reaches a player.
+// The view imports these too. A view cannot import values from game.ts.
 
 export const RING_RADIUS = 10;
 export const WINNING_SCORE = 5;

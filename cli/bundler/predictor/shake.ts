@@ -1,0 +1,161 @@
+import type { AnyNode, Property } from "acorn";
+import { findNodeAt } from "acorn-walk";
+import type { Variable } from "eslint-scope";
+import type { Script } from "../../../room/sandbox/script.ts";
+import { constantValueOf, contains, isFunction, keyOf, type Range, rangeOf } from "./literals.ts";
+import { type Unit, type Use, unitsOf } from "./uses.ts";
+
+/*
+ * Tree-shaking for code that players get. A bundler keeps any declaration that calls a function, in case the call has
+ * an effect, and `const WORDS = "…".split(" ")` would ship. This keeps one only if it may change something that does ship.
+ */
+
+const PRIMITIVES = ["Literal", "UnaryExpression", "BinaryExpression", "TemplateLiteral"];
+
+/** What a top-level variable holds, as far as its declaration shows. */
+function contentOf(variable: Variable): "function" | "primitive" | "object" {
+  const value = constantValueOf(variable);
+  if (variable.defs[0]?.type === "FunctionName" || (value && isFunction(value))) return "function";
+  return value && PRIMITIVES.includes(value.type) ? "primitive" : "object";
+}
+
+function has(node: AnyNode, type: AnyNode["type"]): boolean {
+  return findNodeAt(node, undefined, undefined, type) !== undefined;
+}
+
+/** What is left of a script once only one variable's value is needed. */
+export class Shaken {
+  readonly units: Unit[];
+  readonly kept = new Set<Unit>();
+  /** The variables that the kept statements declare. */
+  readonly live = new Set<Variable>();
+  /** Those given, and the properties of top-level objects that nothing reads. */
+  readonly cuts: Range[];
+  readonly #script: Script;
+  readonly #declaring = new Map<Variable, Unit[]>();
+
+  constructor(script: Script, root: Variable | undefined, cuts: Range[]) {
+    this.#script = script;
+    this.cuts = [...cuts];
+    this.units = unitsOf(script);
+    for (const unit of this.units) {
+      for (const variable of unit.declares) this.#declaring.set(variable, [...this.#unitsOf(variable), unit]);
+    }
+    for (let added = cuts; ; this.cuts.push(...added)) {
+      for (const unit of this.units) {
+        const inside = added.filter((cut) => contains(unit.statement, cut));
+        if (inside.length > 0)
+          unit.uses = unit.uses.filter(({ node }) => !inside.some((cut) => contains(cut, node)));
+      }
+      this.kept.clear();
+      this.live.clear();
+      this.#keep(this.#unitsOf(root));
+      this.#keepSideEffects();
+      added = this.#unreadProperties(root).filter((range) => !this.cuts.some((cut) => contains(cut, range)));
+      if (added.length === 0) break;
+    }
+  }
+
+  /** All that the kept code uses. */
+  get uses(): Use[] {
+    return [...this.kept].flatMap(({ uses }) => uses);
+  }
+
+  /** Whether the code at this offset is left. */
+  ships(offset: number): boolean {
+    const { units, kept, cuts } = this;
+    let after = units.length;
+    for (let before = 0; before < after; ) {
+      const middle = (before + after) >>> 1;
+      if ((units[middle]?.statement.end ?? 0) <= offset) before = middle + 1;
+      else after = middle;
+    }
+    const [unit, at] = [units[after], { start: offset, end: offset + 1 }];
+    return !!unit && kept.has(unit) && contains(unit.statement, at) && !cuts.some((cut) => contains(cut, at));
+  }
+
+  #unitsOf(variable: Variable | undefined): Unit[] {
+    return (variable && this.#declaring.get(variable)) ?? [];
+  }
+
+  #keep(units: Unit[]): void {
+    const waiting = [...units];
+    for (let unit = waiting.pop(); unit; unit = waiting.pop()) {
+      if (this.kept.has(unit)) continue;
+      this.kept.add(unit);
+      for (const variable of unit.declares) this.live.add(variable);
+      for (const { variable } of unit.uses) waiting.push(...this.#unitsOf(variable));
+    }
+  }
+
+  #keepSideEffects(): void {
+    const effects = this.units.map((unit) => ({ unit, ...this.#reachedAtLoad(unit) }));
+    for (let size = -1; size < this.kept.size; ) {
+      size = this.kept.size;
+      for (const { unit, uses, changesGiven } of effects) {
+        const mayChange = (use: Use): boolean => this.#mayChangeKept(unit, use, changesGiven);
+        if (!this.kept.has(unit) && uses.some(mayChange)) this.#keep([unit]);
+      }
+    }
+  }
+
+  /** What a statement does as it runs, in the functions that it calls too. */
+  #reachedAtLoad(unit: Unit): Pick<Unit, "uses" | "changesGiven"> {
+    const uses = new Set(unit.uses.filter(({ atLoad }) => atLoad));
+    const called = new Set<Variable | undefined>();
+    const { statement } = unit;
+    const values =
+      statement.type === "VariableDeclaration" ? statement.declarations.map(({ init }) => init) : [];
+    let changesGiven = unit.changesGiven && values.some((value) => value?.type === "CallExpression");
+    for (const { kind, variable } of uses) {
+      if (kind !== "call" || called.has(variable)) continue;
+      called.add(variable);
+      for (const callee of this.#unitsOf(variable)) {
+        changesGiven ||= callee.changesGiven;
+        for (const use of callee.uses) uses.add(use);
+      }
+    }
+    return { uses: [...uses], changesGiven };
+  }
+
+  #mayChangeKept(unit: Unit, { variable, kind }: Use, changesGiven: boolean): boolean {
+    if (!variable) return kind === "change";
+    if (!this.#isPartOfLive(variable)) return false;
+    if (kind === "change") return true;
+    // A statement that declares nothing is there for its effect, so whatever it can reach, it may change.
+    const isBare = unit.declares.length === 0;
+    const content = contentOf(variable);
+    return content === "object"
+      ? isBare || changesGiven
+      : content === "function" && isBare && kind === "read";
+  }
+
+  /** True as well for `row` after `const row = GRID[0]`. */
+  #isPartOfLive(variable: Variable): boolean {
+    if (this.live.has(variable)) return true;
+    let value = constantValueOf(variable);
+    while (value?.type === "MemberExpression") value = value.object;
+    const whole = value?.type === "Identifier" ? this.#script.variableOf(value) : undefined;
+    const isEarlier =
+      (whole?.identifiers[0]?.range?.[0] ?? Infinity) < (variable.identifiers[0]?.range?.[0] ?? 0);
+    return !!whole && isEarlier && this.#isPartOfLive(whole);
+  }
+
+  /** Of a constant such as `{ speed: 4, answer: "…" }`, which is only ever read by name, the other properties. */
+  #unreadProperties(root: Variable | undefined): Range[] {
+    const read = new Map<Variable | undefined, Set<string | undefined>>([[root, new Set([undefined])]]);
+    for (const { variable, member } of this.uses)
+      read.set(variable, (read.get(variable) ?? new Set()).add(member));
+    return [...this.live].flatMap((variable) => {
+      const [literal, names] = [constantValueOf(variable), read.get(variable)];
+      if (literal?.type !== "ObjectExpression" || !names || names.has(undefined)) return [];
+      const named = literal.properties.filter((part): part is Property => keyOf(part) !== undefined);
+      const unread = named.filter((part) => !names.has(keyOf(part)));
+      // Through `this`, or a method that it inherits, any property may be reached.
+      const isOpen =
+        named.length - unread.length < names.size ||
+        named.some((part) => !unread.includes(part) && has(part.value, "ThisExpression"));
+      return isOpen ? [] : unread.map((part) => rangeOf(this.#script, part));
+    });
+  }
+}
