@@ -8,7 +8,7 @@ import { PACKAGE_ROOT } from "../cli/package-root.ts";
 import { loadInNode } from "../cli/sandbox/node.ts";
 import { loadOwnGame } from "../cli/sources/own-game.ts";
 import { useSource } from "../cli/sources/source.ts";
-import { verifySource } from "../cli/sources/verify-source.ts";
+import { verifyFile } from "../cli/sources/verify-source.ts";
 import { randomOrigin } from "../room/engine/origin.ts";
 import { parseExact } from "../room/exact-json.ts";
 import { openRecording } from "../room/recording/file.ts";
@@ -70,10 +70,8 @@ describe.each(readdirSync(FROZEN))("what %s stored", (release) => {
     "%s plays alike when built with today's engine",
     async (game) => {
       const { sandbox } = await loadOwnGame(join(fixtureGame(release), game));
-      expect(await verifySource(file(`${game}.tickreel`), {}, sandbox)).toMatchObject({
-        ok: true,
-        cause: null,
-      });
+      const recording = { path: file(`${game}.tickreel`), name: game, live: false };
+      expect(await verifyFile(recording, { other: sandbox })).toMatchObject({ ok: true, cause: null });
     },
   );
 
@@ -140,14 +138,17 @@ describe.each(readdirSync(FROZEN))("what %s stored", (release) => {
       expect(await get("/games/sumo/retention")).toEqual(kept.retention);
       const lines = String(gunzipSync(await fetchFile(kept.finished.id, "recording"))).split("\n");
       const segment = lines.find((line) => line.includes('"format":"tickreel-segment/'));
-      const resend = (room, session) =>
+      const resend = (room, session, token) =>
         platform.fetch("/sessions/ingest", {
           method: "POST",
-          headers: { Authorization: `Bearer ${kept.ingestToken}` },
+          headers: { Authorization: `Bearer ${token}` },
           body: `{"game":"sumo","room":"${room}","segment":${segment.replaceAll(kept.finished.id, session)}}`,
         });
-      expect((await resend("finished", kept.finished.id)).status).toBe(200);
-      expect((await resend("deleted", kept.deleted)).status).toBe(410);
+      expect((await resend("finished", kept.finished.id, platform.token)).status).toBe(200);
+      expect((await resend("elsewhere", "a0new0id", kept.ingestToken)).status).toBe(200);
+      expect((await resend("deleted", kept.deleted, kept.ingestToken)).status).toBe(410);
+      // A room recorded it, so it is closed to ingest tokens.
+      expect((await resend("finished", kept.finished.id, kept.ingestToken)).status).toBe(403);
     });
   });
 });

@@ -54,7 +54,8 @@ test("the requests on the HTTP page succeed", async () => {
 
 test("the commands and queries on the tables page run", async () => {
   await expect.poll(() => platform.client.json("GET", "/sessions/last")).toMatchObject({ complete: true });
-  const cwd = folderWith({ "bug.tickreel": await platform.client.bytes("/sessions/last/recording") });
+  const recording = await platform.client.bytes("/sessions/last/recording");
+  const cwd = folderWith({ "bug.tickreel": recording, "matches/first.tickreel": recording });
   cpSync(join(PACKAGE_ROOT, "games", "sumo"), join(cwd, "games", "sumo"), { recursive: true });
   const commands = linesOf("docs/tables.md").map(wordsOf);
   for (const [, , ...args] of commands.filter(([, name]) => name === "tickreel"))

@@ -103,7 +103,7 @@ test("the manual's rolling window leaves a file that the commands read", async (
 
 /** A script whose `race()` records two frames. The bundler refuses any import of Node's. */
 async function raceScript() {
-  const contents = `import { field, httpSink, observe } from "./room/observe/index.ts";
+  const contents = `import { field, httpSink, observe } from "./recorder/index.ts";
     globalThis.race = () => {
       const sink = httpSink(${JSON.stringify({ url: platform.url, token })});
       const recorder = observe({ name: "rally", tickRate: 30, entities: { car: { x: field.number() } }, sink });
@@ -138,7 +138,7 @@ test("a Worker records itself, and so does a page on another origin", async () =
 test("a token for another game is not tried again, and the receipt gives the platform's reason", async () => {
   const sink = httpSink({ url: `${platform.url}/`, token });
   const { lost } = await observe({ name: "other", tickRate: 30, entities, sink, onLoss() {} }).close();
-  expect(lost).toMatchObject([{ reason: expect.stringMatching(/403.*rally/) }]);
+  expect(lost).toMatchObject([{ reason: expect.stringMatching(/may only send segments of rally/) }]);
 });
 
 test("a segment that was stored, but whose answer was lost, is stored once", async () => {

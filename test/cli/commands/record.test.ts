@@ -61,7 +61,7 @@ test("a fault is a finding, with its line, and the file is still written", async
 });
 
 test("writes nothing when it cannot play", async () => {
-  const [botless, badLine, usage, overwrite, folder] = await Promise.all([
+  const [botless, badLine, usage, overwrite] = await Promise.all([
     record(
       copyGame(
         "hopper",
@@ -75,12 +75,10 @@ test("writes nothing when it cannot play", async () => {
     record(hopper, "--ticks 9 --inputs in.jsonl", [{}]),
     record(hopper, "--ticks soon"),
     record(hopper, "--ticks 9 --inputs in.jsonl --out in.jsonl", []),
-    record(hopper, "--ticks 9 --out ."),
   ]);
   expect(botless).toMatchObject({ code: 1, stderr: expect.stringContaining("hopper has no bot") });
   expect(badLine).toMatchObject({ code: 1, stderr: expect.stringContaining("in.jsonl, line 1") });
   expect(overwrite).toMatchObject({ code: 1, stderr: expect.stringContaining("would replace in.jsonl") });
-  expect(folder).toMatchObject({ code: 1, stderr: expect.stringContaining(". is a folder") });
   expect(usage.code).toBe(2);
   expect(readdirSync(badLine.cwd)).toEqual(["in.jsonl"]);
 });

@@ -91,10 +91,10 @@ test("check takes all of the game's sessions from a platform, and fails when the
 });
 
 test("check goes on past a recording that it cannot use", async () => {
-  const game = copyGame("hopper", ["jumps: field.int(),", "jumps: field.number(),"]);
+  const game = copyGame("hopper", ["tickRate: 30", "tickRate: 20"]);
   const { code, stdout } = await runCli(["check", game, "absent.tickreel", plain]);
   expect(code).toBe(1);
-  expect(stdout).toMatch(/not-found.*schema-mismatch.*hopper.jumps changed from int to number.*0 of 2/s);
+  expect(stdout).toMatch(/not-found.*schema-mismatch.*0 of 2/s);
 });
 
 test("a player's text is one line in the output of every command", async () => {

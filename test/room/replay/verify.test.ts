@@ -301,7 +301,7 @@ describe("code-changed", () => {
     const paying = (coins) =>
       walkers({
         saved: { coins: field.int() },
-        systems: { pay: at(70, (_, world) => world.save("a", { coins })) },
+        systems: { pay: at(70, (_, world) => world.save("a", { add: { coins } })) },
       });
     const verdict = await verify({ ...(await recorded(paying(1))), other: plainSandbox(paying(2)) });
     expect(verdict).toMatchObject({

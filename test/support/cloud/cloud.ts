@@ -3,7 +3,6 @@ import { createHash } from "node:crypto";
 import { format } from "node:util";
 import { gzipSync } from "node:zlib";
 import { vi } from "vitest";
-import { toReply } from "../../../room/reply.ts";
 import { serveGame } from "../../../room/sandbox/port.ts";
 import worker from "../../../worker/index.ts";
 import { runningHere } from "../../../worker/jobs/queue.ts";
@@ -129,15 +128,14 @@ export class Cloud {
         getByName: (name) => ({
           log: async (session) => this.rooms.get(name)?.log(session),
           flush: async (session) => this.rooms.get(name)?.flush?.(session),
-          status: () => toReply(() => this.rooms.get(name).status()),
         }),
       },
       LOBBIES: {
         getByName: (game) => ({
           list: async () =>
-            [...this.rooms.keys()]
-              .filter((name) => name.startsWith(`${game}/`))
-              .map((name) => ({ room: name.slice(game.length + 1) })),
+            [...this.rooms]
+              .filter(([name]) => name.startsWith(`${game}/`))
+              .map(([name, { build }]) => ({ room: name.slice(game.length + 1), build })),
         }),
       },
       RATE_LIMIT: { limit: async () => ({ success: true }) },

@@ -73,7 +73,7 @@ test("a build stays while it is current, new, or named by a session or a live ro
   );
   for (const each of [recorded, running, unused, current]) await publish(api, each);
   await api.store(segments, "s", { header: { build: recorded.info.hash } });
-  cloud.rooms.set("tally/r", { status: () => ({ build: running.info.hash }) });
+  cloud.rooms.set("tally/r", { build: running.info.hash });
   await cloud.passWithCron(HOUR - 60_000);
   expect((await api.call("POST", "/sweep")).removedBuilds).toBe(0);
   await put(api, fresh);
