@@ -12,6 +12,7 @@ const BENCHMARKS = [
   "memory",
   "replay",
   "rooms",
+  "cost",
   "observe",
   "shrink",
   "check",

@@ -26,6 +26,10 @@ export interface GameServer {
   close(): Promise<void>;
 }
 
+export interface TickreelServer extends GameServer {
+  platform: Platform;
+}
+
 /** On the wire: after compression, with the frames' headers. */
 export function bytesRead({ socket }: Player): number {
   const connection: Socket = Reflect.get(socket, "_socket");
@@ -33,7 +37,7 @@ export function bytesRead({ socket }: Player): number {
 }
 
 /** The real Worker, with `patch`, a file of this folder, bundled into it. */
-export async function startTickreel(patch?: string): Promise<GameServer> {
+export async function startTickreel(patch?: string): Promise<TickreelServer> {
   const folder = await mkdtemp(join(tmpdir(), "tickreel-bench-"));
   const files = await bundleWorker(patch ? [join(PACKAGE_ROOT, "bench/rooms", patch)] : []);
   for (const [name, bytes] of files) await writeFile(join(folder, name), bytes);
@@ -43,8 +47,10 @@ export async function startTickreel(patch?: string): Promise<GameServer> {
     state: join(folder, "state"),
     main: join(folder, "index.js"),
   });
-  await new Platform({ url, token }).publish(build);
+  const platform = new Platform({ url, token });
+  await platform.publish(build);
   return {
+    platform,
     pids: (await pidtree(process.pid)).filter((pid) => !others.includes(pid)),
     async join(room) {
       const socket = new WebSocket(`${url.replace("http", "ws")}/games/gather/rooms/${room}/socket`);

@@ -38,8 +38,13 @@ export function modelTally(segments) {
   return byTick;
 }
 
-const { hash: _, ...manifest } = plainSandbox(tally).info;
-export const build = await encodeBuild({ manifest, code: "", wasm: {}, view: null, assets: {} });
+/** A build with the game's manifest. The simulated cloud runs the game itself, so it needs no code. */
+export function buildOf(game) {
+  const { hash: _, ...manifest } = plainSandbox(game).info;
+  return encodeBuild({ manifest, code: "", wasm: {}, view: null, assets: {} });
+}
+
+export const build = await buildOf(tally);
 
 /** Ten ticks to a segment, and a keyframe in every second one. */
 export async function recordTally(ticks: number, { inputs = true } = {}) {
@@ -50,10 +55,10 @@ export async function recordTally(ticks: number, { inputs = true } = {}) {
     .segments;
 }
 
-export async function publishTally(cloud: Cloud) {
+export async function publishTally(cloud: Cloud, { info, bytes } = build) {
   const api = apiOf(cloud, "tally");
-  await api.bytes(`/builds/${build.info.hash}`, { method: "PUT", body: build.bytes });
-  await api.call("PUT", "/games/tally", { build: build.info.hash });
+  await api.bytes(`/builds/${info.hash}`, { method: "PUT", body: bytes });
+  await api.call("PUT", "/games/tally", { build: info.hash });
   return api;
 }
 

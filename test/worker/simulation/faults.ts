@@ -1,5 +1,11 @@
 import { sleep } from "../../../worker/sleep.ts";
 
+/** The seeds of a range such as "1-24". `TICKREEL_SEEDS=1-1000` runs more instead, and `TICKREEL_SEEDS=17` repeats one. */
+export function seedsOr(range: string): number[] {
+  const [first, last = first] = (process.env.TICKREEL_SEEDS ?? range).split("-").map(Number);
+  return Array.from({ length: last - first + 1 }, (_, index) => first + index);
+}
+
 /** Seeded choices (mulberry32). */
 export class Dice {
   #state: number;

@@ -23,7 +23,7 @@ export class HostedRoom {
     this.#dice = dice;
     this.#address = { game: "tally", room };
     this.#onStored = onStored;
-    const stub = ["flush", "log", "status"].map((name) => [name, (id) => this.use((live) => live[name](id))]);
+    const stub = ["flush", "log"].map((name) => [name, (id) => this.use((live) => live[name](id))]);
     cloud.rooms.set(`tally/${room}`, Object.fromEntries(stub));
   }
 

@@ -3,6 +3,7 @@ import { sleep } from "../../../worker/sleep.ts";
 import { Cloud } from "../../support/cloud/cloud.ts";
 import { publishTally, recordTally, tally } from "../../support/cloud/tally.ts";
 import { moved, trackOf } from "../../support/ingest.ts";
+import { player, restarter } from "./actors.ts";
 import { BuildLedger, SAVES } from "./builds.ts";
 import { Dice, injectFaults } from "./faults.ts";
 import { HostedRoom } from "./hosted-room.ts";
@@ -20,25 +21,6 @@ const unplayed = await recordTally(40, { inputs: false });
 const report = { ...played[0].log[0], tick: 15, kind: "report", by: "room", facts: "{}" };
 const reported = unplayed.with(1, { ...unplayed[1], log: [report] });
 const RECORDINGS = [played, unplayed, reported];
-
-/** Plays, drops, resumes and leaves. */
-async function player({ dice, until }, room) {
-  let resume: string | undefined;
-  while (Date.now() < until) {
-    const socket = await room.connect(resume).catch(() => undefined);
-    for (let left = socket?.resume ? dice.below(25) : 0; left > 0; left--) {
-      await sleep(dice.below(1000));
-      socket.send({ type: "input", input: { type: "add", n: dice.below(1000) } });
-      const { status, tick } = socket.seat;
-      if (dice.chance(0.2))
-        socket.send({ type: "perf", session: status?.session, samples: [{ tick, frameMs: 16 }] });
-    }
-    const leaves = dice.chance(0.4);
-    socket?.close(leaves ? 1000 : 1006);
-    resume = leaves ? undefined : socket?.resume;
-    await sleep(500 + dice.below(3000));
-  }
-}
 
 /** Sends a session over HTTP, after its build: in batches that overlap and come out of order, each until it is answered. */
 async function sender({ cloud, dice, ledger, builds }, id) {
@@ -122,13 +104,6 @@ async function owner({ cloud, dice, ledger, until }) {
     if (id) asked.push(actions[action](id, ledger.of(id)));
   }
   await Promise.all(asked);
-}
-
-async function restarter({ cloud, dice, until, counts }) {
-  for (await sleep(dice.below(30_000)); Date.now() < until; await sleep(dice.below(30_000))) {
-    cloud.restart();
-    counts.restarts += 1;
-  }
 }
 
 let database: Cloud["database"] | undefined;

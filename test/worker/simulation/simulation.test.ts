@@ -1,8 +1,9 @@
 import { afterAll, expect, test } from "vitest";
+import { seedsOr } from "./faults.ts";
 import { simulate } from "./simulate.ts";
 
-/** `TICKREEL_SEEDS=1-1000` runs more, and `TICKREEL_SEEDS=17` repeats one. */
-const [first, last = first] = (process.env.TICKREEL_SEEDS ?? "1-24").split("-").map(Number);
+const SEEDS = seedsOr("1-24");
+const [first] = SEEDS;
 const SEEDS_TO_FIND_A_BUG = 40;
 
 const totals = {};
@@ -12,7 +13,7 @@ afterAll(() => {
   if (process.env.TICKREEL_SEEDS) console.log(totals);
 });
 
-test.each(Array.from({ length: last - first + 1 }, (_, index) => first + index))(
+test.each(SEEDS)(
   "through faults and restarts, nothing is lost and nothing deleted returns (seed %i)",
   async (seed) => {
     const counts = await simulate(seed);
