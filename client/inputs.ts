@@ -1,5 +1,6 @@
 import type { FieldDescriptions } from "../room/abi/description.ts";
 import { encode } from "./connection.ts";
+import type { Aim } from "./netcode/news.ts";
 import type { SendOptions } from "./view/view.ts";
 
 /** An input of any game. */
@@ -7,7 +8,7 @@ export type AnyInput = { type: string } & Record<string, unknown>;
 
 interface InputsOptions {
   /** Sends an input if the connection is open, and says whether it was. */
-  transmit(input: AnyInput): boolean;
+  transmit(input: AnyInput, aim?: Aim): boolean;
   /** The declared fields of a type of input. */
   fieldsOf(type: string): FieldDescriptions | undefined;
 }
@@ -31,11 +32,11 @@ export class Inputs {
     this.#options = options;
   }
 
-  send(input: AnyInput, { held }: SendOptions = {}): void {
+  send(input: AnyInput, { held }: SendOptions = {}, aim?: Aim): void {
     if (held) {
       this.remember(input);
-      if (!this.#isInForce(input)) this.#transmit(input);
-    } else if (!this.#transmit(input) && this.#sent.has(input.type)) {
+      if (!this.#isInForce(input)) this.#transmit(input, aim);
+    } else if (!this.#transmit(input, aim) && this.#sent.has(input.type)) {
       // A late action is worse than none, but a late change of direction is the release of a key.
       if (this.#isInForce(input)) this.#unsent.delete(input.type);
       else this.#unsent.set(input.type, structuredClone(input));
@@ -73,8 +74,8 @@ export class Inputs {
     }
   }
 
-  #transmit(input: AnyInput): boolean {
-    if (!this.#options.transmit(input)) return false;
+  #transmit(input: AnyInput, aim?: Aim): boolean {
+    if (!this.#options.transmit(input, aim)) return false;
     // A view may send any type at all, and only declared ones are worth the memory.
     if (this.#options.fieldsOf(input.type)) this.#sent.set(input.type, encode(input));
     this.#unsent.delete(input.type);

@@ -1,17 +1,25 @@
 import { createNanoEvents } from "nanoevents";
+import type { Entry } from "../room/abi/entry.ts";
 import type { Frame } from "../room/abi/frame.ts";
 import type { AnyGame, SentInput, ShapeOf } from "../room/engine/game.ts";
 import type { ErrorCode, TickreelError } from "../room/errors.ts";
 import type { BuildView } from "../room/protocol/game.ts";
-import type { Ending, RoomStatus, ServerMessage, Welcome } from "../room/protocol/socket.ts";
-import { Animation, toViewEvent } from "./animation.ts";
+import type { Ending, Pong, RoomStatus, ServerMessage, Welcome } from "../room/protocol/socket.ts";
+import type { SeenPart } from "../room/recording/track.ts";
+import { animate, toViewEvent } from "./animation.ts";
 import type { Connection, ConnectionState } from "./connection.ts";
+import { Feed } from "./feed.ts";
 import { type AnyInput, Inputs } from "./inputs.ts";
+import { predictorsOf } from "./netcode/load-predictor.ts";
+import type { Aim } from "./netcode/news.ts";
+import type { Picture } from "./netcode/picture.ts";
+import { Screen } from "./netcode/screen.ts";
 import { PerfTrack, type Timing } from "./perf-track.ts";
 import { type ClientError, type Moment, Reports, toClientError } from "./reports.ts";
-import { glideMs, Scene } from "./scene.ts";
-import { SmoothedWorld } from "./smoothing.ts";
+import type { Scene } from "./scene.ts";
+import { SeenTrack } from "./seen-track.ts";
 import type { Drawing, SendOptions, ViewEvent, ViewWorld } from "./view/view.ts";
+import { worldOf } from "./view/world.ts";
 
 const RETRY_BUILD_MS = 2000;
 
@@ -62,7 +70,11 @@ export class Room<G extends AnyGame = AnyGame> {
   /** Whether this is a spectator. */
   readonly watching: boolean;
   /** @internal The frames so far, for a view to start from. */
-  readonly scene = new Scene();
+  readonly scene: Scene;
+  /** @internal All that a view's frame needs to make its own pictures. */
+  readonly feed: Feed;
+  /** @internal The views that are mounted. While one is, its pictures are what the player sees. */
+  readonly views = new Set<object>();
 
   readonly #connection: Connection;
   readonly #fetchFiles: Arrival["fetchFiles"];
@@ -70,11 +82,16 @@ export class Room<G extends AnyGame = AnyGame> {
   readonly #inputs: Inputs;
   readonly #reports: Reports;
   readonly #perf: PerfTrack;
+  readonly #seen: SeenTrack;
+  /** For each call of `animate`, the events that it has yet to draw. */
+  readonly #undrawn = new Set<Entry[]>();
   #welcome: Welcome | undefined;
   #status: RoomStatus;
   #build: { hash: string; files: BuildView };
   /** Made by the first `world()`, so that a page that only mounts the view does none of this work. */
-  #picture: { world: SmoothedWorld; stop(): void } | undefined;
+  #shown: { screen: Screen; stop(): void } | undefined;
+  /** The picture that `animate` is drawing at this moment. */
+  #drawing: Picture | undefined;
   /** Broadcasts from before the caller of `connect` could listen. */
   #earlyEvents: ViewEvent[] | undefined = [];
 
@@ -88,8 +105,11 @@ export class Room<G extends AnyGame = AnyGame> {
     this.#fetchFiles = fetchFiles;
     this.#reports = new Reports(connection);
     this.#perf = new PerfTrack(connection);
+    this.#seen = new SeenTrack(connection);
+    this.feed = new Feed(connection, () => this.#build.files.description);
+    this.scene = this.feed.scene;
     this.#inputs = new Inputs({
-      transmit: (input) => connection.send({ type: "input", input }),
+      transmit: (input, aim) => this.feed.send(input, aim ?? this.#aim()),
       fieldsOf: (type) => this.#build.files.description.inputs[type],
     });
     for (const message of backlog) this.#onMessage(message);
@@ -154,13 +174,12 @@ export class Room<G extends AnyGame = AnyGame> {
   /** Sends one of the game's inputs. Fields that are left out take their defaults. */
   send(input: SentInput<ShapeOf<G>>, options?: SendOptions): void {
     // Every game's inputs have this shape.
-    this.#inputs.send(input as AnyInput, options);
+    this.#inputs.send((this.#shown?.screen.address(input) ?? input) as AnyInput, options);
   }
 
-  /** What a view's `draw` gets, for this instant. */
+  /** What a view's `draw` gets, for this instant: interpolated, and predicted if the game declares `predict`. */
   world(): ViewWorld<ShapeOf<G>> {
-    // The caller of `connect` has named the game that these frames are of.
-    return this.#worldAt(performance.now()) as unknown as ViewWorld<ShapeOf<G>>;
+    return this.#worldOf(this.#drawing ?? this.#pictureAt(performance.now()));
   }
 
   /**
@@ -168,24 +187,27 @@ export class Room<G extends AnyGame = AnyGame> {
    * the perf track, and what it throws to the game's maker.
    */
   animate(draw: Drawing<ShapeOf<G>>["draw"]): () => void {
-    const animation = new Animation({
-      worldAt: (nowMs) => this.#worldAt(nowMs),
+    const undrawn: Entry[] = [];
+    this.#undrawn.add(undrawn);
+    const stop = animate({
+      pictureAt: (nowMs) => this.#pictureAt(nowMs),
       onTiming: (timing) => this.measure(timing),
-    });
-    const stopFeeding = this.scene.feed((frame) => animation.receive(frame));
-    const stopDrawing = animation.start((world, events) => {
-      const { ended, asleep = false } = this.#status;
-      try {
-        // As in `world()`.
-        draw(world as unknown as ViewWorld<ShapeOf<G>>, { events, ended, asleep });
-      } catch (error) {
-        this.reportError(error);
-        throw error;
-      }
+      draw: (picture) => {
+        const { ended, asleep = false } = this.#status;
+        this.#drawing = picture;
+        try {
+          draw(this.#worldOf(picture), { events: undrawn.splice(0).map(toViewEvent), ended, asleep });
+        } catch (error) {
+          this.reportError(error);
+          throw error;
+        } finally {
+          this.#drawing = undefined;
+        }
+      },
     });
     return () => {
-      stopFeeding();
-      stopDrawing();
+      this.#undrawn.delete(undrawn);
+      stop();
     };
   }
 
@@ -212,19 +234,29 @@ export class Room<G extends AnyGame = AnyGame> {
 
   /** Gives up the seat, and closes the connection. */
   leave(): Promise<void> {
-    this.#perf.flush();
+    this.#flushTracks();
     return this.#connection.close({ keepSeat: false });
   }
 
   /** Closes the connection as closing a tab does: the seat waits for its player. */
   disconnect(): Promise<void> {
-    this.#perf.flush();
+    this.#flushTracks();
     return this.#connection.close({ keepSeat: true });
   }
 
   /** @internal */
   reportViewError(error: ClientError, tick: number): void {
     if (!this.watching) this.#reports.reportError(error, { session: this.session, tick });
+  }
+
+  /** @internal Sends an input that a view's frame has aimed. */
+  sendAimed(input: AnyInput, options: SendOptions, aim: Aim): void {
+    this.#inputs.send(input, options, aim);
+  }
+
+  /** @internal */
+  addSeen(session: string, part: SeenPart): void {
+    if (!this.watching) this.#seen.add(session, part);
   }
 
   /** @internal Notes a held input, to be sent when the player takes over from autoplay. */
@@ -241,7 +273,7 @@ export class Room<G extends AnyGame = AnyGame> {
     if (message.type === "welcome") this.#onWelcome(message);
     else if (message.type === "status") this.#onStatus(message);
     else if (message.type === "state") this.#onFrame(message);
-    else if (message.type === "pong") this.#events.emit("ping");
+    else if (message.type === "pong") this.#onPong(message);
     else if (message.type === "reported" || message.id !== undefined) this.#reports.settle(message);
     // A fault is told by the `end` that follows it.
     else if (message.code !== "game-fault")
@@ -252,6 +284,8 @@ export class Room<G extends AnyGame = AnyGame> {
     const before = this.#welcome;
     const isSeatNew = welcome.resumed === false || (before !== undefined && before.player !== welcome.player);
     this.#welcome = welcome;
+    this.feed.onWelcome(welcome);
+    if (before && before.player !== welcome.player) this.#dropScreen();
     if (isSeatNew) this.#inputs.startOver({ isSeatNew });
     else this.#inputs.distrust();
     if (before && isSeatNew && !this.watching) this.#events.emit("reseated");
@@ -262,10 +296,10 @@ export class Room<G extends AnyGame = AnyGame> {
     this.#status = status;
     if (status.build !== before.build) {
       this.scene.withdraw();
+      this.#dropScreen();
       void this.#loadBuild(status.build);
     }
-    // A paused picture shows its tick exactly, and not a point on the way to it.
-    if (status.paused && this.scene.hasBegun) this.scene.show({ type: "state", tick: this.moment.tick }, 0);
+    this.feed.onStatus(status);
     this.#syncInputs(before);
     this.#events.emit("status", status);
     if (status.ended && !(before.ended && before.session === status.session))
@@ -282,9 +316,7 @@ export class Room<G extends AnyGame = AnyGame> {
   }
 
   #onFrame(frame: Frame): void {
-    const { speed, paused } = this.#status;
-    const ticksPerSecond = this.#build.files.description.tickRate * speed;
-    this.scene.show(frame, paused ? 0 : glideMs(frame.tick - this.scene.mirror.tick, ticksPerSecond));
+    this.feed.onFrame(frame);
     this.#events.emit("update");
     for (const event of (frame.events ?? []).map(toViewEvent)) {
       if (this.#earlyEvents) this.#earlyEvents.push(event);
@@ -292,13 +324,54 @@ export class Room<G extends AnyGame = AnyGame> {
     }
   }
 
-  #worldAt(nowMs: number): ViewWorld {
-    if (!this.#picture) {
-      const world = new SmoothedWorld(this.#build.files.description);
-      const stop = this.scene.watch((frame, glide) => world.apply(frame, performance.now(), glide));
-      this.#picture = { world, stop };
-    }
-    return this.#picture.world.at(nowMs);
+  #onPong(pong: Pong): void {
+    this.feed.onPong(pong);
+    this.#events.emit("ping");
+  }
+
+  #aim(): Aim {
+    const drawn = this.views.size === 0 ? this.#shown?.screen.aim(performance.now()) : undefined;
+    return drawn ?? this.feed.aim();
+  }
+
+  #worldOf(picture: Picture | undefined): ViewWorld<ShapeOf<G>> {
+    const { tick, entities, players, tunables, options, saved } = this.scene.mirror;
+    const shown = picture ?? { tick, entities, players, tunables, options, saved, keys: [] };
+    // The caller of `connect` has named the game that these frames are of.
+    return worldOf(shown, this.#build.files.description.tickRate) as unknown as ViewWorld<ShapeOf<G>>;
+  }
+
+  #pictureAt(nowMs: number): Picture | undefined {
+    this.#shown ??= this.#openScreen();
+    const picture = this.#shown.screen.draw(nowMs);
+    for (const undrawn of this.#undrawn) undrawn.push(...(picture?.events ?? []));
+    return picture;
+  }
+
+  /** While a new build's files are on their way, its frames are drawn with no prediction and no track. */
+  #openScreen(): { screen: Screen; stop(): void } {
+    const { files, watching } = this;
+    const screen = new Screen({
+      description: this.#build.files.description,
+      player: this.me,
+      timekeeper: this.feed.timekeeper,
+      predictors: files?.predictor && !watching ? predictorsOf(files.predictor) : undefined,
+      explain: files?.explain,
+      onPart: (session, part) => files && this.views.size === 0 && this.addSeen(session, part),
+      onProblem: (message) => this.reportViewError({ message, stack: "" }, this.moment.tick),
+    });
+    return { screen, stop: this.feed.subscribe((news) => screen.receive(news)) };
+  }
+
+  #dropScreen(): void {
+    this.#shown?.screen.flush();
+    this.#shown?.stop();
+    this.#shown = undefined;
+  }
+
+  #flushTracks(): void {
+    this.#perf.flush();
+    this.#shown?.screen.flush();
   }
 
   async #loadBuild(hash: string): Promise<void> {
@@ -309,8 +382,10 @@ export class Room<G extends AnyGame = AnyGame> {
       const files = await this.#fetchFiles(hash);
       if (!isWanted()) return;
       this.#build = { hash, files };
-      this.#picture?.stop();
-      this.#picture = undefined;
+      this.#dropScreen();
+      // The new build may tick at another rate, or be the first that predicts.
+      this.feed.onStatus(this.#status);
+      this.feed.measureClock();
     } catch (error) {
       if (!isWanted()) return;
       failure = error;

@@ -30,7 +30,7 @@ export class Scene {
     return this.#begun;
   }
 
-  /** Smooth fields reach this frame's values in `glideMs`. */
+  /** In a replay, smooth fields reach this frame's values in `glideMs`. */
   show(frame: Frame, glideMs: number): void {
     this.#begun = true;
     this.mirror.apply(frame);
@@ -52,10 +52,10 @@ export class Scene {
 
   /** The same for a view, which also gets the events that came before it could draw. */
   feed(view: Watcher): () => void {
-    const stop = this.watch(view);
     const events = this.#earlyEvents ?? [];
     this.#earlyEvents = undefined;
-    if (events.length > 0) view({ type: "state", tick: this.mirror.tick, events }, 0);
-    return stop;
+    if (this.#begun) view({ ...this.mirror.toFrame(), events }, 0);
+    this.#watchers.add(view);
+    return () => this.#watchers.delete(view);
   }
 }

@@ -38,6 +38,8 @@ export const MAX_WAITING_BYTES = 256 * KB;
 export const MAX_LIVE_ENTRIES = 5000;
 /** One player's perf samples that wait for a track segment. */
 export const MAX_WAITING_SAMPLES = 5000;
+/** The same for the track of what they saw, as JSON. */
+export const MAX_WAITING_SEEN_BYTES = 64 * KB;
 
 /** The longest session. A room then continues in a new session. */
 export const MAX_SESSION_SECONDS = 3600;

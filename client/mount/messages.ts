@@ -1,7 +1,9 @@
 import * as z from "zod/mini";
 import type { Description } from "../../room/abi/description.ts";
 import type { Frame } from "../../room/abi/frame.ts";
+import type { BuildView } from "../../room/protocol/game.ts";
 import type { Build } from "../../room/sandbox/build.ts";
+import type { News } from "../netcode/news.ts";
 import type { DrawFrame } from "../view/view.ts";
 
 /* The messages between a page and a view's frame. The frame runs the game's code, so the page checks what it sends. */
@@ -9,7 +11,10 @@ import type { DrawFrame } from "../view/view.ts";
 const MAX_HELD_KEYS = 32;
 
 /** The part of a build that players may have. */
-export type ViewFiles = Pick<Build, "view" | "assets"> & { description: Description };
+export type ViewFiles = Pick<Build, "view" | "assets"> & { description: Description } & Pick<
+    BuildView,
+    "predictor" | "explain"
+  >;
 
 /** The one message that is posted to the frame's window. It brings the port that carries the rest. */
 export interface Start extends ViewFiles {
@@ -29,7 +34,9 @@ export interface Key extends Pick<KeyboardEvent, "key" | "code" | "keyCode" | "r
 export type ViewStatus = Omit<DrawFrame, "events">;
 
 export type ToView =
-  | { type: "frame"; frame: Frame; glideMs: number }
+  // A replay's frames come so, and a live room's as news.
+  | { type: "glide"; frame: Frame; glideMs: number }
+  | News
   | { type: "key"; key: Key }
   | { type: "status"; status: ViewStatus };
 
@@ -44,12 +51,21 @@ export const fromViewSchema = () => {
     repeat: z.boolean(),
     shiftKey: z.boolean(),
   });
+  const seen = z.object({ from: tick, to: tick, blend: z.number() });
+  const aim = z.object({ tick: z.optional(tick), seen: z.optional(seen) });
   return z.discriminatedUnion("type", [
     // The first picture.
     z.object({ type: z.literal("drawn"), drawsEnding: z.boolean() }),
     // Any key or touch; a file dragged over the frame; the view's call of `rematch`.
     z.object({ type: z.literal(["touch", "drag", "rematch"]) }),
-    z.object({ type: z.literal("input"), input: z.unknown(), held: z.boolean() }),
+    z.object({ type: z.literal("input"), input: z.unknown(), held: z.boolean(), aim }),
+    z.object({
+      type: z.literal("seen"),
+      session: z.string(),
+      part: z.object({ version: z.int(), take: z.int(), at: z.int(), text: z.string() }),
+    }),
+    // Something is wrong with the game's prediction. The view goes on.
+    z.object({ type: z.literal("problem"), tick, message: z.string() }),
     z.object({ type: z.literal("key"), key }),
     // All the keys that are down, whenever that changes.
     z.object({ type: z.literal("held"), keys: z.array(key).check(z.maxLength(MAX_HELD_KEYS)) }),

@@ -1,4 +1,5 @@
 import type { AnyGame } from "../../room/engine/game.ts";
+import type { Aim } from "../netcode/news.ts";
 import type { Room } from "../room.ts";
 import { session } from "../storage.ts";
 import type { FromView, Key, ViewFiles } from "./messages.ts";
@@ -45,13 +46,13 @@ class ViewInputs {
     if (autoplay?.on || autoplay?.armed) this.#isTakingOver = this.#room.takeOver();
   }
 
-  onInput(sent: unknown, held: boolean): void {
+  onInput(sent: unknown, held: boolean, aim: Aim): void {
     const autoplay = this.#room.status.autoplay[this.#room.me];
     // The room checks the input, and says what is wrong with it.
     const input = Object(sent);
     // Some views send inputs by themselves, such as an aim every frame, or a direction as they start.
     const isBlocked = !this.#isTakingOver && (autoplay?.on || (held && autoplay?.armed));
-    if (!isBlocked) this.#room.send(input, { held });
+    if (!isBlocked) this.#room.sendAimed(input, { held }, aim);
     else if (held) this.#room.rememberHeld(input);
   }
 }
@@ -80,7 +81,9 @@ export function mountView<G extends AnyGame>(
 
   const onMessage = (message: FromView): void => {
     if (message.type === "touch") inputs.onTouch();
-    else if (message.type === "input") inputs.onInput(message.input, message.held);
+    else if (message.type === "input") inputs.onInput(message.input, message.held, message.aim);
+    else if (message.type === "seen") room.addSeen(message.session, message.part);
+    else if (message.type === "problem") room.reportViewError({ ...message, stack: "" }, message.tick);
     else if (message.type === "held")
       session.set(keysKey(), message.keys[0] ? JSON.stringify(message.keys) : null);
     else if (message.type === "rematch") room.rematch();
@@ -90,13 +93,14 @@ export function mountView<G extends AnyGame>(
       room.reportViewError(message, message.tick);
       options.onError?.(message.message);
     } else if (message.type === "drawn") {
+      room.feed.measureClock();
       if (mayTakeFocus()) shown?.frame.focus();
       options.onDrawn?.({ drawsEnding: message.drawsEnding });
     }
   };
 
   const sync = (): void => {
-    const { files, me, watching, scene, status } = room;
+    const { files, me, watching, feed, status } = room;
     // The old view may not understand the new build's world.
     if (shown && (shown.files !== files || shown.me !== me)) {
       shown.frame.close();
@@ -106,7 +110,12 @@ export function mountView<G extends AnyGame>(
     if (files && !shown) {
       const stuckKeys: Key[] = JSON.parse(session.get(keysKey()) ?? "[]");
       shown = {
-        frame: openViewFrame(element, { ...files, me, playing: !watching, stuckKeys }, scene, onMessage),
+        frame: openViewFrame(
+          element,
+          { ...files, me, playing: !watching, stuckKeys },
+          (post) => feed.subscribe(post),
+          onMessage,
+        ),
         files,
         me,
       };
@@ -115,6 +124,7 @@ export function mountView<G extends AnyGame>(
   };
 
   const stops = [room.on("status", () => inputs.onStatus()), room.on("status", sync), room.on("build", sync)];
+  room.views.add(inputs);
   sync();
   return {
     focus: () => shown?.frame.focus(),
@@ -123,6 +133,7 @@ export function mountView<G extends AnyGame>(
       shown?.frame.press(key);
     },
     unmount() {
+      room.views.delete(inputs);
       for (const stop of stops) stop();
       shown?.frame.close();
       shown = undefined;

@@ -1,4 +1,3 @@
-import type { Scene } from "../scene.ts";
 import {
   type FromView,
   fromViewSchema,
@@ -40,11 +39,11 @@ export interface ViewFrame {
   close(): void;
 }
 
-/** Runs a view in a sandboxed frame inside `parent`, and keeps it supplied with the scene. */
+/** Runs a view in a sandboxed frame inside `parent`, and keeps it supplied from `source`, until that is told to stop. */
 export function openViewFrame(
   parent: HTMLElement,
   start: Start,
-  scene: Scene,
+  source: (post: (message: ToView) => void) => () => void,
   onMessage: (message: FromView) => void,
 ): ViewFrame {
   const { port1: port, port2: theirs } = new MessageChannel();
@@ -66,7 +65,7 @@ export function openViewFrame(
   });
   parent.append(frame);
   // The port holds these until the frame listens.
-  const unwatch = scene.feed((shown, glideMs) => post({ type: "frame", frame: shown, glideMs }));
+  const unwatch = source(post);
 
   return {
     focus: () => frame.contentWindow?.focus(),

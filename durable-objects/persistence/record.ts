@@ -39,7 +39,7 @@ const sessionRecordSchema = z.object({
   open: z.looseObject({ header: z.looseObject({ keyframe: z.boolean() }) }),
   /** Of the newest segment that holds a keyframe. */
   keyframeSeq: seqSchema,
-  /** By player, the `seq` of their next track segment. */
+  /** The `seq` of each track's next segment. */
   trackSeqs: z.record(z.string(), seqSchema),
   locked: z.boolean(),
   failure: failureSchema.nullable(),

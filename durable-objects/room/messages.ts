@@ -16,7 +16,7 @@ export function handleMessage(parts: RoomParts, from: Connection, message: Recei
   const { life, seats, cues, writer, activity } = parts;
   const { player } = from;
   if (player === SPECTATOR && message.type !== "ping") {
-    if (message.type === "perf" || message.type === "view-error") return;
+    if (message.type === "perf" || message.type === "seen" || message.type === "view-error") return;
     throw new TickreelError(
       "forbidden",
       `a spectator has no seat, so the room takes no ${message.type} from it`,
@@ -48,9 +48,12 @@ export function handleMessage(parts: RoomParts, from: Connection, message: Recei
       writer.note("report", { player, text: message.text, at: ifCovered(message.tick) }, "warning");
       writer.flush();
       break;
-    // These two may cross the news of a new session.
+    // These may cross the news of a new session.
     case "perf":
       if (life.live && message.session === writer.id) writer.addSamples(player, message.samples);
+      break;
+    case "seen":
+      if (life.live && message.session === writer.id) writer.addSeen(player, message);
       break;
     case "view-error":
       if (message.session !== writer.id) break;

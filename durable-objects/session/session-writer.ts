@@ -9,7 +9,7 @@ import { randomName } from "../../room/names.ts";
 import { MAX_VIEW_ERRORS } from "../../room/protocol/socket.ts";
 import { type Closing, closingOf, Recorder } from "../../room/recording/recorder.ts";
 import { parseSegment, SEGMENT_SECONDS, type Segment } from "../../room/recording/segment.ts";
-import type { Sample } from "../../room/recording/track.ts";
+import type { Sample, SeenPart } from "../../room/recording/track.ts";
 import { type BuildInfo, buildManifestSchema } from "../../room/sandbox/build.ts";
 import type { RemoteSimulation } from "../../room/sandbox/sandbox.ts";
 import type { Clock, RoomAddress } from "../host.ts";
@@ -20,7 +20,7 @@ import { BUILD_KEY, KEYFRAME_KEY, type RoomStore } from "../persistence/room-sto
 import { TokenBucket } from "../token-bucket.ts";
 import { LiveLog } from "./live-log.ts";
 import type { OpenWorld } from "./open-world.ts";
-import { PerfTracks } from "./perf-tracks.ts";
+import { Tracks } from "./tracks.ts";
 
 /** How often the closed segments and the tracks leave, as one batch. Each batch costs a write to R2 and one to D1. */
 const BATCH_MS = 30_000;
@@ -45,7 +45,7 @@ export class SessionWriter {
   readonly #store: RoomStore;
   readonly #clock: Clock;
   readonly #recorder: Recorder;
-  readonly #tracks: PerfTracks;
+  readonly #tracks: Tracks;
   /** An `onInput` that throws may do so every tick, and each batch costs writes. */
   readonly #failureFlushes = new TokenBucket(1000 / BATCH_MS, 10);
   readonly #viewErrors = new Map<string, Set<string>>();
@@ -69,7 +69,7 @@ export class SessionWriter {
     this.#store = store;
     this.#clock = clock;
     this.#recorder = recorder;
-    this.#tracks = new PerfTracks(record?.trackSeqs ?? {});
+    this.#tracks = new Tracks(record?.trackSeqs ?? {});
     this.#keyframeSeq = record?.keyframeSeq ?? 0;
     this.#locked = record?.locked ?? false;
     this.#failure = record?.failure ?? null;
@@ -211,10 +211,14 @@ export class SessionWriter {
   }
 
   addSamples(player: string, samples: Sample[]): void {
-    this.#tracks.add(
+    this.#tracks.addSamples(
       player,
       samples.filter(({ tick }) => this.covers(tick)),
     );
+  }
+
+  addSeen(player: string, part: SeenPart): void {
+    this.#tracks.addSeen(player, part, this.tick);
   }
 
   /** Logs an error that a player's view threw, unless they have sent it before, or too many. */

@@ -9,13 +9,23 @@ import { axesOf } from "./schema.ts";
 
 const TURN = 2 * Math.PI;
 
-function blendNumber(from: number, to: number, blend: number, isAngle: boolean): number {
+/** The way from one number to another. An angle takes the shorter one. */
+export function changeOf(from: number, to: number, isAngle: boolean): number {
   const change = to - from;
-  if (change === 0 || !Number.isFinite(change)) return from;
-  return from + (isAngle ? change - TURN * Math.round(change / TURN) : change) * blend;
+  return isAngle ? change - TURN * Math.round(change / TURN) : change;
 }
 
-function blendValue({ type, smooth }: FieldDescription, from: unknown, to: unknown, blend: number): unknown {
+function blendNumber(from: number, to: number, blend: number, isAngle: boolean): number {
+  return to - from === 0 || !Number.isFinite(to - from) ? from : from + changeOf(from, to, isAngle) * blend;
+}
+
+/** A smooth field's value `blend` of the way from one to the next. */
+export function blendValue(
+  { type, smooth }: FieldDescription,
+  from: unknown,
+  to: unknown,
+  blend: number,
+): unknown {
   const between = (a: unknown, b: unknown): number =>
     blendNumber(Number(a), Number(b), blend, smooth === "angle");
   const axes = axesOf(type);

@@ -7,6 +7,8 @@ export const MAX_MESSAGE_BYTES = 32 * KB;
 export const MAX_NAME_LENGTH = 100;
 export const MAX_REPORT_LENGTH = 1000;
 export const MAX_SAMPLES_PER_MESSAGE = 250;
+/** Characters in one part of the track of what a player saw. */
+export const MAX_SEEN_PART_LENGTH = 8000;
 /** Characters of a view's error, and of its stack. */
 export const MAX_ERROR_LENGTH = 500;
 export const MAX_STACK_LENGTH = 1400;

@@ -6,11 +6,12 @@ import { seenSchema } from "../abi/history.ts";
 import type { Player } from "../abi/snapshot.ts";
 import { type ErrorCode, TickreelError } from "../errors.ts";
 import { ROOM_PATTERN } from "../names.ts";
-import { sampleSchema } from "../recording/track.ts";
+import { sampleSchema, seenPartSchema } from "../recording/track.ts";
 import {
   MAX_ERROR_LENGTH,
   MAX_REPORT_LENGTH,
   MAX_SAMPLES_PER_MESSAGE,
+  MAX_SEEN_PART_LENGTH,
   MAX_STACK_LENGTH,
 } from "./socket-constants.ts";
 
@@ -74,6 +75,12 @@ export const clientMessageSchema = z.discriminatedUnion("type", [
     /** The session whose ticks the samples name. */
     session: z.string(),
     samples: z.array(sampleSchema).max(MAX_SAMPLES_PER_MESSAGE),
+  }),
+  // A part of the track from which `tickreel/client`'s pictures can be rebuilt.
+  seenPartSchema.extend({
+    type: z.literal("seen"),
+    session: z.string(),
+    text: seenPartSchema.shape.text.max(MAX_SEEN_PART_LENGTH),
   }),
 ]);
 

@@ -10,6 +10,17 @@ const kindSchema = z.string().regex(/^[a-z0-9][a-z0-9-]{0,15}$/);
 /** A tick and its measurements, such as `frameMs`, `drawMs` and `rttMs`. Null is "not measured". */
 export const sampleSchema = z.object({ tick: tickSchema }).catchall(z.number().nullable());
 
+/**
+ * A stretch of the text that says how a client drew its pictures: from character `at` of one take, which is an
+ * unbroken run of them. Parts may repeat. See client/netcode/track.ts.
+ */
+export const seenPartSchema = z.object({
+  version: z.int32().positive(),
+  take: z.int32().nonnegative(),
+  at: z.int32().nonnegative(),
+  text: z.string().regex(/^[#-[\]-~]*$/),
+});
+
 const trackSchema = z.object({
   header: z.object({
     format: z.literal(TRACK_FORMAT),
@@ -20,6 +31,8 @@ const trackSchema = z.object({
     startTick: tickSchema,
   }),
   samples: z.array(sampleSchema),
+  /** A track of the kind "seen" has these, and no samples. */
+  parts: z.array(seenPartSchema).optional(),
 });
 
 export const trackCutSchema = z.object({
@@ -31,6 +44,8 @@ export const trackCutSchema = z.object({
 
 /** One tick's measurements. */
 export type Sample = z.infer<typeof sampleSchema>;
+
+export type SeenPart = z.infer<typeof seenPartSchema>;
 
 /** A few seconds of one producer's measurements. It is stored as plain JSON. */
 export type TrackSegment = z.infer<typeof trackSchema>;

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useRef } from "preact/hooks";
-import type { FromView, ViewFiles } from "../../client/mount/messages.ts";
+import type { FromView, ToView, ViewFiles } from "../../client/mount/messages.ts";
 import { openViewFrame } from "../../client/mount/view-frame.ts";
 import type { Scene } from "../../client/scene.ts";
 import { type OpenView, ViewStage } from "./view-stage.tsx";
@@ -22,7 +22,9 @@ export function Stage({ files, scene, me, onMessage, banners, children }: StageP
   listener.current = onMessage;
   const open: OpenView = (holder, hooks) => {
     if (!files) return undefined;
-    const { close } = openViewFrame(holder, { ...files, me, playing: false }, scene, (message) => {
+    const source = (post: (message: ToView) => void): (() => void) =>
+      scene.feed((frame, glideMs) => post({ type: "glide", frame, glideMs }));
+    const { close } = openViewFrame(holder, { ...files, me, playing: false }, source, (message) => {
       if (message.type === "drawn") hooks.onDrawn();
       if (message.type === "error") hooks.onError(message.message);
       if (message.type === "drag") hooks.onDrag();

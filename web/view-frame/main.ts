@@ -1,14 +1,15 @@
 import { getMimeType } from "hono/utils/mime";
-import { Animation } from "../../client/animation.ts";
+import { animate, toViewEvent } from "../../client/animation.ts";
 import type { FromView, Start, ToView, ViewStatus } from "../../client/mount/messages.ts";
-import { SmoothedWorld } from "../../client/smoothing.ts";
 import type { View } from "../../client/view/view.ts";
 import { describeViewError } from "../../client/view/view-error.ts";
+import { worldOf } from "../../client/view/world.ts";
 import type { DebugInfo } from "../../room/engine/pinned/linkage.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { keepFitted } from "./fit.ts";
 import { genericView } from "./generic-view.tsx";
 import { Keyboard } from "./keyboard.ts";
+import { Pictures } from "./pictures.ts";
 
 /* The script of a view's sandboxed frame. */
 
@@ -53,15 +54,10 @@ function watchErrors(onError: (thrown: unknown) => void): void {
 
 async function run(element: HTMLElement, start: Start, port: MessagePort): Promise<void> {
   const post = (message: FromView): void => port.postMessage(message);
-  const world = new SmoothedWorld(start.description);
-  const animation = new Animation({
-    worldAt: (nowMs) => world.at(nowMs),
-    onTiming: (timing) => post({ type: "timing", ...timing }),
-  });
-  let tick = 0;
+  const pictures = new Pictures(start, post);
   let status: ViewStatus = { ended: null, asleep: false };
   let view: ReturnType<typeof viewOf> | undefined;
-  watchErrors((thrown) => post({ type: "error", tick, ...describeViewError(thrown, view) }));
+  watchErrors((thrown) => post({ type: "error", tick: pictures.tick, ...describeViewError(thrown, view) }));
   const keyboard = new Keyboard(element, start.playing, post);
   addEventListener("pointerdown", ({ isTrusted }) => isTrusted && post({ type: "touch" }), { capture: true });
   addEventListener(
@@ -71,11 +67,7 @@ async function run(element: HTMLElement, start: Start, port: MessagePort): Promi
   port.onmessage = ({ data }: MessageEvent<ToView>) => {
     if (data.type === "key") keyboard.press(data.key);
     else if (data.type === "status") status = data.status;
-    else {
-      tick = data.frame.tick;
-      world.apply(data.frame, performance.now(), data.glideMs);
-      animation.receive(data.frame);
-    }
+    else pictures.receive(data);
   };
 
   view = viewOf(start);
@@ -85,7 +77,7 @@ async function run(element: HTMLElement, start: Start, port: MessagePort): Promi
       void (
         start.playing &&
         !keyboard.isRehearsing &&
-        post({ type: "input", input, held: options?.held === true })
+        post({ type: "input", held: options?.held === true, ...pictures.aim(input) })
       ),
     rematch: () => void (start.playing && post({ type: "rematch" })),
     asset: assetUrls(start.assets),
@@ -98,13 +90,18 @@ async function run(element: HTMLElement, start: Start, port: MessagePort): Promi
   }
   addEventListener("pagehide", () => drawing.dispose?.());
   let hasDrawn = false;
-  animation.start((shown, events) => {
-    if (!hasDrawn) {
-      post({ type: "drawn", drawsEnding: drawing.drawsEnding === true });
-      keyboard.releaseStuck(start.stuckKeys ?? []);
-    }
-    hasDrawn = true;
-    drawing.draw(shown, { events, ...status });
+  animate({
+    pictureAt: (nowMs) => pictures.at(nowMs),
+    onTiming: (timing) => post({ type: "timing", ...timing }),
+    draw(picture) {
+      if (!hasDrawn) {
+        post({ type: "drawn", drawsEnding: drawing.drawsEnding === true });
+        keyboard.releaseStuck(start.stuckKeys ?? []);
+      }
+      hasDrawn = true;
+      const world = worldOf(picture, start.description.tickRate);
+      drawing.draw(world, { events: picture.events.map(toViewEvent), ...status });
+    },
   });
   keepFitted(element);
 }

@@ -12,7 +12,10 @@ function parseContent(json: object): PieceContent & { size?: number } {
   // Unlike `JSON.stringify`, this refuses what is nested too deep.
   const size = new TextEncoder().encode(stringifyExact(json)).length;
   // One that is over the limit is refused for that, whatever fills it.
-  return { track: parseTrack(size > MAX_TRACK_SEGMENT_BYTES ? { ...json, samples: [] } : json), size };
+  return {
+    track: parseTrack(size > MAX_TRACK_SEGMENT_BYTES ? { ...json, samples: [], parts: [] } : json),
+    size,
+  };
 }
 
 export function sessionIdOf({ segment, track }: PieceContent): string {

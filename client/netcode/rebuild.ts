@@ -1,0 +1,156 @@
+import type { Input, InputCue } from "../../room/abi/cue.ts";
+import type { Frame } from "../../room/abi/frame.ts";
+import { parseExact } from "../../room/exact-json.ts";
+import type { Stream } from "../../room/recording/stream.ts";
+import type { SeenPart } from "../../room/recording/track.ts";
+import { Playback } from "../../room/replay/playback.ts";
+import type { Sandbox } from "../../room/sandbox/sandbox.ts";
+import type { PredictorFactory } from "./load-predictor.ts";
+import { hashPicture, type Picture, STEPS_PER_MS } from "./picture.ts";
+import { type Projected, Projector } from "./projector.ts";
+import { readTrack, TRACK_VERSION, type TrackStep } from "./track.ts";
+
+/** Stands for an input that the room did not record, such as an invalid one. Prediction refuses it too. */
+const UNRECORDED: Input = { type: "" };
+
+/** An unbroken run of one player's pictures. A reconnect or a reload of the page starts another. */
+export interface SeenTake {
+  player: string;
+  /** Of its first frame. */
+  fromTick: number;
+  /** The track, up to its first missing part. */
+  text: string;
+  /** Parts after that one were stored, and cannot be used. */
+  isCut: boolean;
+  /** False for the take of a client that draws otherwise than this version. */
+  isReadable: boolean;
+}
+
+/** One step of a rebuild: a picture, or the verdict on the last one that the client hashed. */
+export type Rebuilt =
+  | ({ type: "picture" /** On the client's own clock. */; timeMs: number } & Projected)
+  | { type: "hash"; tick: number; matches: boolean };
+
+export interface RebuildOptions {
+  stream: Stream;
+  /** Of the build that was played. */
+  sandbox: Sandbox;
+  /** That build's, if it declares `predict`. */
+  predictors?: PredictorFactory;
+  /** Lists `notices`: the hidden reads and random draws of predicted code. */
+  explain?: boolean;
+}
+
+function joinParts(player: string, parts: SeenPart[]): SeenTake {
+  let [text, isCut] = ["", false];
+  for (const part of parts.toSorted((a, b) => a.at - b.at)) {
+    isCut ||= part.at > text.length;
+    if (!isCut) text += part.text.slice(text.length - part.at);
+  }
+  const isReadable = parts.every(({ version }) => version === TRACK_VERSION);
+  let fromTick = 0;
+  for (const step of isReadable ? readTrack(text) : []) {
+    if (step.type === "frame") fromTick = step.tick;
+    break;
+  }
+  return { player, fromTick, text, isCut, isReadable };
+}
+
+/** The takes that a recording has, in the order in which they began. */
+export async function readTakes(stream: Stream): Promise<SeenTake[]> {
+  const takes = new Map<string, { player: string; parts: SeenPart[] }>();
+  for await (const { header, parts = [] } of stream.tracks()) {
+    for (const part of header.kind === "seen" ? parts : []) {
+      const key = `${header.producer}/${part.take}`;
+      if (!takes.get(key)?.parts.push(part)) takes.set(key, { player: header.producer, parts: [part] });
+    }
+  }
+  return Array.from(takes.values(), ({ player, parts }) => joinParts(player, parts))
+    .filter(({ text }) => text !== "")
+    .sort((a, b) => a.fromTick - b.fromTick);
+}
+
+/** The steps of a take, up to a frame that is before the last one, or that the recording lacks. */
+function* stepsOf({ text, fromTick }: SeenTake, { coverage }: Playback): Generator<TrackStep> {
+  const stretch = coverage.stretches.find((one) => one.fromTick <= fromTick && fromTick <= one.toTick);
+  let tick: number | undefined;
+  for (const step of stretch ? readTrack(text) : []) {
+    if (step.type === "frame" && (step.tick < (tick ?? 0) || step.tick > (stretch?.toTick ?? 0))) return;
+    if (step.type === "frame") tick = step.tick;
+    if (tick === undefined) return;
+    yield step;
+  }
+}
+
+/** By `seq`, the inputs of a take: from the recording, or from the track where they never reached the room. */
+async function inputsOf(take: SeenTake, stream: Stream, playback: Playback): Promise<Map<number, Input>> {
+  const inputs = new Map<number, Input>();
+  const wanted = new Set<number>();
+  for (const step of stepsOf(take, playback)) {
+    if (step.type === "input") wanted.add(step.seq);
+    if (step.type === "lost") inputs.set(step.seq, parseInput(step.json));
+  }
+  for (const seq of inputs.keys()) wanted.delete(seq);
+  const isOfTake = (cue: InputCue): boolean => cue.player === take.player && cue.tick > take.fromTick;
+  for (const { seq, endTick } of stream.index) {
+    if (wanted.size === 0) break;
+    for (const cue of (endTick > take.fromTick && (await stream.segment(seq))?.cues) || []) {
+      if (cue.type === "input" && cue.seq !== undefined && isOfTake(cue) && wanted.delete(cue.seq))
+        inputs.set(cue.seq, cue.input);
+    }
+  }
+  return inputs;
+}
+
+function parseInput(json: string): Input {
+  try {
+    return Object(JSON.parse(json));
+  } catch {
+    return UNRECORDED;
+  }
+}
+
+/**
+ * Draws a take's pictures again, with their corrections, from the recording and the track alone. The track is a
+ * client's claim: a picture is what the player saw if the hashes around it match.
+ */
+export async function* rebuildTake(take: SeenTake, options: RebuildOptions): AsyncGenerator<Rebuilt> {
+  const { stream, sandbox, predictors, explain } = options;
+  const { player } = take;
+  if (!take.isReadable) return;
+  const playback = new Playback(stream, sandbox);
+  const inputs = await inputsOf(take, stream, playback);
+  const predictor = predictors?.({ player, explain });
+  const projector = new Projector({
+    description: sandbox.info.description,
+    player,
+    predictor,
+    findsCorrections: true,
+  });
+  let last: Picture | undefined;
+  let hasBegun = false;
+  try {
+    for (const step of stepsOf(take, playback)) {
+      if (step.type === "frame") {
+        const { tick, ack } = step;
+        // Playing on, unlike a seek, never skips to a keyframe.
+        if (hasBegun) for await (const _step of playback.play({ fromTick: playback.tick, toTick: tick }));
+        else await playback.seek(tick);
+        if (playback.tick !== tick) return;
+        const [text] = await playback.simulation.visibleTo([{ player, ack, whole: !hasBegun }]);
+        // The engine wrote it, as JSON.
+        projector.receive(parseExact(String(text)) as Frame);
+        hasBegun = true;
+      } else if (step.type === "input")
+        projector.send({ ...step, input: inputs.get(step.seq) ?? UNRECORDED });
+      else if (step.type === "picture") {
+        const projected = projector.project(step);
+        last = projected.picture;
+        yield { type: "picture", timeMs: step.time / STEPS_PER_MS, ...projected };
+      } else if (step.type === "hash" && last)
+        yield { type: "hash", tick: last.frameTick, matches: hashPicture(last) === step.hash };
+    }
+  } finally {
+    await playback.close();
+  }
+}

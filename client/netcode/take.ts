@@ -1,0 +1,99 @@
+import type { Input } from "../../room/abi/cue.ts";
+import type { Frame } from "../../room/abi/frame.ts";
+import type { Seen } from "../../room/abi/history.ts";
+import { MAX_SEEN_PART_LENGTH } from "../../room/protocol/socket-constants.ts";
+import type { SeenPart } from "../../room/recording/track.ts";
+import { encode } from "../connection.ts";
+import type { Pending } from "./news.ts";
+import { type Clocks, hashPicture, type Picture, STEPS_PER_MS } from "./picture.ts";
+import { MAX_INPUT_AGE, type Projected, Projector, type ProjectorOptions } from "./projector.ts";
+import { TRACK_VERSION, TrackWriter } from "./track.ts";
+
+const HASH_STEPS = 1000 * STEPS_PER_MS;
+/** Pictures that are asked for closer together than this are one picture. */
+const MIN_INTERVAL_STEPS = 2 * STEPS_PER_MS;
+
+function isSameSeen(a: Seen, b: Seen): boolean {
+  return a.from === b.from && a.to === b.to && a.blend === b.blend;
+}
+
+/** An unbroken run of live pictures, from a whole frame on. It writes every step of its projector to a track. */
+export class Take {
+  readonly #id = Math.floor(Math.random() * 2 ** 31);
+  readonly #projector: Projector;
+  readonly #writer = new TrackWriter();
+  readonly #onPart: (part: SeenPart) => void;
+  /** Characters that have been handed over. */
+  #written = 0;
+  #last: { clocks: Clocks; picture: Picture; isHashed: boolean } | undefined;
+  #hasNews = false;
+  #hashedAt: number | undefined;
+  /** Of the latest pictures, newest first. */
+  #seens: Seen[] = [];
+  #frameTick = 0;
+
+  constructor(options: ProjectorOptions, onPart: (part: SeenPart) => void) {
+    this.#projector = new Projector(options);
+    this.#onPart = onPart;
+  }
+
+  get picture(): Picture | undefined {
+    return this.#last?.picture;
+  }
+
+  receive(frame: Frame): void {
+    this.#frameTick = frame.tick;
+    this.#hasNews = true;
+    this.#projector.receive(frame);
+    this.#writer.add({ type: "frame", tick: frame.tick, ack: frame.ack, whole: frame.whole });
+    // A hidden tab has frames and no pictures.
+    if (this.#writer.length > MAX_SEEN_PART_LENGTH) this.flush();
+  }
+
+  send({ seq, tick = this.#frameTick + 1, input, seen }: Pending): void {
+    const age = Math.max(0, seen ? this.#seens.findIndex((drawn) => isSameSeen(drawn, seen)) : 0);
+    this.#hasNews = true;
+    this.#projector.send({ seq, tick, input, age });
+    this.#writer.add({ type: "input", seq, tick, age });
+  }
+
+  /** Gives nothing if the last picture still stands. */
+  project(time: number, clocksAt: (time: number) => Clocks): Projected | undefined {
+    const last = this.#last;
+    if (last && !this.#hasNews && time - last.clocks.time < MIN_INTERVAL_STEPS) return undefined;
+    const clocks = clocksAt(Math.max(time, last?.clocks.time ?? 0));
+    const isStill = clocks.past === last?.clocks.past && clocks.present === last.clocks.present;
+    if (isStill && !this.#hasNews && !this.#projector.isSettling) {
+      if (clocks.time - (this.#hashedAt ?? 0) >= HASH_STEPS) this.flush();
+      return undefined;
+    }
+    const projected = this.#projector.project(clocks);
+    this.#writer.add({ type: "picture", ...clocks });
+    this.#last = { clocks, picture: projected.picture, isHashed: false };
+    this.#seens = [projected.picture.seen, ...this.#seens.slice(0, MAX_INPUT_AGE)];
+    this.#hasNews = false;
+    this.#hashedAt ??= clocks.time;
+    if (clocks.time - this.#hashedAt >= HASH_STEPS) this.flush();
+    return projected;
+  }
+
+  /** Notes the value of an input that this session's recording may lack. */
+  noteLost(seq: number, input: Input): void {
+    this.#writer.add({ type: "lost", seq, json: encode(input) });
+  }
+
+  /** Hands over the track so far, with the last picture's hash. One that has had no picture waits. */
+  flush(): void {
+    const last = this.#last;
+    if (!last) return;
+    if (!last.isHashed) this.#writer.add({ type: "hash", hash: hashPicture(last.picture) });
+    last.isHashed = true;
+    this.#hashedAt = last.clocks.time;
+    const text = this.#writer.take();
+    for (let at = 0; at < text.length; at += MAX_SEEN_PART_LENGTH) {
+      const part = text.slice(at, at + MAX_SEEN_PART_LENGTH);
+      this.#onPart({ version: TRACK_VERSION, take: this.#id, at: this.#written + at, text: part });
+    }
+    this.#written += text.length;
+  }
+}

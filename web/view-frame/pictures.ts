@@ -1,0 +1,50 @@
+import type { FromView, Start, ToView } from "../../client/mount/messages.ts";
+import { predictorsOf } from "../../client/netcode/load-predictor.ts";
+import type { Aim } from "../../client/netcode/news.ts";
+import type { Picture } from "../../client/netcode/picture.ts";
+import { ReplayScreen } from "../../client/netcode/replay-screen.ts";
+import { Screen } from "../../client/netcode/screen.ts";
+import { Timekeeper } from "../../client/netcode/timekeeper.ts";
+
+/** The pictures of a view's frame, live or of a replay. The predictor runs here, out of reach of the page's token. */
+export class Pictures {
+  /** Of the newest frame. */
+  tick = 0;
+  readonly #timekeeper = new Timekeeper();
+  readonly #live: Screen;
+  readonly #replay: ReplayScreen;
+  #hasDrawn = false;
+
+  constructor({ description, me, playing, predictor, explain }: Start, post: (message: FromView) => void) {
+    this.#replay = new ReplayScreen(description);
+    this.#live = new Screen({
+      description,
+      player: me,
+      timekeeper: this.#timekeeper,
+      predictors: playing && predictor ? predictorsOf(predictor) : undefined,
+      explain,
+      onPart: (session, part) => post({ type: "seen", session, part }),
+      onProblem: (message) => post({ type: "problem", tick: this.tick, message }),
+    });
+  }
+
+  receive(message: Exclude<ToView, { type: "key" | "status" }>): void {
+    if ("frame" in message) this.tick = message.frame.tick;
+    if (message.type === "glide") this.#replay.show(message.frame, performance.now(), message.glideMs);
+    // While the view loads, a pong has waited for an unknown time.
+    else if (message.type !== "pong" || this.#hasDrawn) {
+      this.#timekeeper.receive(message, performance.now());
+      this.#live.receive(message);
+    }
+  }
+
+  at(nowMs: number): Picture | undefined {
+    this.#hasDrawn = true;
+    return this.#live.draw(nowMs) ?? this.#replay.draw(nowMs);
+  }
+
+  /** An input of the view's, as the page is to send it. */
+  aim(input: unknown): { input: unknown; aim: Aim } {
+    return { input: this.#live.address(input), aim: this.#live.aim(performance.now()) };
+  }
+}
