@@ -73,6 +73,7 @@ export async function connect<G extends AnyGame = AnyGame>(settings: ConnectOpti
   const path = gamePath(game) + route`/rooms/${room}/socket`;
   const seat = watch ? { watch: "" } : { name, player, displace, options: options && encode(options) };
   const origin = originOf(url);
+  const isLocal = /^(127\.0\.0\.1|\[::1\]|(.*\.)?localhost)$/.test(new URL(origin).hostname);
   const connection = new Connection({
     urlFor: (token) => urlOf(origin, path, token && !watch ? { resume: token } : seat),
     resume,
@@ -84,7 +85,7 @@ export async function connect<G extends AnyGame = AnyGame>(settings: ConnectOpti
   try {
     const status = await firstStatus(connection);
     const files = await fetchFiles(status.build);
-    return new Room({ name: room, watching: watch, connection, status, backlog, files, fetchFiles });
+    return new Room({ name: room, watching: watch, isLocal, connection, status, backlog, files, fetchFiles });
   } catch (error) {
     // A seat that was there before this call is not this call's to give up.
     void connection.close({ keepSeat: connection.welcome?.resumed !== false });

@@ -20,6 +20,8 @@ export interface Moment {
 export interface ClientError {
   message: string;
   stack: string;
+  /** It is about predicted code, and the view goes on. */
+  prediction?: true;
 }
 
 export function toClientError(thrown: unknown): ClientError {
@@ -82,12 +84,13 @@ export class Reports {
   }
 
   /** Sends an error, unless this session has had it or has had too many. A broken `draw` throws every frame. */
-  reportError({ message, stack }: ClientError, moment: Moment): void {
+  reportError({ message, stack, prediction }: ClientError, moment: Moment): void {
     if (this.#errors.session !== moment.session)
       this.#errors = { session: moment.session, messages: new Set() };
     const { messages } = this.#errors;
     const error = { message: message.slice(0, MAX_ERROR_LENGTH), stack: stack.slice(0, MAX_STACK_LENGTH) };
     if (messages.has(error.message) || messages.size >= MAX_VIEW_ERRORS) return;
-    if (this.#connection.send({ type: "view-error", ...error, ...moment })) messages.add(error.message);
+    if (this.#connection.send({ type: "view-error", ...error, prediction, ...moment }))
+      messages.add(error.message);
   }
 }

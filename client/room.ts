@@ -54,6 +54,7 @@ export interface RoomEvents {
 export interface Arrival {
   name: string;
   watching: boolean;
+  isLocal: boolean;
   connection: Connection;
   status: RoomStatus;
   /** Every message so far. */
@@ -69,6 +70,8 @@ export class Room<G extends AnyGame = AnyGame> {
   readonly name: string;
   /** Whether this is a spectator. */
   readonly watching: boolean;
+  /** @internal Whether the platform is on this computer, so that the player is the game's maker. */
+  readonly isLocal: boolean;
   /** @internal The frames so far, for a view to start from. */
   readonly scene: Scene;
   /** @internal All that a view's frame needs to make its own pictures. */
@@ -96,9 +99,10 @@ export class Room<G extends AnyGame = AnyGame> {
   #earlyEvents: ViewEvent[] | undefined = [];
 
   /** @internal */
-  constructor({ name, watching, connection, status, backlog, files, fetchFiles }: Arrival) {
+  constructor({ name, watching, isLocal, connection, status, backlog, files, fetchFiles }: Arrival) {
     this.name = name;
     this.watching = watching;
+    this.isLocal = isLocal;
     this.#connection = connection;
     this.#status = status;
     this.#build = { hash: status.build, files };
@@ -249,6 +253,11 @@ export class Room<G extends AnyGame = AnyGame> {
     if (!this.watching) this.#reports.reportError(error, { session: this.session, tick });
   }
 
+  /** @internal Tells the game's maker of something that is wrong with its prediction. */
+  reportProblem(message: string, tick: number): void {
+    this.#reports.reportError({ message, stack: "", prediction: true }, { session: this.session, tick });
+  }
+
   /** @internal Sends an input that a view's frame has aimed. */
   sendAimed(input: AnyInput, options: SendOptions, aim: Aim): void {
     this.#inputs.send(input, options, aim);
@@ -356,9 +365,9 @@ export class Room<G extends AnyGame = AnyGame> {
       player: this.me,
       timekeeper: this.feed.timekeeper,
       predictors: files?.predictor && !watching ? predictorsOf(files.predictor) : undefined,
-      explain: files?.explain,
+      explain: this.isLocal,
       onPart: (session, part) => files && this.views.size === 0 && this.addSeen(session, part),
-      onProblem: (message) => this.reportViewError({ message, stack: "" }, this.moment.tick),
+      onProblem: (message) => this.reportProblem(message, this.moment.tick),
     });
     return { screen, stop: this.feed.subscribe((news) => screen.receive(news)) };
   }

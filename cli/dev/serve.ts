@@ -103,6 +103,7 @@ export async function serve({ settings, games, claim, stop }: Serving): Promise<
   const feed = new SessionFeed(
     platform,
     (path) => url + path + (access === "local" ? "" : `#token=${encodeURIComponent(token)}`),
+    (name) => games.some(({ slug, build }) => slug === name && build.predictor),
   );
 
   async function follow(): Promise<void> {

@@ -13,7 +13,7 @@ const MAX_HELD_KEYS = 32;
 /** The part of a build that players may have. */
 export type ViewFiles = Pick<Build, "view" | "assets"> & { description: Description } & Pick<
     BuildView,
-    "predictor" | "explain"
+    "predictor"
   >;
 
 /** The one message that is posted to the frame's window. It brings the port that carries the rest. */
@@ -21,6 +21,8 @@ export interface Start extends ViewFiles {
   me: string;
   /** False in a replay and for a spectator, where nothing can be sent. */
   playing: boolean;
+  /** The predictor is to report what it lacks, such as a hidden field. */
+  explain?: boolean;
   /** The keys that were down when this seat's last view went away, such as in a reload of the page. */
   stuckKeys?: Key[];
 }

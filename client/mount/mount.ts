@@ -83,7 +83,7 @@ export function mountView<G extends AnyGame>(
     if (message.type === "touch") inputs.onTouch();
     else if (message.type === "input") inputs.onInput(message.input, message.held, message.aim);
     else if (message.type === "seen") room.addSeen(message.session, message.part);
-    else if (message.type === "problem") room.reportViewError({ ...message, stack: "" }, message.tick);
+    else if (message.type === "problem") room.reportProblem(message.message, message.tick);
     else if (message.type === "held")
       session.set(keysKey(), message.keys[0] ? JSON.stringify(message.keys) : null);
     else if (message.type === "rematch") room.rematch();
@@ -112,7 +112,7 @@ export function mountView<G extends AnyGame>(
       shown = {
         frame: openViewFrame(
           element,
-          { ...files, me, playing: !watching, stuckKeys },
+          { ...files, me, playing: !watching, explain: room.isLocal, stuckKeys },
           (post) => feed.subscribe(post),
           onMessage,
         ),

@@ -57,12 +57,10 @@ export function handleMessage(parts: RoomParts, from: Connection, message: Recei
       break;
     case "view-error":
       if (message.session !== writer.id) break;
-      writer.addViewError({
-        player,
-        message: message.message,
-        stack: message.stack,
-        at: ifCovered(message.tick),
-      });
+      writer.addViewError(
+        { player, message: message.message, stack: message.stack, at: ifCovered(message.tick) },
+        message.prediction,
+      );
       break;
     case "ping":
       from.send({ type: "pong", id: message.id, tick: writer.tick });

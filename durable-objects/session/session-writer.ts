@@ -222,11 +222,15 @@ export class SessionWriter {
   }
 
   /** Logs an error that a player's view threw, unless they have sent it before, or too many. */
-  addViewError(error: { player: string; message: string; stack: string; at: number | undefined }): void {
+  addViewError(
+    error: { player: string; message: string; stack: string; at: number | undefined },
+    isPrediction = false,
+  ): void {
     const seen = this.#viewErrors.get(error.player) ?? new Set();
     if (seen.has(error.message) || seen.size >= MAX_VIEW_ERRORS) return;
     this.#viewErrors.set(error.player, seen.add(error.message));
-    this.note("view-error", error, "error");
+    if (isPrediction) this.note("prediction", { ...error, stack: undefined }, "warning");
+    else this.note("view-error", error, "error");
   }
 
   /** Adds one of the room's own entries to the log. */

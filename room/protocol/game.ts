@@ -36,8 +36,6 @@ export const buildViewSchema = z.object({
   assets: z.record(z.string(), z.string()),
   /** Only for a game that declares `predict`: an expression whose value is a `LoadPredictor`, and its modules in base64. */
   predictor: z.object({ code: z.string(), wasm: z.record(z.string(), z.string()) }).optional(),
-  /** Under `tickreel dev`: clients are to report what their predictor lacks, such as a hidden field. */
-  explain: z.literal(true).optional(),
 });
 
 /** `GET /builds/:hash/view`: all that a player's browser gets of a build. */

@@ -56,6 +56,8 @@ export const clientMessageSchema = z.discriminatedUnion("type", [
     tick: tickSchema,
     message: z.string().max(MAX_ERROR_LENGTH),
     stack: z.string().max(MAX_STACK_LENGTH).default(""),
+    /** It is about the client's prediction, and is logged as a warning of the kind `prediction`. */
+    prediction: z.literal(true).optional(),
   }),
   z.object({
     type: z.literal("ping"),
