@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { buildGame } from "../../cli/bundler/build-game.ts";
 import { loadInNode } from "../../cli/sandbox/node.ts";
+import { loadOwnGame } from "../../cli/sources/own-game.ts";
+import { verifySource } from "../../cli/sources/verify-source.ts";
 import { verify } from "../../room/replay/verify.ts";
 import { localSandbox } from "../../room/sandbox/local.ts";
 import { input, join, recordSession } from "../support/engine.ts";
@@ -83,4 +85,10 @@ test("bots, the house and an idle player finish rounds with the pack whole, and 
   );
   expect(segments.flatMap(({ failures }) => failures)).toEqual([]);
   expect(await verify({ stream, sandbox })).toMatchObject({ ok: true });
+});
+
+test("a session of the first release's eights plays alike on today's", async () => {
+  const { sandbox } = await loadOwnGame("games/eights");
+  const verdict = await verifySource("test/fixtures/frozen/0.1.0/eights.tickreel", {}, sandbox);
+  expect(verdict).toMatchObject({ ok: true, cause: null });
 });

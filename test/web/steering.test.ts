@@ -40,6 +40,8 @@ test("the owner pauses, steps, tunes, speeds up, adds a bot and restarts", async
   await expect
     .poll(() => statusOf("steered"))
     .toMatchObject({ speed: 2, paused: false, players: [{ bot: false }, { bot: true }] });
+  await button(page, "Remove").click();
+  await expect.poll(async () => (await statusOf("steered")).players).toHaveLength(1);
   // The keys are the game's again after a click on a control.
   await button(page, "Panel").click();
   await page.keyboard.press("t");

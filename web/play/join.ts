@@ -1,10 +1,10 @@
-import { connect, type Room } from "../../client/index.ts";
+import { type ConnectOptions, connect, type Room } from "../../client/index.ts";
 import { local, session } from "../../client/storage.ts";
-import { TickreelError } from "../../room/errors.ts";
+import { messageOf, TickreelError } from "../../room/errors.ts";
 import { NAME_PATTERN, ROOM_PATTERN } from "../../room/names.ts";
 import { MAX_NAME_LENGTH } from "../../room/protocol/socket.ts";
-import { parameter, rewriteAddress } from "../address.ts";
-import { guestName } from "./guest-name.ts";
+import { hasFlag, parameter, rewriteAddress } from "../address.ts";
+import { connectAsGuest } from "./guests.ts";
 
 const NAME_KEY = "tickreel:name";
 
@@ -19,17 +19,6 @@ export interface Move {
 /** Gives up the seat, if there is one, and joins again after this move. */
 export type Rejoin = (move?: Move) => void;
 
-/** Writes a move into the address, from which `join` reads. */
-export function applyMove({ room, watch, name }: Move): void {
-  if (room !== undefined) rewriteAddress({ room });
-  // Options belong to the room that was left, or are fixed in the one that is named.
-  if (room) rewriteAddress({ options: undefined });
-  if (watch !== undefined) rewriteAddress({ watch: watch || undefined });
-  if (name === undefined) return;
-  local.set(NAME_KEY, name);
-  rewriteAddress({ name: undefined });
-}
-
 function checkNames(game: string, room: string | undefined): void {
   if (!NAME_PATTERN.test(game)) {
     const rule = "a game's name has only lower-case letters, digits and hyphens";
@@ -41,6 +30,27 @@ function checkNames(game: string, room: string | undefined): void {
   }
 }
 
+function optionsInAddress(): ConnectOptions["options"] {
+  try {
+    return JSON.parse(parameter("options") || "null") ?? undefined;
+  } catch (cause) {
+    throw new TickreelError("invalid-request", `the address's options are not JSON: ${messageOf(cause)}`, {
+      cause,
+    });
+  }
+}
+
+/** The token of `#player=`, for a site with accounts of its own. It leaves the address, which a view can read. */
+function givenPlayer(game: string): string | undefined {
+  const key = `tickreel:player:${game}`;
+  const token = new URLSearchParams(location.hash.slice(1)).get("player") ?? parameter("player");
+  if (token) {
+    session.set(key, token);
+    rewriteAddress({ player: undefined });
+  }
+  return session.get(key) ?? undefined;
+}
+
 const resumeKey = (game: string, room: string): string => `tickreel:seat:${game}/${room}`;
 
 /** The resume token that this tab left before a reload. */
@@ -50,24 +60,53 @@ function takeResume(game: string, room: string): string | undefined {
   return resume ?? undefined;
 }
 
-/** Stores the resume token only between pages, so that a duplicated tab does not take this one's seat. */
-function keepThroughReload(game: string, room: Room): void {
-  addEventListener("pagehide", () => room.resume && session.set(resumeKey(game, room.name), room.resume));
+const lastRoomKey = (game: string): string => `tickreel:room:${game}`;
+
+/** The room in which this browser last closed a tab on a seat, which may still wait for it. */
+export function lastRoom(game: string): string | undefined {
+  return local.get(lastRoomKey(game)) ?? undefined;
 }
 
-/** Connects to the room that the page's address names, or to any, and writes that into the address. */
-export async function join(game: string): Promise<Room> {
-  const named = parameter("room")?.trim();
+function rememberSeat(game: string, room: Room): void {
+  if (lastRoom(game) === room.name) local.set(lastRoomKey(game), null);
+  addEventListener("pagehide", () => {
+    if (!room.resume) return;
+    // It is stored only between pages, so that a duplicated tab does not take this one's seat.
+    session.set(resumeKey(game, room.name), room.resume);
+    const isWorthReturning = room.files?.description.sleep && !room.status.ended;
+    if (isWorthReturning && !lastRoom(game)) local.set(lastRoomKey(game), room.name);
+  });
+}
+
+/** Forgets that room, once the player has turned it down. */
+export function forgetLastRoom(game: string): void {
+  local.set(lastRoomKey(game), null);
+}
+
+/** Connects as the page's address says, after `move`, and writes into the address where that led. */
+export async function join(game: string, move: Move = {}): Promise<Room> {
+  const named = (move.room === undefined ? parameter("room") : move.room)?.trim() || undefined;
   checkNames(game, named);
-  const name = (parameter("name") || local.get(NAME_KEY) || guestName()).slice(0, MAX_NAME_LENGTH);
-  const room = await connect({
+  const { watch = hasFlag("watch") } = move;
+  const settings: ConnectOptions = {
     url: location.origin,
     game,
-    name,
     room: named,
+    watch,
+    name: (move.name || parameter("name") || local.get(NAME_KEY))?.slice(0, MAX_NAME_LENGTH),
+    // A room that the player has chosen has options of its own.
+    options: move.room ? undefined : optionsInAddress(),
+    player: givenPlayer(game),
     resume: named && takeResume(game, named),
+  };
+  const room = await (watch || settings.player ? connect(settings) : connectAsGuest(settings));
+  rememberSeat(game, room);
+  if (move.name) local.set(NAME_KEY, move.name);
+  rewriteAddress({
+    room: room.name,
+    watch: watch || undefined,
+    ...(move.room && { options: undefined }),
+    ...(move.name && { name: undefined }),
   });
-  keepThroughReload(game, room);
-  rewriteAddress({ room: room.name });
   return room;
 }

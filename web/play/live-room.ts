@@ -1,5 +1,6 @@
-import { signal } from "@preact/signals";
-import type { Room } from "../../client/index.ts";
+import { type Signal, signal } from "@preact/signals";
+import type { ConnectionState, Room, RoomStatus } from "../../client/index.ts";
+import type { Description } from "../../room/abi/description.ts";
 import { route } from "../../room/protocol/http.ts";
 import type { Control } from "../../room/protocol/socket.ts";
 import { request } from "../platform.ts";
@@ -11,11 +12,11 @@ export class LiveRoom {
   readonly room: Room;
   /** The room's route. */
   readonly path: string;
-  readonly status;
-  readonly connection;
-  readonly rttMs;
+  readonly status: Signal<RoomStatus>;
+  readonly connection: Signal<ConnectionState>;
+  readonly rttMs: Signal<number | undefined>;
   /** Of the running build, once it has arrived. */
-  readonly description;
+  readonly description: Signal<Description | undefined>;
   /** Why the running build's files could not be fetched. */
   readonly buildError = signal<unknown>();
   /** Whether the view on the stage draws the game's ending itself. */

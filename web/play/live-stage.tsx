@@ -1,9 +1,11 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import { type MountedView, mountView } from "../../client/index.ts";
+import { isRoomCode } from "../../room/room-codes.ts";
 import { freeKey } from "../stage/keys.ts";
 import { type OpenView, ViewStage } from "../stage/view-stage.tsx";
 import { Banner } from "../ui/notice.tsx";
-import type { Rejoin } from "./join.ts";
+import { forgetLastRoom, lastRoom, type Rejoin } from "./join.ts";
 import type { LiveRoom } from "./live-room.ts";
 import { Outcome } from "./outcome.tsx";
 
@@ -17,14 +19,42 @@ function forwardKeys(view: MountedView, signal: AbortSignal): void {
   addEventListener("keyup", forward, { signal });
 }
 
-function Banners({ live }: { live: LiveRoom }): VNode | null {
-  const { paused, ended, autoplay } = live.status.value;
+/** Offers the match that this browser left in another room, where its seat may still wait. */
+function LastRoomBanner({ live, rejoin }: { live: LiveRoom; rejoin: Rejoin }): VNode | null {
+  const [room, setRoom] = useState(lastRoom(live.game));
+  const forget = (): void => {
+    forgetLastRoom(live.game);
+    setRoom(undefined);
+  };
+  if (!room) return null;
+  const goBack = (): void => {
+    forget();
+    rejoin({ room, watch: false });
+  };
+  return (
+    <Banner onDismiss={forget}>
+      You left a match in another room.{" "}
+      <button type="button" class="text" onClick={goBack}>
+        Go back to it
+      </button>
+    </Banner>
+  );
+}
+
+function Banners({ live, rejoin }: { live: LiveRoom; rejoin: Rejoin }): VNode | null {
+  const { paused, ended, autoplay, players } = live.status.value;
   if (ended) return null;
   if (live.connection.value === "reconnecting")
     return <Banner tone="warn">No connection. Reconnecting…</Banner>;
   if (live.connection.value !== "open") return null;
   return (
     <>
+      {isRoomCode(live.room.name) && players.length === 1 && !live.room.watching && (
+        <Banner>
+          Friends join with the code <strong class="room-code">{live.room.name}</strong>
+        </Banner>
+      )}
+      <LastRoomBanner live={live} rejoin={rejoin} />
       {paused && <Banner>Paused</Banner>}
       {autoplay[live.room.me]?.on && <Banner>Autoplay is on. Any key or touch takes over.</Banner>}
     </>
@@ -50,7 +80,7 @@ export function LiveStage({ live, rejoin }: { live: LiveRoom; rejoin: Rejoin }):
     return { close: view.unmount, focus: view.focus };
   };
   return (
-    <ViewStage open={open} inputs={[live]} banners={<Banners live={live} />}>
+    <ViewStage open={open} inputs={[live]} banners={<Banners live={live} rejoin={rejoin} />}>
       <Outcome live={live} rejoin={rejoin} />
     </ViewStage>
   );

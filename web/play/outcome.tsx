@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
 import { messageOf, TickreelError } from "../../room/errors.ts";
 import type { RoomStatus } from "../../room/protocol/socket.ts";
-import { hasFlag, parameter, playPath } from "../address.ts";
+import { hasFlag, playPath } from "../address.ts";
 import { request, sessionPath } from "../platform.ts";
 import { formatValue, sentence } from "../ui/format.ts";
 import { ErrorNotice, Notice } from "../ui/notice.tsx";
 import { useAnswer } from "../use-answer.ts";
 import { describeFailure, useFailure } from "./failure.tsx";
-import type { Rejoin } from "./join.ts";
+import type { Move, Rejoin } from "./join.ts";
 import type { LiveRoom } from "./live-room.ts";
 import { useMirror } from "./use-mirror.ts";
 
@@ -27,16 +27,22 @@ function Action({ label, primary, onClick }: { label: string; primary?: boolean;
 }
 
 /** Why the page got no room, and what else to try. */
-export function JoinFailure({ error, rejoin }: { error: unknown; rejoin: Rejoin }): VNode {
+export function JoinFailure({ error, move, rejoin }: { error: unknown; move: Move; rejoin: Rejoin }): VNode {
   const code = error instanceof TickreelError ? error.code : undefined;
-  const isRoomAtFault = parameter("room") !== undefined && code !== "unavailable";
-  const actions = isRoomAtFault ? (
-    <Action primary label="Find another room" onClick={() => rejoin({ room: null, watch: false })} />
+  const { room, watch = hasFlag("watch") } = move;
+  const isWorthRetrying = code === "unavailable" || code === "too-many" || (!room && !watch);
+  const actions = isWorthRetrying ? (
+    <Action primary label="Try again" onClick={() => rejoin(move)} />
   ) : (
-    <Action primary label="Try again" onClick={rejoin} />
+    <>
+      {code === "conflict" && !watch && (
+        <Action label="Watch instead" onClick={() => rejoin({ room, watch: true })} />
+      )}
+      <Action primary label="Find another room" onClick={() => rejoin({ room: null, watch: false })} />
+    </>
   );
   return (
-    <Notice title="Could not join" actions={actions}>
+    <Notice title={watch ? "Could not watch" : "Could not join"} actions={actions}>
       {sentence(messageOf(error))}
     </Notice>
   );
@@ -70,10 +76,13 @@ function Ending({ live, rejoin }: OutcomeProps): VNode {
   const reason = status.ended?.reason;
   const failure = useFailure(live);
   const fault = reason === "fault" ? failure : null;
+  // A rematch keeps the others in their seats, where joining afresh would send them away.
+  const playAgain = (): void =>
+    live.connection.value === "open" && reason !== "stopped" ? live.room.rematch() : rejoin();
   const actions = (
     <>
       {!hasFlag("embed") && <ReplayLink live={live} tick={fault?.tick} />}
-      <Action primary label="Play again" onClick={rejoin} />
+      {!live.room.watching && <Action primary label="Play again" onClick={playAgain} />}
     </>
   );
   if (reason === "fault") {
@@ -96,7 +105,7 @@ function Ending({ live, rejoin }: OutcomeProps): VNode {
 function WaitingForTick({ live }: { live: LiveRoom }): VNode | null {
   useMirror(live.room.scene, ({ whole }) => whole);
   if (!live.status.value.paused || live.room.scene.hasBegun) return null;
-  return <Notice title="The game is on hold">You will join it as soon as the owner resumes it.</Notice>;
+  return <Notice title="The game is on hold">It will show here as soon as the owner resumes it.</Notice>;
 }
 
 const CLOSINGS = {
@@ -113,7 +122,8 @@ export function Outcome({ live, rejoin }: OutcomeProps): VNode | null {
   const isDrawnByView = ended?.reason === "end" && connection === "open" && live.drawsEnding.value;
   if (isDrawnByView || connection === "closed") return null;
   if (ended) return <Ending live={live} rejoin={rejoin} />;
-  if (connection === "refused") return <JoinFailure error={error} rejoin={rejoin} />;
+  if (connection === "refused")
+    return <JoinFailure error={error} move={{ room: live.room.name }} rejoin={rejoin} />;
   if (connection === "open" || connection === "reconnecting") {
     const failed = live.buildError.value;
     return failed ? (

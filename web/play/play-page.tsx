@@ -1,44 +1,57 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { hasFlag } from "../address.ts";
+import { hasFlag, parameter } from "../address.ts";
 import { TopBar } from "../ui/top-bar.tsx";
-import { applyMove, join, type Rejoin } from "./join.ts";
+import { join, type Move, type Rejoin } from "./join.ts";
 import { LiveRoom } from "./live-room.ts";
 import { LiveStage } from "./live-stage.tsx";
 import { JoinFailure } from "./outcome.tsx";
 import { RoomScreen } from "./room-screen.tsx";
+import { RoomsButton } from "./rooms-dialog.tsx";
+
+interface Joined {
+  live?: LiveRoom;
+  /** Why there is no room, and the move that was tried. */
+  failed?: { error: unknown; move: Move };
+}
 
 /** `/play/:game`: finds a room, and takes a seat in it. With `?embed`, it shows only the game. */
 export function PlayPage({ game }: { game: string }): VNode {
-  const [{ live, error }, setJoined] = useState<{ live?: LiveRoom; error?: unknown }>({});
+  const [{ live, failed }, setJoined] = useState<Joined>({});
   const embedded = hasFlag("embed");
-
-  const enter = (): Promise<void> =>
-    join(game).then(
-      (room) => setJoined({ live: new LiveRoom(game, room) }),
-      (error) => setJoined({ error }),
-    );
-  useEffect(() => void enter(), []);
-  useEffect(() => () => live?.exit(), [live]);
 
   const rejoin: Rejoin = async (move = {}) => {
     const leaving = live?.room.leave();
     setJoined({});
     // The seat must be free before it is asked for again.
     await leaving;
-    applyMove(move);
-    await enter();
+    try {
+      setJoined({ live: new LiveRoom(game, await join(game, move)) });
+    } catch (error) {
+      setJoined({ failed: { error, move: { room: parameter("room"), ...move } } });
+    }
   };
 
-  if (live && !embedded) return <RoomScreen live={live} rejoin={rejoin} />;
+  /** Leaves this room only once the other has let the player in, so that a mistyped code costs no seat. */
+  const switchRoom = async (move: Move): Promise<void> => {
+    const next = new LiveRoom(game, await join(game, move));
+    void live?.room.leave();
+    setJoined({ live: next });
+  };
+
+  useEffect(() => void rejoin(), []);
+  useEffect(() => () => live?.exit(), [live]);
+
+  const rooms = <RoomsButton game={game} live={live} switchRoom={switchRoom} />;
+  if (live && !embedded) return <RoomScreen key={live} live={live} rejoin={rejoin} rooms={rooms} />;
   return (
     <div class="screen">
-      {!embedded && <TopBar title={game} />}
+      {!embedded && <TopBar title={game}>{failed && rooms}</TopBar>}
       {live ? (
         <LiveStage live={live} rejoin={rejoin} />
       ) : (
-        <main class="stage" aria-busy={!error}>
-          {error !== undefined && <JoinFailure error={error} rejoin={rejoin} />}
+        <main class="stage" aria-busy={!failed}>
+          {failed && <JoinFailure {...failed} rejoin={rejoin} />}
         </main>
       )}
     </div>

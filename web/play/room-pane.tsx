@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { type Autoplay, MAX_NAME_LENGTH } from "../../room/protocol/socket.ts";
+import { isRoomCode } from "../../room/room-codes.ts";
 import { askForToken, ownerToken } from "../access.ts";
 import { Switch } from "../ui/controls.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -34,6 +35,16 @@ function Players({ live, rejoin }: PaneProps): VNode {
             {bot && <span class="badge">bot</span>}
             {!bot && !connected && <span class="badge warn">away</span>}
             {status.autoplay[id]?.on && <span class="badge">autoplay</span>}
+            {bot && ownerToken.value !== null && (
+              <button
+                type="button"
+                class="text"
+                data-once
+                onClick={() => live.steer({ action: "remove-bot", player: id })}
+              >
+                Remove
+              </button>
+            )}
             {id === me?.id && (
               <button type="button" class="text" onClick={() => setRenaming(true)}>
                 Change name
@@ -95,6 +106,12 @@ export function RoomPane({ live, rejoin }: PaneProps): VNode {
           )}
         </h2>
         <Players live={live} rejoin={rejoin} />
+        {!!status.spectators && <p class="muted">{status.spectators} watching</p>}
+        {isRoomCode(live.room.name) && (
+          <p class="muted">
+            This room is private. Its code is <strong class="room-code">{live.room.name}</strong>
+          </p>
+        )}
       </section>
       {isOwner && description && !live.room.watching && (
         <section>

@@ -25,32 +25,41 @@ function LiveBadge({ live }: { live: LiveRoom }): VNode {
   );
 }
 
+interface RoomScreenProps {
+  live: LiveRoom;
+  rejoin: Rejoin;
+  /** The button that leads to other rooms. */
+  rooms: VNode;
+}
+
 /** The page of a player or a spectator who has a room. */
-export function RoomScreen({ live, rejoin }: { live: LiveRoom; rejoin: Rejoin }): VNode {
+export function RoomScreen({ live, rejoin, rooms }: RoomScreenProps): VNode {
   const { session, ended } = live.status.value;
   const isOwner = ownerToken.value !== null;
   const panel = usePanel(isOwner);
-  const [dialog, setDialog] = useState<"report">();
-  const closeDialog = (): void => setDialog(undefined);
+  const [reporting, setReporting] = useState(false);
   const isLive = live.connection.value === "open" && !ended;
   const invite = location.origin + playPath(live.game, { room: live.room.name });
 
   return (
     <div class="screen">
       <TopBar title={live.game} status={isLive && <LiveBadge live={live} />} onLeave={() => live.exit()}>
+        {rooms}
         <IconButton
           labelled
           icon="link"
           label="Invite"
           onClick={() => copyLink(invite, "Copied a link to this room")}
         />
-        {!live.room.watching && (
+        {live.room.watching ? (
+          <IconButton labelled icon="play" label="Take a seat" onClick={() => rejoin({ watch: false })} />
+        ) : (
           <IconButton
             labelled
             icon="flag"
             label="Report this moment"
             disabled={!isLive}
-            onClick={() => setDialog("report")}
+            onClick={() => setReporting(true)}
           />
         )}
         <PanelButton {...panel} />
@@ -64,7 +73,7 @@ export function RoomScreen({ live, rejoin }: { live: LiveRoom; rejoin: Rejoin })
         </aside>
       )}
       {isOwner && <SteeringBar live={live} />}
-      {dialog === "report" && <ReportDialog live={live} onClose={closeDialog} />}
+      {reporting && <ReportDialog live={live} onClose={() => setReporting(false)} />}
     </div>
   );
 }

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { readLink } from "../access.ts";
 import { downloadRecording } from "../download.ts";
-import { Stage } from "../stage/stage.tsx";
+import { SceneStage } from "../stage/scene-stage.tsx";
 import { formatMoment } from "../ui/format.ts";
 import { IconButton } from "../ui/icon.tsx";
 import { ErrorNotice } from "../ui/notice.tsx";
@@ -25,15 +25,14 @@ import { useVerdict } from "./verdict.tsx";
 function Picture({ state }: ToolProps): VNode {
   const { scene, viewer, error } = state.player;
   return (
-    <Stage
+    <SceneStage
       files={state.replay.files}
       scene={scene}
       me={viewer.value ?? ""}
-      playing={false}
       onMessage={(message) => message.type === "key" && pressKey(message.key, state)}
     >
       {error.value !== undefined && <ErrorNotice title="The replay failed" error={error.value} />}
-    </Stage>
+    </SceneStage>
   );
 }
 

@@ -5,19 +5,18 @@ import { openViewFrame } from "../../client/mount/view-frame.ts";
 import type { Scene } from "../../client/scene.ts";
 import { type OpenView, ViewStage } from "./view-stage.tsx";
 
-interface StageProps {
+interface SceneStageProps {
   /** The stage stays empty until they are here. */
   files: ViewFiles | undefined;
   scene: Scene;
   me: string;
-  playing: false;
   onMessage(message: FromView): void;
   banners?: ComponentChildren;
   children?: ComponentChildren;
 }
 
 /** A view of a scene that nobody plays, such as a replay's. */
-export function Stage({ files, scene, me, onMessage, banners, children }: StageProps): VNode {
+export function SceneStage({ files, scene, me, onMessage, banners, children }: SceneStageProps): VNode {
   const listener = useRef(onMessage);
   listener.current = onMessage;
   const open: OpenView = (holder, hooks) => {

@@ -1,0 +1,179 @@
+import { join } from "node:path";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { build as bundle } from "esbuild";
+import { build, preview } from "vite";
+import { afterAll, expect, test } from "vitest";
+import { PACKAGE_ROOT } from "../../cli/package-root.ts";
+import { scratchFolder } from "../support/cli.ts";
+import { folderWith, gameSource } from "../support/game-folder.ts";
+import { button, drawn, newPage, viewOf, visit } from "../support/pages.ts";
+import { startTestPlatform } from "../support/platform.ts";
+
+const platform = await startTestPlatform({ access: "deployed" });
+await platform.publish(join(PACKAGE_ROOT, "games", "eights"));
+await platform.publish("showcase");
+
+const config = {
+  root: join(PACKAGE_ROOT, "examples", "own-site"),
+  logLevel: "warn",
+  define: { TICKREEL_URL: JSON.stringify(platform.url) },
+  build: { outDir: scratchFolder(), emptyOutDir: true },
+  preview: { host: "localhost", port: 0 },
+} as const;
+await build(config);
+const server = await preview(config);
+afterAll(() => server.close());
+/** To a browser, localhost is another site than the platform's 127.0.0.1. */
+const [site] = server.resolvedUrls.local;
+
+const roomOf = (page) => new URL(page.url()).searchParams.get("room");
+const statusOf = (game: string, room: string) => platform.client.json("GET", `/games/${game}/rooms/${room}`);
+const namesAt = (page) => viewOf(page).locator(".name").allInnerTexts();
+
+test("the example site plays from another origin, reports, and comes back to its seat", async () => {
+  const page = await newPage();
+  await page.goto(`${site}?name=Ann`);
+  await page.getByText("You are at table").waitFor();
+  await button(page, "New private table").click();
+  await page.getByText(/You are at table \w{3}-\w\w-\w{3}$/).waitFor();
+  await page.getByText("Cards in your hand: 5").waitFor();
+  await page.frameLocator("#stage iframe").getByRole("button", { name: "Draw" }).click();
+  await page.getByText(/Cards in your hand: [6-9]/).waitFor();
+
+  page.once("dialog", (prompt) => prompt.accept("the card is bent"));
+  await button(page, "Report a problem").click();
+  await page.getByText("Thank you").waitFor();
+  const { session, players } = await statusOf("eights", roomOf(page));
+  const { flags } = await platform.client.json("GET", `/sessions/${session}`);
+  expect(flags).toMatchObject([{ kind: "report", message: "the card is bent" }]);
+
+  await page.reload();
+  await page.getByText(/Cards in your hand: [6-9]/).waitFor();
+  expect(await statusOf("eights", roomOf(page))).toMatchObject({ session, players });
+});
+
+test("?embed plays in a frame on another site, where storage throws", async () => {
+  const page = await newPage();
+  await page.addInitScript(() => {
+    const get = () => {
+      throw new DOMException("Access is denied for this document", "SecurityError");
+    };
+    for (const name of ["localStorage", "sessionStorage"]) Object.defineProperty(window, name, { get });
+  });
+  const frame = `<iframe src="${platform.url}/play/showcase?embed&name=Ann" width="400" height="300"></iframe>`;
+  await page.route(site, (route) => route.fulfill({ contentType: "text/html", body: frame }));
+  await page.goto(site);
+  const embedded = page.frameLocator("iframe");
+  await viewOf(embedded).locator("#world:not(:empty)").click();
+  await page.keyboard.press("s");
+  await expect.poll(() => drawn(embedded)).toMatchObject({ walkers: [{ name: "Ann", steps: 1 }] });
+  expect(await embedded.locator(".stage iframe").boundingBox()).toMatchObject({ width: 400, height: 300 });
+  expect(await embedded.getByRole("button").count()).toBe(0);
+  expect(page.frames()[1].url()).toMatch(/embed.*room=/);
+});
+
+test("the play page creates a private room with options, joins it by code, and watches it", async () => {
+  const ann = await visit(platform, "/play/eights?name=Ann");
+  await button(ann, "Rooms").click();
+  await ann.getByLabel("turnTimer").uncheck();
+  await ann.getByLabel("pointsToWin").fill("50");
+  await button(ann, "Create").click();
+  const code = await ann.locator(".banner .room-code").innerText();
+
+  const bob = await visit(platform, "/play/eights?name=Bob", { viewport: { width: 320, height: 568 } });
+  await button(bob, "Rooms").click();
+  const first = roomOf(bob);
+  await button(bob, "Join by code").click();
+  for (const mistyped of [code.slice(1), (code[0] === "A" ? "B" : "A") + code.slice(1)]) {
+    await bob.getByLabel("Room code").fill(mistyped);
+    await bob.keyboard.press("Enter");
+    await bob
+      .getByRole("alert")
+      .getByText(new RegExp(`no .*${mistyped}`, "i"))
+      .waitFor();
+  }
+  expect((await statusOf("eights", first)).players).toMatchObject([{ name: "Bob", connected: true }]);
+  await bob.getByLabel("Room code").fill(` ${code.replaceAll("-", " ").toLowerCase()} `);
+  await bob.keyboard.press("Enter");
+  await expect.poll(() => namesAt(ann)).toEqual(["Ann", "Bob", "House 3", "House 4"]);
+
+  const eve = await visit(platform, `/play/eights?room=${code}&watch`);
+  await expect.poll(() => namesAt(eve)).toEqual(["Ann", "Bob", "House 3", "House 4"]);
+  expect(await viewOf(eve).locator(".hand .card:not(.back)").count()).toBe(0);
+  await button(eve, "Take a seat").click();
+  await expect.poll(() => viewOf(eve).locator(".hand .card:not(.back)").count()).toBe(5);
+
+  const { session } = await statusOf("eights", roomOf(ann));
+  const recording = await platform.client.bytes(`/sessions/${session}/recording`);
+  expect(String(gunzipSync(recording))).toContain('"options":{"turnTimer":false,"pointsToWin":50}');
+});
+
+test("a second tab is another guest, a closed tab's player comes back, and Play again keeps everyone", async () => {
+  const first = await visit(platform, "/play/showcase?room=tabs");
+  const { me } = await drawn(first);
+  const openTab = async () => {
+    const tab = await first.context().newPage();
+    await tab.goto(`${platform.url}/play/showcase?room=tabs`);
+    return tab;
+  };
+  const second = await openTab();
+  const other = (await drawn(second)).me;
+  expect(other).not.toBe(me);
+
+  await first.close();
+  await expect.poll(async () => (await statusOf("showcase", "tabs")).players[0].connected).toBe(false);
+  const third = await openTab();
+  expect((await drawn(third)).me).toBe(me);
+
+  const { session } = await statusOf("showcase", "tabs");
+  await third.keyboard.press("w");
+  await button(second, "Play again").click();
+  await third.getByText("The game has ended").waitFor({ state: "detached" });
+  const after = await statusOf("showcase", "tabs");
+  expect(after.session).not.toBe(session);
+  expect(after.players.map(({ id }) => id)).toEqual([me, other]);
+});
+
+test("eights says whose turn it is, and that a turn timed out while the room slept", async () => {
+  const page = await visit(platform, "/play/eights?room=slow");
+  await viewOf(page).getByText("Your turn").waitFor();
+  await expect.poll(async () => (await statusOf("eights", "slow")).asleep).toBe(true);
+  const { time } = await statusOf("eights", "slow");
+  const tune = { action: "tune", name: "turnSeconds", value: Math.ceil(time) + 4 };
+  await platform.client.json("POST", "/games/eights/rooms/slow/control", { json: tune });
+  await viewOf(page)
+    .getByText(/You ran out of time. The house (played|drew) .* for you/)
+    .waitFor();
+});
+
+test("a view that draws its own ending is not covered, and starts a rematch", async () => {
+  const view = `export default (element, { send, rematch }) => {
+    let over;
+    element.onclick = () => (over ? rematch() : send({ type: "win" }));
+    return { drawsEnding: true, draw(_world, { ended }) { element.textContent = (over = ended)?.result ?? "Playing"; } };
+  };`;
+  const game = gameSource().replace(
+    "systems:",
+    'inputs: { win: {} }, onInput(world) { world.end("Well done"); }, systems:',
+  );
+  await platform.publish(folderWith({ "game.ts": game, "view.ts": view }));
+  const page = await visit(platform, "/play/probe");
+  await viewOf(page).getByText("Playing").click();
+  await viewOf(page).getByText("Well done").waitFor();
+  expect(await page.locator(".notice").count()).toBe(0);
+  await viewOf(page).getByText("Well done").click();
+  await viewOf(page).getByText("Playing").waitFor();
+});
+
+test("a page that only connects carries under 20 KB of the client, gzipped, and none of zod", async () => {
+  const { outputFiles } = await bundle({
+    stdin: { contents: 'export { connect } from "tickreel/client";', resolveDir: PACKAGE_ROOT },
+    alias: { "tickreel/client": join(PACKAGE_ROOT, "dist", "node", "client.js") },
+    bundle: true,
+    minify: true,
+    format: "esm",
+    write: false,
+  });
+  expect(gzipSync(outputFiles[0].contents).length).toBeLessThan(20_000);
+  expect(outputFiles[0].text).not.toContain("$Zod");
+});
