@@ -107,5 +107,7 @@ if (process.argv.includes("--types")) {
   await unlessFresh("types", async () => {
     await rm(join(DIST, "types"), { recursive: true, force: true });
     execSync("tsc -p scripts/tsconfig.types.json", { cwd: PACKAGE_ROOT, stdio: "inherit" });
+    const { buildClientPackage } = await import("./client-package.ts");
+    await buildClientPackage(join(DIST, "tickreel-client"), join(DIST, "types"));
   });
 }

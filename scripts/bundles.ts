@@ -17,9 +17,18 @@ const FOR_WORKERD = {
   external: ["cloudflare:*"],
 } satisfies BuildOptions;
 
-async function bundle(entryPoints: Record<string, string>, options: BuildOptions): Promise<Files> {
+interface Bundle {
+  files: Files;
+  /** The npm packages that have code in it. */
+  libraries: string[];
+}
+
+async function bundleWithLibraries(
+  entryPoints: Record<string, string>,
+  options: BuildOptions,
+): Promise<Bundle> {
   const outdir = join(PACKAGE_ROOT, "dist");
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     absWorkingDir: PACKAGE_ROOT,
     entryPoints,
     outdir,
@@ -28,8 +37,19 @@ async function bundle(entryPoints: Record<string, string>, options: BuildOptions
     target: "es2023",
     ...options,
     write: false,
+    metafile: true,
   });
-  return new Map(outputFiles.map(({ path, contents }) => [relative(outdir, path), contents]));
+  const libraries = Object.values(metafile.outputs)
+    .flatMap(({ inputs }) => Object.keys(inputs))
+    .flatMap((path) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []);
+  return {
+    files: new Map(outputFiles.map(({ path, contents }) => [relative(outdir, path), contents])),
+    libraries: [...new Set(libraries)].sort(),
+  };
+}
+
+async function bundle(entryPoints: Record<string, string>, options: BuildOptions): Promise<Files> {
+  return (await bundleWithLibraries(entryPoints, options)).files;
 }
 
 /** The script that runs beside a build in its sandbox. */
@@ -64,6 +84,22 @@ export async function bundleNode(): Promise<Files> {
       plugins: [leanZod],
     },
   );
+}
+
+/** Entry points with their libraries inside, for browsers, Workers and Node alike. */
+export async function bundleStandalone(entryPoints: Record<string, string>): Promise<Bundle> {
+  return bundleWithLibraries(entryPoints, {
+    platform: "neutral",
+    mainFields: ["module", "main"],
+    external: ["node:*"],
+    splitting: true,
+    // Names stay, for stacks that can be read.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    define: await defineViewFrame(),
+    plugins: [leanZod],
+  });
 }
 
 /** The Worker, with its wasm beside it. The benchmark makes its baselines by injecting files. */

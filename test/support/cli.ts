@@ -43,9 +43,9 @@ export function scratchFolder(): string {
   return folder;
 }
 
-/** The folder of a game under `test/fixtures/games/`. */
+/** The folder of a game under `test/fixtures/games/`, or of the manual's game with a bug. */
 export function fixtureGame(name: string): string {
-  return join(PACKAGE_ROOT, "test", "fixtures", "games", name);
+  return join(PACKAGE_ROOT, name === "market" ? "examples" : "test/fixtures/games", name);
 }
 
 /** Starts the built CLI. Its output gathers in the result as it comes. */

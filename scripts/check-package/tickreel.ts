@@ -1,26 +1,20 @@
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { pathToFileURL } from "node:url";
 import { DuckDBInstance } from "@duckdb/node-api";
 import WebSocket from "ws";
-import { PACKAGE_ROOT } from "../cli/package-root.ts";
-import type { ServerMessage } from "../room/protocol/socket.ts";
-
-/*
- * Installs the package as a user would, from `npm pack` and from the last commit's git URL, and follows the
- * quick start in each. It needs the npm registry. `npm run check:package -- pack` tries only one.
- */
+import type { ServerMessage } from "../../room/protocol/socket.ts";
+import { env, run } from "./project.ts";
 
 /** Two seconds, so that the input has been journalled and `dev` has seen the session. */
 const TICKS_TO_PLAY = 60;
 
 const USES_EVERY_ENTRY_POINT = `
 import { field, TickreelError } from "tickreel";
+import { connect, TickreelError as FromClient } from "tickreel/client";
 import { httpSink, observe } from "tickreel/recorder";
 import { fileSink } from "tickreel/recorder/node";
 import { openReplay, TickreelError as FromTesting } from "tickreel/testing";
@@ -38,22 +32,13 @@ test("every entry point loads, with its types", () => {
   const d: string = openReplay;
   // @ts-expect-error
   const e: string = defineView;
-  for (const entry of [a, b, c, d, e, httpSink]) expect(entry).toBeTypeOf("function");
+  // @ts-expect-error
+  const f: string = connect;
+  for (const entry of [a, b, c, d, e, f, httpSink]) expect(entry).toBeTypeOf("function");
   expect(FromTesting).toBe(TickreelError);
+  expect(FromClient).toBe(TickreelError);
 });
 `;
-
-// What `npm run` set for this script would steer the npm commands in it.
-const env = Object.fromEntries(
-  Object.entries(process.env).filter(
-    ([name]) => !/^(TICKREEL_|npm_package_|npm_config_local_prefix)/.test(name),
-  ),
-);
-
-function run(cwd: string, command: string, ...args: string[]): string {
-  console.log(`  ${command} ${args.join(" ")}`);
-  return execFileSync(command, args, { cwd, env, encoding: "utf8" });
-}
 
 async function play(url: string): Promise<void> {
   assert.match(await (await fetch(`${url}/play/my-game`)).text(), /<script/);
@@ -68,7 +53,7 @@ async function play(url: string): Promise<void> {
 }
 
 /** Runs `dev`, plays in it, and presses Ctrl-C in mid-play. */
-async function playUnderDev(project: string): Promise<void> {
+async function playUnderDev(project: string, alsoPlay: (url: string) => void): Promise<void> {
   console.log("  npx tickreel dev, play, Ctrl-C");
   const dev = spawn("npx", ["--no", "tickreel", "dev", "My Game"], {
     cwd: project,
@@ -85,6 +70,7 @@ async function playUnderDev(project: string): Promise<void> {
     }
     dev.stdout.resume();
     assert(url, "dev printed no address");
+    alsoPlay(url);
     await play(url);
   } finally {
     // A terminal signals the whole group.
@@ -94,13 +80,13 @@ async function playUnderDev(project: string): Promise<void> {
   await assert.rejects(fetch(`${url}/health`), "the runtime outlived dev");
 }
 
-async function checkInstall(project: string, spec: string): Promise<void> {
-  mkdirSync(project);
-  writeFileSync(join(project, "package.json"), "{}");
-  run(project, "npm", "install", "--no-audit", "--no-fund", spec);
+/** Follows the quick start in a project that has installed `tickreel`. `alsoPlay` gets the address of its `dev`. */
+export async function checkTickreel(project: string, alsoPlay: (url: string) => void): Promise<void> {
+  const shipped = readdirSync(join(project, "node_modules", "tickreel"));
+  assert(!shipped.includes("test"), "the package ships tests");
   const tickreel = (...args: string[]): string => run(project, "npx", "--no", "tickreel", ...args);
   tickreel("init", "My Game");
-  await playUnderDev(project);
+  await playUnderDev(project, alsoPlay);
 
   const { session, rows, faithful } = JSON.parse(tickreel("export", "--json"));
   assert.equal(faithful, true);
@@ -119,24 +105,4 @@ async function checkInstall(project: string, spec: string): Promise<void> {
   run(game, "npm", "install", "--no-audit", "--no-fund");
   run(game, "npm", "test");
   run(game, "npm", "run", "typecheck");
-}
-
-const scratch = mkdtempSync(join(tmpdir(), "tickreel package-"));
-const specs: Record<string, () => string> = {
-  pack() {
-    run(PACKAGE_ROOT, "npm", "pack", "--silent", "--pack-destination", scratch);
-    return join(scratch, readdirSync(scratch).find((name) => name.endsWith(".tgz")) ?? "");
-  },
-  git: () => `git+${pathToFileURL(PACKAGE_ROOT)}`,
-};
-try {
-  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(specs)) {
-    const spec = specs[name];
-    assert(spec, `expected pack or git, not ${name}`);
-    console.log(`From ${name}:`);
-    await checkInstall(join(scratch, `from ${name}`), spec());
-  }
-  console.log("The package works as installed.");
-} finally {
-  rmSync(scratch, { recursive: true, force: true });
 }
