@@ -30,8 +30,9 @@ const listSessions: Tool<typeof filters> = {
   name: "list_sessions",
   title: "List sessions",
   description:
-    "Lists recorded sessions, newest first, with their players, length and first flags. A flag marks the tick of a " +
+    "Lists recorded sessions, newest first, with their players, length, result and first flags. A flag marks the tick of a " +
     "fault, a broken invariant or a player's report, so flagged: true finds the sessions that went wrong. " +
+    "An id that starts with guest- or account- is the same person in every session: pass it as player to follow them. " +
     'For the newest session you can skip this: every other tool takes session: "last".',
   input: filters,
   async run({ limit = SESSIONS_IN_PAGE, ...rest }, archive) {

@@ -37,7 +37,7 @@ export async function describeSession(
     ])
     .sort(([a], [b]) => comparePositions(a, b));
   const { items, cursor } = await takePage(objects, question);
-  const { players, kinds, inputCount, eventCount, failures, reports } = await surveyOf(stream);
+  const { players, kinds, inputCount, eventCount, failures, reports, result } = await surveyOf(stream);
   return {
     game: stream.game,
     tickRate: stream.header.tickRate,
@@ -49,6 +49,7 @@ export async function describeSession(
     continues: stream.header.continues,
     git: session.sandbox.info.git,
     players: [...players].slice(0, MAX_NAMED).map(([id, name]) => ({ id, name })),
+    result,
     failures,
     reports,
     eventCount,

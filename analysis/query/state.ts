@@ -15,7 +15,10 @@ export interface ObjectState extends Identity {
 
 export interface WorldState extends Required<Moment> {
   objects: ObjectState[];
-  players: Player[];
+  /** With their saved data at this moment, if the game has any. */
+  players: (Player & { saved?: Record<string, unknown> })[];
+  /** The room's, if the game has any. */
+  options?: Record<string, unknown>;
   tunables: Description["tunables"];
   cursor: string | null;
 }
@@ -63,5 +66,10 @@ export async function getWorld(
     .map((data): [Position, ObjectState] => [[data.id], stateOf(description, data)]);
   const { items, cursor } = await takePage(objects, question);
   const tunables = { ...description.tunables, ...snapshot.tuned };
-  return { t: secondsAt(stream, tick), tick, objects: items, players: snapshot.players, tunables, cursor };
+  const players = snapshot.players.map((player) => {
+    const saved = snapshot.saved?.find((each) => each.player === player.id);
+    return { ...player, ...(saved && { saved: valuesIn(saved.values, description.saved ?? {}) }) };
+  });
+  const options = snapshot.options && { options: valuesIn(snapshot.options, description.options ?? {}) };
+  return { t: secondsAt(stream, tick), tick, objects: items, players, ...options, tunables, cursor };
 }

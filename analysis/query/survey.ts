@@ -16,6 +16,8 @@ export interface Survey {
   /** How often each kind of entry was logged. */
   kinds: Map<string, number>;
   failures: Failure[];
+  /** What the game passed to `world.end()`, or null. */
+  result: unknown;
   flags: SegmentFacts["flags"];
   /** The first reports and saved windows, which many failures may have pushed out of `flags`. */
   reports: SegmentFacts["flags"];
@@ -42,12 +44,13 @@ function keepDetails(survey: Survey, { keyframe, log, checksums, cues }: Segment
 export async function surveyOf(stream: Stream, { keepAll = false } = {}): Promise<Survey> {
   const survey: Survey = {
     ...{ players: new Map(), inputCount: 0, eventCount: 0, kinds: new Map(), failures: [], flags: [] },
-    ...{ reports: [], log: [], checksums: new Map(), seatChanges: [] },
+    ...{ result: null, reports: [], log: [], checksums: new Map(), seatChanges: [] },
   };
   for await (const segment of readSegments(stream)) {
     const facts = factsOf(segment);
     for (const { id, name } of facts.players) survey.players.set(id, name);
     for (const { kind } of segment.log) survey.kinds.set(kind, (survey.kinds.get(kind) ?? 0) + 1);
+    survey.result = facts.result ?? survey.result;
     survey.inputCount += facts.inputs;
     survey.eventCount += segment.log.length;
     survey.failures.push(...segment.failures.slice(0, MAX_FAILURES - survey.failures.length));

@@ -52,6 +52,8 @@ const COLUMNS: Record<"session" | keyof SessionRow, DataType> = {
   build: utf8(),
   git: struct({ commit: utf8(), dirty: bool() }),
   continues: utf8(),
+  // JSON text, since each game has a shape of its own.
+  result: utf8(),
   faithful: bool(),
 };
 
@@ -78,7 +80,12 @@ async function readRows(path: string): Promise<StoredRow[]> {
  * they may be of another game, or of sessions that the platform has since swept.
  */
 export async function mergeSessions(path: string, sessions: SessionRow[]): Promise<void> {
-  const fresh = sessions.map((row) => ({ ...row, session: row.id, names: Object.entries(row.names) }));
+  const fresh = sessions.map((row) => ({
+    ...row,
+    session: row.id,
+    names: Object.entries(row.names),
+    result: (row.result ?? null) === null ? null : JSON.stringify(row.result),
+  }));
   const merged = new Map<string, StoredRow>(
     [...(await readRows(path)), ...fresh].map((row) => [row.session, row]),
   );

@@ -11,7 +11,7 @@ export async function describeRecording(
   { manifest, stream, build }: Recording,
   path: string,
 ): Promise<{ item: SessionItem; kinds: Survey["kinds"] }> {
-  const { players, inputCount, flags, kinds } = await surveyOf(stream);
+  const { players, inputCount, flags, kinds, result } = await surveyOf(stream);
   const { session: id, startedAt, tickRate, build: hash, continues = null } = stream.header;
   const { fromTick: startTick, toTick: endTick } = extentOf(stream);
   const { stretches, gaps, complete } = coverageOf(stream);
@@ -28,7 +28,7 @@ export async function describeRecording(
     bytes: (await stat(path)).size,
     watchable: stretches.length > 0 && (build !== undefined || hash === OBSERVED_BUILD),
     ...{ live: false, kept: false, complete, flagged: flags.length > 0, flags, gaps, tracks: [] },
-    ...{ build: hash, git: build?.info.git ?? null, continues },
+    ...{ build: hash, git: build?.info.git ?? null, continues, result },
   };
   return { item, kinds };
 }

@@ -3,6 +3,7 @@ import type { Played, Turn } from "../../room/abi/simulation.ts";
 import { requireStorable } from "../../room/engine/keyframe-size.ts";
 import { schemaChanges } from "../../room/engine/schema.ts";
 import { messageOf, TickreelError } from "../../room/errors.ts";
+import { resultIn } from "../../room/protocol/segment-facts.ts";
 import type { Ending } from "../../room/protocol/socket.ts";
 import { streamOf } from "../../room/recording/stream.ts";
 import { Playback } from "../../room/replay/playback.ts";
@@ -19,9 +20,7 @@ const HEALTHY = { failures: 0, losses: 0, retryAt: 0 };
 
 /** How the game ended the session in these ticks, if it did. */
 export function endingOf({ ended, log }: Played): Ending | null {
-  if (ended !== "end") return ended && { reason: ended };
-  const entry = log.find(({ by, kind }) => by === "engine" && kind === "end");
-  return { reason: ended, result: entry && JSON.parse(entry.facts) };
+  return ended === "end" ? { reason: ended, result: resultIn(log) } : ended && { reason: ended };
 }
 
 /** Runs one session's simulation in its sandbox: steps it into the writer, and rebuilds it from there when it is lost. */

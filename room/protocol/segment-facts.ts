@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Entry, tickSchema } from "../abi/entry.ts";
+import { MAX_FACTS_LENGTH } from "../limits.ts";
 import type { Segment } from "../recording/segment.ts";
 import type { Flag } from "./session.ts";
 
@@ -14,6 +15,8 @@ export interface SegmentFacts {
   kinds: string[];
   /** A report has the id of the player who made it. */
   flags: (Flag & { player?: string })[];
+  /** What the game passed to `world.end()`, if it did in this segment. */
+  result: unknown;
 }
 
 const remarkSchema = z.object({
@@ -34,6 +37,17 @@ function remarkOf({ by, kind, tick, facts }: Entry): SegmentFacts["flags"] {
   }
 }
 
+/** What the game passed to `world.end()`, as plain JSON, if that is among these entries. */
+export function resultIn(log: Entry[]): unknown {
+  const entry = log.find(({ by, kind }) => by === "engine" && kind === "end");
+  try {
+    // Whoever sent the segment may have written more than the engine would, or something other than JSON.
+    return entry && JSON.parse(entry.facts.slice(0, MAX_FACTS_LENGTH));
+  } catch {
+    return { unreadable: true };
+  }
+}
+
 export function factsOf({ header, keyframe, cues, log, failures }: Segment): SegmentFacts {
   const seated = keyframe?.players.map(({ id, name }) => ({ id, name, tick: header.startTick })) ?? [];
   const joined = cues.flatMap((cue) =>
@@ -42,6 +56,7 @@ export function factsOf({ header, keyframe, cues, log, failures }: Segment): Seg
   return {
     players: [...seated, ...joined],
     inputs: cues.filter(({ type }) => type === "input").length,
+    result: resultIn(log),
     kinds: [...new Set(log.map(({ kind }) => kind))],
     flags: [...failures.map(({ tick, kind, message }) => ({ tick, kind, message })), ...log.flatMap(remarkOf)]
       .map((flag) => ({ ...flag, message: flag.message.slice(0, MAX_FLAG_LENGTH) }))

@@ -56,6 +56,8 @@ export const sessionItemSchema = z.object({
   build: z.string(),
   git: buildManifestSchema.shape.git,
   continues: z.string().nullable(),
+  /** What the game passed to `world.end()`, as plain JSON. Null unless it has ended so. */
+  result: z.unknown().default(null),
 });
 
 /** `GET /sessions/:id`, and one item of the list. `PUT` and `DELETE /sessions/:id/keep` answer with it too. */

@@ -1,15 +1,19 @@
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { build as bundle } from "esbuild";
 import { build, preview } from "vite";
 import { afterAll, expect, test } from "vitest";
+import WebSocket from "ws";
 import { PACKAGE_ROOT } from "../../cli/package-root.ts";
+import { connect, createGuest, createRoom } from "../../client/index.ts";
 import { scratchFolder } from "../support/cli.ts";
+import { query } from "../support/duckdb.ts";
 import { folderWith, gameSource } from "../support/game-folder.ts";
-import { button, drawn, newPage, viewOf, visit } from "../support/pages.ts";
+import { button, drawn, newPage, viewOf, visit, visitAsOwner } from "../support/pages.ts";
 import { startTestPlatform } from "../support/platform.ts";
 
-const platform = await startTestPlatform({ access: "deployed" });
+let platform = await startTestPlatform({ access: "deployed" });
 await platform.publish(join(PACKAGE_ROOT, "games", "eights"));
 await platform.publish("showcase");
 
@@ -61,8 +65,8 @@ test("?embed plays in a frame on another site, where storage throws", async () =
     for (const name of ["localStorage", "sessionStorage"]) Object.defineProperty(window, name, { get });
   });
   const frame = `<iframe src="${platform.url}/play/showcase?embed&name=Ann" width="400" height="300"></iframe>`;
-  await page.route(site, (route) => route.fulfill({ contentType: "text/html", body: frame }));
-  await page.goto(site);
+  await page.goto(`${site}?name=Host`);
+  await page.setContent(frame);
   const embedded = page.frameLocator("iframe");
   await viewOf(embedded).locator("#world:not(:empty)").click();
   await page.keyboard.press("s");
@@ -92,7 +96,7 @@ test("the play page creates a private room with options, joins it by code, and w
       .getByText(new RegExp(`no .*${mistyped}`, "i"))
       .waitFor();
   }
-  expect((await statusOf("eights", first)).players).toMatchObject([{ name: "Bob", connected: true }]);
+  expect((await statusOf("eights", first)).players.at(-1)).toMatchObject({ name: "Bob", connected: true });
   await bob.getByLabel("Room code").fill(` ${code.replaceAll("-", " ").toLowerCase()} `);
   await bob.keyboard.press("Enter");
   await expect.poll(() => namesAt(ann)).toEqual(["Ann", "Bob", "House 3", "House 4"]);
@@ -104,6 +108,15 @@ test("the play page creates a private room with options, joins it by code, and w
   await expect.poll(() => viewOf(eve).locator(".hand .card:not(.back)").count()).toBe(5);
 
   const { session } = await statusOf("eights", roomOf(ann));
+  await button(ann, "Rooms").click();
+  await button(ann, "Create").click();
+  await button(ann, "Go back to it").waitFor();
+  await expect
+    .poll(async () => (await statusOf("eights", code)).players[0])
+    .toMatchObject({ name: "Ann", connected: false });
+  await button(ann, "Go back to it").click();
+  await expect.poll(() => namesAt(ann)).toEqual(["Ann", "Bob", expect.any(String), "House 4"]);
+
   const recording = await platform.client.bytes(`/sessions/${session}/recording`);
   expect(String(gunzipSync(recording))).toContain('"options":{"turnTimer":false,"pointsToWin":50}');
 });
@@ -176,4 +189,93 @@ test("a page that only connects carries under 20 KB of the client, gzipped, and 
   });
   expect(gzipSync(outputFiles[0].contents).length).toBeLessThan(20_000);
   expect(outputFiles[0].text).not.toContain("$Zod");
+});
+
+test("the panel, the MCP tools and sessions.parquet know a player across sessions, and how each ended", async () => {
+  await platform.publish("duel");
+  const { player, token } = await createGuest({ url: platform.url, game: "duel" });
+  const sessions = [];
+  for (const name of ["Ann", "Annie"]) {
+    const duel = { url: platform.url, game: "duel", options: { goal: 1 } };
+    const room = await connect({ ...duel, room: await createRoom(duel), name, player: token, WebSocket });
+    room.send({ type: "point" });
+    await new Promise((resolve) => room.on("end", resolve));
+    await room.leave();
+    sessions.unshift(room.session);
+  }
+  const ended = sessions.map((id) => ({ id, result: { winner: player } }));
+  await expect
+    .poll(() => platform.client.json("GET", `/sessions?player=${player}`))
+    .toMatchObject({ sessions: ended });
+
+  const mcp = new Client({ name: "test", version: "1" });
+  const requestInit = { headers: { Authorization: `Bearer ${platform.token}` } };
+  await mcp.connect(new StreamableHTTPClientTransport(new URL("/mcp", platform.url), { requestInit }));
+  const ask = async (name, input) =>
+    JSON.parse((await mcp.callTool({ name, arguments: input })).content[0].text);
+  expect(await ask("list_sessions", { player })).toMatchObject({ sessions: ended });
+  expect(await ask("describe_session", { session: sessions[0] })).toMatchObject({
+    result: { winner: player },
+  });
+  expect(await ask("get_world", { session: sessions[1] })).toMatchObject({
+    options: { goal: 1 },
+    players: [{ id: player, saved: { wins: 1 } }],
+  });
+  await mcp.close();
+
+  const out = scratchFolder();
+  await platform.cli(["export", "--game", "duel", "--tables", "inputs", "--out", out]);
+  const tables = { s: join(out, "sessions.parquet"), i: join(out, "inputs", "**", "*.parquet") };
+  const sql =
+    "SELECT player, count(*)::INT AS wins FROM s JOIN i USING (session) WHERE (result ->> 'winner') = player GROUP BY 1";
+  expect(await query(sql, tables)).toEqual([{ player, wins: 2 }]);
+
+  const page = await visitAsOwner(platform, "/");
+  await page.locator(`[data-session="${sessions[1]}"]`).getByText("Result: winner: Ann").waitFor();
+  await page.getByRole("link", { name: "Annie", exact: true }).click();
+  const card = page.getByRole("region", { name: "Chosen player" });
+  await card.getByText("Also played as Ann").waitFor();
+  await card.getByText("wins: 2").waitFor();
+  await expect.poll(() => page.locator("[data-session]").count()).toBe(2);
+  await button(page, "Forget saved data").click();
+  await page.getByRole("dialog").getByRole("button", { name: "Forget" }).click();
+  await card.getByText("wins: 0").waitFor();
+});
+
+test("eights sleeps through a kill -9 with nobody there, and goes on from another browser as one session", async () => {
+  const room = await createRoom({ url: platform.url, game: "eights", options: { turnTimer: false } });
+  const handAt = (page) =>
+    viewOf(page)
+      .locator(".hand button")
+      .evaluateAll((cards) => cards.map((card) => card.ariaLabel));
+  const laptop = await visit(platform, `/play/eights?room=${room}&name=Ann`);
+  await viewOf(laptop).getByText("Your turn").waitFor();
+  const hand = await handAt(laptop);
+  await button(laptop, "Panel").click();
+  await button(laptop, "Go on from another device").click();
+  const link = await laptop.evaluate(() => navigator.clipboard.readText());
+  await laptop.context().close();
+  await expect
+    .poll(() => statusOf("eights", room))
+    .toMatchObject({ asleep: true, players: [{ connected: false }] });
+  const { session, players } = await statusOf("eights", room);
+
+  platform = await platform.restart();
+  const phone = await newPage({ viewport: { width: 390, height: 844 }, hasTouch: true });
+  await phone.goto(link);
+  await expect.poll(() => handAt(phone)).toEqual(hand);
+  expect(phone.url()).toBe(`${platform.url}/play/eights?room=${room}`);
+  await viewOf(phone).getByRole("button", { name: "Draw" }).tap();
+  await expect.poll(() => handAt(phone)).toHaveLength(6);
+  expect(await statusOf("eights", room)).toMatchObject({
+    session,
+    players: [{ ...players[0], connected: true }],
+  });
+
+  await platform.client.json("POST", `/games/eights/rooms/${room}/control`, { json: { action: "stop" } });
+  await expect
+    .poll(() => platform.client.json("GET", `/sessions/${session}`))
+    .toMatchObject({ complete: true, flagged: false, inputs: 1 });
+  const cwd = folderWith({ "match.tickreel": await platform.client.bytes(`/sessions/${session}/recording`) });
+  expect(await platform.cli(["verify", "match.tickreel"], { cwd })).toMatchObject({ code: 0 });
 });

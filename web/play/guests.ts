@@ -1,14 +1,8 @@
 import { z } from "zod";
-import {
-  type ConnectOptions,
-  connect,
-  createGuest,
-  type Room,
-  SeatInUse,
-  TickreelError,
-} from "../../client/index.ts";
+import { type ConnectOptions, connect, createGuest, SeatInUse, TickreelError } from "../../client/index.ts";
 import { local } from "../../client/storage.ts";
 import { guestName } from "./guest-name.ts";
+import type { Visit } from "./live-room.ts";
 
 const guestsSchema = z.array(z.object({ token: z.string(), name: z.string() }));
 
@@ -36,11 +30,13 @@ async function addGuest(settings: ConnectOptions): Promise<Guest> {
 }
 
 /** Connects as the first of this browser's guests who is not connected to that room already, or as a new one. */
-export async function connectAsGuest(settings: ConnectOptions): Promise<Room> {
+export async function connectAsGuest(settings: ConnectOptions): Promise<Visit> {
   const { game } = settings;
   let { room } = settings;
-  const connectAs = ({ token, name }: Guest): Promise<Room> =>
-    connect({ ...settings, room, name: settings.name ?? name, player: token, displace: false });
+  const connectAs = async ({ token, name }: Guest): Promise<Visit> => ({
+    room: await connect({ ...settings, room, name: settings.name ?? name, player: token, displace: false }),
+    token,
+  });
   for (const guest of storedGuests(game)) {
     try {
       return await connectAs(guest);

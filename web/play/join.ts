@@ -5,6 +5,7 @@ import { NAME_PATTERN, ROOM_PATTERN } from "../../room/names.ts";
 import { MAX_NAME_LENGTH } from "../../room/protocol/socket.ts";
 import { hasFlag, parameter, rewriteAddress } from "../address.ts";
 import { connectAsGuest } from "./guests.ts";
+import type { Visit } from "./live-room.ts";
 
 const NAME_KEY = "tickreel:name";
 
@@ -67,14 +68,20 @@ export function lastRoom(game: string): string | undefined {
   return local.get(lastRoomKey(game)) ?? undefined;
 }
 
+/** Notes a room that is about to be left with the seat kept, if its match may last for days. */
+export function rememberRoom(game: string, room: Room): void {
+  if (room.files?.description.sleep && !room.status.ended && !room.watching)
+    local.set(lastRoomKey(game), room.name);
+}
+
 function rememberSeat(game: string, room: Room): void {
-  if (lastRoom(game) === room.name) local.set(lastRoomKey(game), null);
+  if (lastRoom(game) === room.name) forgetLastRoom(game);
   addEventListener("pagehide", () => {
     if (!room.resume) return;
     // It is stored only between pages, so that a duplicated tab does not take this one's seat.
     session.set(resumeKey(game, room.name), room.resume);
-    const isWorthReturning = room.files?.description.sleep && !room.status.ended;
-    if (isWorthReturning && !lastRoom(game)) local.set(lastRoomKey(game), room.name);
+    // An offer that the player has not answered yet stands.
+    if (!lastRoom(game)) rememberRoom(game, room);
   });
 }
 
@@ -84,7 +91,7 @@ export function forgetLastRoom(game: string): void {
 }
 
 /** Connects as the page's address says, after `move`, and writes into the address where that led. */
-export async function join(game: string, move: Move = {}): Promise<Room> {
+export async function join(game: string, move: Move = {}): Promise<Visit> {
   const named = (move.room === undefined ? parameter("room") : move.room)?.trim() || undefined;
   checkNames(game, named);
   const { watch = hasFlag("watch") } = move;
@@ -99,7 +106,10 @@ export async function join(game: string, move: Move = {}): Promise<Room> {
     player: givenPlayer(game),
     resume: named && takeResume(game, named),
   };
-  const room = await (watch || settings.player ? connect(settings) : connectAsGuest(settings));
+  const { room, token } =
+    watch || settings.player
+      ? { room: await connect(settings), token: settings.player }
+      : await connectAsGuest(settings);
   rememberSeat(game, room);
   if (move.name) local.set(NAME_KEY, move.name);
   rewriteAddress({
@@ -108,5 +118,5 @@ export async function join(game: string, move: Move = {}): Promise<Room> {
     ...(move.room && { options: undefined }),
     ...(move.name && { name: undefined }),
   });
-  return room;
+  return { room, token };
 }

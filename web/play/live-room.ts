@@ -6,10 +6,17 @@ import type { Control } from "../../room/protocol/socket.ts";
 import { request } from "../platform.ts";
 import { attempt, toast } from "../ui/toast.tsx";
 
+/** A room that the page has entered, and the token of the player that it entered as. */
+export interface Visit {
+  room: Room;
+  token: string | undefined;
+}
+
 /** The play page's room: its state as signals for components to read, and the owner's controls. */
 export class LiveRoom {
   readonly game: string;
   readonly room: Room;
+  readonly token: Visit["token"];
   /** The room's route. */
   readonly path: string;
   readonly status: Signal<RoomStatus>;
@@ -22,9 +29,10 @@ export class LiveRoom {
   /** Whether the view on the stage draws the game's ending itself. */
   readonly drawsEnding = signal(false);
 
-  constructor(game: string, room: Room) {
+  constructor(game: string, { room, token }: Visit) {
     this.game = game;
     this.room = room;
+    this.token = token;
     this.path = route`/games/${game}/rooms/${room.name}`;
     this.status = signal(room.status);
     this.connection = signal(room.connection);

@@ -1,9 +1,8 @@
 import type { VNode } from "preact";
 import { messageOf, TickreelError } from "../../room/errors.ts";
-import type { RoomStatus } from "../../room/protocol/socket.ts";
 import { hasFlag, playPath } from "../address.ts";
 import { request, sessionPath } from "../platform.ts";
-import { formatValue, sentence } from "../ui/format.ts";
+import { formatResult, sentence } from "../ui/format.ts";
 import { ErrorNotice, Notice } from "../ui/notice.tsx";
 import { useAnswer } from "../use-answer.ts";
 import { describeFailure, useFailure } from "./failure.tsx";
@@ -48,17 +47,6 @@ export function JoinFailure({ error, move, rejoin }: { error: unknown; move: Mov
   );
 }
 
-/** What the game passed to `world.end()`, with players by name. */
-function describeResult({ ended, players }: RoomStatus): string | undefined {
-  const named = (value: unknown): string =>
-    players.find(({ id }) => id === value)?.name ?? formatValue(value);
-  const result = ended?.result ?? {};
-  if (typeof result !== "object" || Array.isArray(result)) return named(result);
-  return Object.entries(result)
-    .map(([key, value]) => `${key}: ${named(value)}`)
-    .join(" · ");
-}
-
 function ReplayLink({ live, tick }: { live: LiveRoom; tick?: number }): VNode | null {
   const { session } = live.status.value;
   // Only those who may read the session are offered its replay.
@@ -96,7 +84,10 @@ function Ending({ live, rejoin }: OutcomeProps): VNode {
     <Notice title="The game has ended" actions={actions}>
       {reason === "stopped"
         ? "The server was stopped, or the owner stopped this room."
-        : describeResult(status)}
+        : formatResult(
+            status.ended?.result,
+            Object.fromEntries(status.players.map(({ id, name }) => [id, name])),
+          )}
     </Notice>
   );
 }

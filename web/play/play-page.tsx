@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { isRoomCode } from "../../room/room-codes.ts";
 import { hasFlag, parameter } from "../address.ts";
 import { TopBar } from "../ui/top-bar.tsx";
-import { join, type Move, type Rejoin } from "./join.ts";
+import { join, type Move, type Rejoin, rememberRoom } from "./join.ts";
 import { LiveRoom } from "./live-room.ts";
 import { LiveStage } from "./live-stage.tsx";
 import { JoinFailure } from "./outcome.tsx";
@@ -35,7 +36,10 @@ export function PlayPage({ game }: { game: string }): VNode {
   /** Leaves this room only once the other has let the player in, so that a mistyped code costs no seat. */
   const switchRoom = async (move: Move): Promise<void> => {
     const next = new LiveRoom(game, await join(game, move));
-    void live?.room.leave();
+    // A private match that lasts for days waits for its player, who may have several.
+    const isKept = live?.description.value?.sleep && isRoomCode(live.room.name);
+    if (isKept && live.room.name !== next.room.name) rememberRoom(game, live.room);
+    else void live?.room.leave();
     setJoined({ live: next });
   };
 

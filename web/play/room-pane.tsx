@@ -3,9 +3,11 @@ import { useState } from "preact/hooks";
 import { type Autoplay, MAX_NAME_LENGTH } from "../../room/protocol/socket.ts";
 import { isRoomCode } from "../../room/room-codes.ts";
 import { askForToken, ownerToken } from "../access.ts";
+import { playPath } from "../address.ts";
 import { Switch } from "../ui/controls.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Icon } from "../ui/icon.tsx";
+import { copyLink } from "../ui/toast.tsx";
 import type { Rejoin } from "./join.ts";
 import type { LiveRoom } from "./live-room.ts";
 import { Tunables } from "./tunables.tsx";
@@ -68,6 +70,21 @@ function Players({ live, rejoin }: PaneProps): VNode {
   );
 }
 
+/** Hands the player's token to another browser, for a game in which a player has something to keep. */
+function OtherDevice({ live }: { live: LiveRoom }): VNode | null {
+  const { game, room, token } = live;
+  const { sleep, saved = {} } = live.description.value ?? {};
+  if (!token || room.watching || !(sleep || Object.keys(saved).length > 0)) return null;
+  const link = `${location.origin}${playPath(game, { room: room.name })}#${new URLSearchParams({ player: token })}`;
+  return (
+    <section>
+      <button type="button" onClick={() => copyLink(link, "Copied. Whoever opens this link plays as you")}>
+        <Icon name="link" /> Go on from another device
+      </button>
+    </section>
+  );
+}
+
 function AutoplaySwitches({ live }: { live: LiveRoom }): VNode {
   const player = live.room.me;
   const autoplay = live.status.value.autoplay[player];
@@ -84,6 +101,33 @@ function AutoplaySwitches({ live }: { live: LiveRoom }): VNode {
         onChange={(on) => live.steer({ action: "arm", player, on })}
       />
       <p class="muted">{autoplay ? SWITCHED_BY[autoplay.by] : "The game’s bot drives your seat."}</p>
+    </>
+  );
+}
+
+function StopButton({ live }: { live: LiveRoom }): VNode {
+  const [confirming, setConfirming] = useState(false);
+  return (
+    <>
+      <button type="button" disabled={live.status.value.ended !== null} onClick={() => setConfirming(true)}>
+        Stop this room
+      </button>
+      {confirming && (
+        <Dialog
+          title="Stop this room?"
+          action="Stop"
+          dangerous
+          onSubmit={() => {
+            setConfirming(false);
+            void live.steer({ action: "stop" });
+          }}
+          onCancel={() => setConfirming(false)}
+        >
+          <p>
+            The game ends for everyone in {live.room.name}, and its recording is closed. Other rooms play on.
+          </p>
+        </Dialog>
+      )}
     </>
   );
 }
@@ -113,6 +157,7 @@ export function RoomPane({ live, rejoin }: PaneProps): VNode {
           </p>
         )}
       </section>
+      <OtherDevice live={live} />
       {isOwner && description && !live.room.watching && (
         <section>
           <h2>Your seat</h2>
@@ -126,6 +171,11 @@ export function RoomPane({ live, rejoin }: PaneProps): VNode {
         </section>
       )}
       {isOwner && description && <Tunables live={live} declared={description.tunables} />}
+      {isOwner && (
+        <section>
+          <StopButton live={live} />
+        </section>
+      )}
       {!isOwner && (
         <section>
           <p class="muted">With the owner’s token you can pause, step and tune this room, and add bots.</p>

@@ -10,6 +10,7 @@ import { sentence } from "../ui/format.ts";
 import { Banner, ErrorNotice, Notice, Progress } from "../ui/notice.tsx";
 import { useAnswer } from "../use-answer.ts";
 import { FilterBar, type Filters, filtersInAddress, NO_FILTERS, queryOf } from "./filter-bar.tsx";
+import { PlayerCard } from "./player-card.tsx";
 import { SessionTable } from "./session-table.tsx";
 import { useSteadyRows } from "./use-steady-rows.ts";
 
@@ -117,9 +118,14 @@ export function SessionList({ games, onChange }: { games: string[]; onChange(): 
         <FilterBar filters={filters} games={games} onChange={(next) => go({ filters: next, cursors: [] })} />
       )}
       {error !== undefined && !page && <ErrorNotice title="Could not list the sessions" error={error} />}
+      <PlayerCard player={filters.player} sessions={rows} everyMs={REFRESH_MS} />
       {rows.length > 0 && (
         <div ref={list} class="session-list" aria-busy={loading}>
-          <SessionTable sessions={rows} onChange={changed} />
+          <SessionTable
+            sessions={rows}
+            onChange={changed}
+            onPlayer={(player) => turn({ filters: { ...NO_FILTERS, player }, cursors: [] })}
+          />
         </div>
       )}
       {page?.sessions.length === 0 && rows.length === 0 && cursors.length === 0 && !loading && (

@@ -3,11 +3,11 @@ import { useRef, useState } from "preact/hooks";
 import { type SessionItem, sessionItemSchema } from "../../room/protocol/session.ts";
 import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import { counted, formatBytes, formatDuration } from "../../room/units.ts";
-import { playPath } from "../address.ts";
+import { playPath, withQuery } from "../address.ts";
 import { downloadRecording, downloadStateTable } from "../download.ts";
 import { ask, request, sessionPath } from "../platform.ts";
 import { Dialog } from "../ui/dialog.tsx";
-import { formatMoment } from "../ui/format.ts";
+import { formatMoment, formatResult } from "../ui/format.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
 import { attempt } from "../ui/toast.tsx";
 
@@ -20,6 +20,8 @@ interface RowProps {
   session: SessionItem;
   /** The owner has changed a session. Without an item, it was deleted. */
   onChange(id: string, item?: SessionItem): void;
+  /** Lists this player's sessions. */
+  onPlayer(player: string): void;
 }
 
 function Badges({ session }: { session: SessionItem }): VNode {
@@ -67,7 +69,7 @@ function Flags({ session: { id, game, flags } }: { session: SessionItem }): VNod
   return <Folded items={links} shown={SHOWN_FLAGS} />;
 }
 
-function Actions({ session, onChange }: RowProps): VNode {
+function Actions({ session, onChange }: Omit<RowProps, "onPlayer">): VNode {
   const { id, game, kept, live, watchable } = session;
   const [confirming, setConfirming] = useState(false);
   const [exporting, setExporting] = useState(false);
@@ -144,14 +146,26 @@ function Actions({ session, onChange }: RowProps): VNode {
   );
 }
 
-function Row({ session, onChange }: RowProps): VNode {
+function Row({ session, onChange, onPlayer }: RowProps): VNode {
   const { id, game, startedAt, durationMs, players, names, inputs, bytes, build, git } = session;
   const playerNames = players.map((player, index) => (
-    <bdi key={player} class="muted">
-      {names[player] || player}
+    <span key={player}>
+      <a
+        class="muted"
+        href={withQuery("/", { player })}
+        onClick={(event) => {
+          // With a modifier, the link opens in another tab.
+          if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+          event.preventDefault();
+          onPlayer(player);
+        }}
+      >
+        <bdi>{names[player] || player}</bdi>
+      </a>
       {index < players.length - 1 && ", "}
-    </bdi>
+    </span>
   ));
+  const result = formatResult(session.result, names);
   return (
     <tr data-session={id}>
       <th scope="row">
@@ -161,6 +175,11 @@ function Row({ session, onChange }: RowProps): VNode {
         <div class="muted">
           {formatMoment(startedAt)} · <code>{id}</code>
         </div>
+        {result && (
+          <div class="result">
+            Result: <bdi>{result}</bdi>
+          </div>
+        )}
         <Flags session={session} />
       </th>
       <td class="number" data-label="Length">
@@ -193,8 +212,8 @@ function Row({ session, onChange }: RowProps): VNode {
 
 export function SessionTable({
   sessions,
-  onChange,
-}: { sessions: SessionItem[] } & Pick<RowProps, "onChange">): VNode {
+  ...handlers
+}: { sessions: SessionItem[] } & Omit<RowProps, "session">): VNode {
   return (
     <table class="sessions">
       <thead>
@@ -210,7 +229,7 @@ export function SessionTable({
       </thead>
       <tbody>
         {sessions.map((session) => (
-          <Row key={session.id} session={session} onChange={onChange} />
+          <Row key={session.id} session={session} {...handlers} />
         ))}
       </tbody>
     </table>

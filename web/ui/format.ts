@@ -36,6 +36,17 @@ export function formatValue(value: unknown): string {
   return format(value, (digits) => digits.replace(LONG_FRACTION, "$1…"));
 }
 
+/** What a game passed to `world.end()`, with players by name. `names` is by id. */
+export function formatResult(result: unknown, names: Record<string, string>): string {
+  const named = (value: unknown): string =>
+    (typeof value === "string" && Object.hasOwn(names, value) && names[value]) || formatValue(value);
+  if (result === undefined || result === null) return "";
+  if (typeof result !== "object" || Array.isArray(result)) return named(result);
+  return Object.entries(result)
+    .map(([key, value]) => `${key}: ${named(value)}`)
+    .join(" · ");
+}
+
 /** A log entry's facts in a line, without the braces around them. */
 export function formatFacts(facts: string): string {
   try {

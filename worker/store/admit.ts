@@ -202,6 +202,7 @@ export async function admitBatch(
   const added = batch.pieces.filter((piece) => !batch.mended.has(piece));
   const segments = added.flatMap(({ segment }) => segment ?? []);
   const facts = segments.map(factsOf);
+  const { result } = facts.find((each) => each.result !== undefined) ?? {};
   const trackBytes = added.reduce((sum, { track, size }) => sum + (track ? size : 0), 0);
   const [first] = segments;
   const agrees = first
@@ -218,6 +219,7 @@ export async function admitBatch(
       .set({
         ...addToSums({ ...sumsOf(added.map(({ entry }) => entry)), trackBytes, mends: batch.mended.size }),
         ...progressOf(segments, heardAt),
+        ...(result !== undefined && { result }),
         ...(facts.some(({ flags }) => flags.length > 0) && { flagged: true }),
       })
       .where(eq(sessions.id, target.id)),

@@ -81,6 +81,7 @@ async function describeAll(env: Env, arrivals: number[]): Promise<SessionItem[]>
       trackSegments: session.trackSegments,
       git: sessionItemSchema.shape.git.parse(JSON.parse(git ?? "null")),
       continues,
+      result: session.result,
     };
   });
 }

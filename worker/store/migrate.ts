@@ -3,6 +3,7 @@ import trackLastSeq from "../../migrations/0001_track_last_seq.sql";
 import batches from "../../migrations/0002_batches.sql";
 import sharedBuilds from "../../migrations/0003_shared_builds.sql";
 import savedData from "../../migrations/0004_saved_data.sql";
+import sessionResult from "../../migrations/0005_session_result.sql";
 import type { Env } from "../env.ts";
 
 export const MIGRATIONS: Record<string, string> = {
@@ -11,6 +12,7 @@ export const MIGRATIONS: Record<string, string> = {
   "0002_batches.sql": batches,
   "0003_shared_builds.sql": sharedBuilds,
   "0004_saved_data.sql": savedData,
+  "0005_session_result.sql": sessionResult,
 };
 
 /** As `wrangler d1 migrations apply` makes it, so that either may go first. */

@@ -90,6 +90,8 @@ export const sessions = sqliteTable(
     trackBytes: count(),
     hasKeyframe: flag(),
     ended: flag(),
+    /** What the game passed to `world.end()`. */
+    result: text({ mode: "json" }),
     /** A human, and not only a bot, sent an input. */
     played: flag(),
     kept: flag(),
