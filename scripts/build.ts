@@ -94,8 +94,10 @@ async function unlessFresh(name: string, step: () => Promise<unknown>): Promise<
 
 await unlessFresh("bundles", async () => {
   const { bundleGuest, bundleNode, bundlePublic, bundleWorker } = await import("./bundles.ts");
-  // The Worker imports the guest's script as text.
+  const { buildEngine } = await import("./build-engine.ts");
+  // The Worker imports the guest's script as text, and the example games are built on the engine.
   await write(DIST, await bundleGuest());
+  await fill("engine", await buildEngine());
   await Promise.all([
     bundleNode().then((files) => fill("node", files)),
     bundleWorker().then((files) => fill("worker", files)),

@@ -4,6 +4,7 @@ import { type BuildOptions, build } from "esbuild";
 import { buildGame } from "../cli/bundler/build-game.ts";
 import { PACKAGE_ROOT } from "../cli/package-root.ts";
 import { warn } from "../cli/terminal/output.ts";
+import manifest from "../package.json" with { type: "json" };
 import { TickreelError } from "../room/errors.ts";
 import { EXAMPLES_INDEX } from "../room/protocol/game.ts";
 import { buildWeb, defineViewFrame } from "./build-web.ts";
@@ -77,7 +78,8 @@ export async function bundleNode(): Promise<Files> {
     },
     {
       platform: "node",
-      packages: "external",
+      // Any other library goes inside, such as the math's hundreds of small modules.
+      external: Object.keys(manifest.dependencies),
       splitting: true,
       define: await defineViewFrame(),
       loader: { ".txt": "text" },

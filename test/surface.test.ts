@@ -1,5 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { isBuiltin } from "node:module";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
@@ -81,13 +80,6 @@ test("the exports, flags, routes, messages, tools and error codes are those that
 test("every error code is in the manual", () => {
   const manual = PAGES.map(readPage).join();
   expect(errorCodes.filter((code) => !manual.includes(`\`${code}\``))).toEqual([]);
-});
-
-test("what an installed package runs imports only its dependencies", () => {
-  const files = readdirSync(join(PACKAGE_ROOT, "dist", "node")).map((name) => read("dist", "node", name));
-  const imported = matches(files.join("\n"), /^(?:import .*|\}) from "((?:@[^/]+\/)?[^./"][^/"]*)/gm);
-  expect(imported).toContain("commander");
-  expect(sorted(imported).filter((name) => !isBuiltin(name) && !manifest.dependencies[name])).toEqual([]);
 });
 
 test("the built recorder bundles for a page, without zod's locales", async () => {

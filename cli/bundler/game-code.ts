@@ -1,7 +1,8 @@
 import type { CodeMap } from "../../room/sandbox/source.ts";
 import { type Authored, bundleAuthored } from "./authored.ts";
+import { engineCode } from "./engine.ts";
 import { codeMap } from "./line-table.ts";
-import { engineCode, linkageText } from "./link.ts";
+import { linkageText } from "./link.ts";
 import { guardLoops } from "./loops.ts";
 import { ownTickreel, reportReads } from "./plugins.ts";
 import { wasmImports } from "./wasm.ts";
@@ -23,7 +24,7 @@ export async function bundleGame(
 ): Promise<GameCode> {
   const wasm = new Map<string, Buffer>();
   const [link, game] = await Promise.all([
-    engineCode("./room/engine/pinned/link.ts"),
+    engineCode("game"),
     bundleAuthored(dir, {
       entryPoints: [`./${entry}`],
       // Lowered, `**` becomes a call to the pinned `Math.pow`.

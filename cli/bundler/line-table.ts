@@ -1,16 +1,14 @@
-import { join, resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import { decodedMappings, TraceMap } from "@jridgewell/trace-mapping";
 import type { LineTable, Mark } from "../../room/engine/pinned/linkage.ts";
 import { type Origin, Script } from "../../room/sandbox/script.ts";
 import type { CodeMap } from "../../room/sandbox/source.ts";
-import { PACKAGE_ROOT } from "../package-root.ts";
 import type { Bundle } from "./bundle.ts";
-
-const OWN_FOLDERS = ["room", "client"].map((folder) => join(PACKAGE_ROOT, folder, sep));
+import { ENGINE_FOLDER } from "./engine.ts";
 
 /** Whether a bundle's input is part of Tickreel itself. */
 export function isTickreels(dir: string, file: string): boolean {
-  return OWN_FOLDERS.some((folder) => resolve(dir, file).startsWith(folder));
+  return resolve(dir, file).startsWith(ENGINE_FOLDER);
 }
 
 /** Whether a bundle's input is code that the game's author wrote. */

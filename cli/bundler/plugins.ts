@@ -1,11 +1,7 @@
 import { join, sep } from "node:path";
 import type { Plugin } from "esbuild";
 import { PACKAGE_ROOT } from "../package-root.ts";
-
-const ENTRY_POINTS: Record<string, string> = {
-  tickreel: "room/engine/index.ts",
-  "tickreel/view": "client/view/index.ts",
-};
+import { ENGINE_FOLDER, IMPORTABLE } from "./engine.ts";
 
 const SECOND_PASS = "second pass";
 
@@ -17,7 +13,7 @@ export const ownTickreel: Plugin = {
       if (pluginData === SECOND_PASS) return undefined;
       const found = await build.resolve(path, { kind, resolveDir, pluginData: SECOND_PASS });
       const isAnotherCopy = found.errors.length === 0 && !found.path.startsWith(join(PACKAGE_ROOT, sep));
-      return { path: isAnotherCopy ? found.path : join(PACKAGE_ROOT, ENTRY_POINTS[path] ?? path) };
+      return { path: isAnotherCopy ? found.path : join(ENGINE_FOLDER, IMPORTABLE[path] ?? path) };
     });
   },
 };

@@ -7,12 +7,11 @@ import { type FSWatcher, watch } from "chokidar";
 import { messageOf } from "../../room/errors.ts";
 import type { Build } from "../../room/sandbox/build.ts";
 import { buildGame } from "../bundler/build-game.ts";
-import { PACKAGE_ROOT } from "../package-root.ts";
+import { ENGINE_FOLDER } from "../bundler/engine.ts";
 import { warn } from "../terminal/output.ts";
 
 /** Editors save in several steps, and chokidar reports one change of a file in 50 ms. */
 const SETTLE_MS = 60;
-const ENGINE = join(PACKAGE_ROOT, "room") + sep;
 
 /** The games to run when none is named: this folder, or else those under `games/`. */
 export async function findGameFolders(): Promise<string[]> {
@@ -94,7 +93,9 @@ export class LocalGame {
   #watchImports(): void {
     const root = resolve(this.folder) + sep;
     if (this.#watcher?.closed) return;
-    this.#watcher?.add([...this.#read].filter((path) => !path.startsWith(root) && !path.startsWith(ENGINE)));
+    this.#watcher?.add(
+      [...this.#read].filter((path) => !path.startsWith(root) && !path.startsWith(ENGINE_FOLDER)),
+    );
     this.#read.clear();
   }
 

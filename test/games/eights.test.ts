@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { buildGame } from "../../cli/bundler/build-game.ts";
 import { loadInNode } from "../../cli/sandbox/node.ts";
 import { loadOwnGame } from "../../cli/sources/own-game.ts";
-import { verifySource } from "../../cli/sources/verify-source.ts";
+import { verifyFile } from "../../cli/sources/verify-source.ts";
 import { verify } from "../../room/replay/verify.ts";
 import { localSandbox } from "../../room/sandbox/local.ts";
 import { input, join, recordSession } from "../support/engine.ts";
@@ -89,6 +89,7 @@ test("bots, the house and an idle player finish rounds with the pack whole, and 
 
 test("a session of the first release's eights plays alike on today's", async () => {
   const { sandbox } = await loadOwnGame("games/eights");
-  const verdict = await verifySource("test/fixtures/frozen/0.1.0/eights.tickreel", {}, sandbox);
+  const file = { path: "test/fixtures/frozen/0.1.0/eights.tickreel", name: "eights", live: false };
+  const verdict = await verifyFile(file, { other: sandbox });
   expect(verdict).toMatchObject({ ok: true, cause: null });
 });

@@ -6,9 +6,10 @@ import { pack } from "../../../room/exact-json.ts";
 import type { PredictorCode } from "../../../room/sandbox/build.ts";
 import { calleeName, replace, Script } from "../../../room/sandbox/script.ts";
 import { loadPredictorInNode } from "../../sandbox/node.ts";
+import { engineCode } from "../engine.ts";
 import type { GameCode } from "../game-code.ts";
 import { isTickreels } from "../line-table.ts";
-import { engineCode, linkageText } from "../link.ts";
+import { linkageText } from "../link.ts";
 import { readDeclared } from "./declared.ts";
 import { type Mentions, predictorDescription } from "./description.ts";
 import { refuseHiddenDefaults, refuseUnpredicted, refuseUseOfPruned } from "./leaks.ts";
@@ -95,7 +96,7 @@ export async function bundlePredictor(
     name.split(".").every((word) => mentions.words.has(word)),
   );
   const linkage = linkageText(dir, entry, { script, names: Object.fromEntries(names) });
-  const link = await engineCode("./room/engine/predict/link.ts");
+  const link = await engineCode("predictor");
   const predictor = {
     code: `${link}(${linkage}, ${JSON.stringify(pack(predictorDescription(description, mentions)))})`,
     wasm: Object.keys(game.wasm).filter((name) => mentions.words.has(name)),
