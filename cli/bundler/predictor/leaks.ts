@@ -23,7 +23,7 @@ export function refuseUseOfPruned(script: Script, { links }: Pruning, shaken: Sh
 }
 
 /** Whether the code at `offset` is in a top-level function that the shipped code calls, or is what such a factory returns. */
-function isCalled(script: Script, shaken: Shaken, offset: number): boolean {
+function isCalled(shaken: Shaken, offset: number): boolean {
   const at = { start: offset, end: offset };
   const unit = shaken.units.find(({ statement }) => contains(statement, at));
   const [variable] = unit?.declares ?? [];
@@ -51,7 +51,7 @@ export function refuseUnpredicted(
   for (const { label, offsets } of functions.filter((declared) => !isShipped(declared))) {
     const [offset] = offsets;
     if (offset === undefined || !offsets.every((each) => shaken.ships(each))) continue;
-    if (shared.has(offset) || isCalled(script, shaken, offset)) continue;
+    if (shared.has(offset) || isCalled(shaken, offset)) continue;
     const problem = `${label} is not predicted, but it is written inside, or held by, something that predicted code needs, so clients would get it; make it a top-level function that only the declaration names`;
     refuseAt(script, { start: offset }, problem);
   }
