@@ -4,6 +4,7 @@ import { parseExact, toPlainJson } from "../room/exact-json.ts";
 import { HttpError, sendRequest } from "../room/protocol/http.ts";
 import type { ClientMessage, RoomStatus, ServerMessage, Welcome } from "../room/protocol/socket.ts";
 import { CLOSE_CODES, PING_SECONDS } from "../room/protocol/socket-constants.ts";
+import { FrameDecoder } from "./frame-decoder.ts";
 
 const PING_MS = PING_SECONDS * 1000;
 /** Pings that may go unanswered before a socket that looks open is given up. */
@@ -28,6 +29,7 @@ export type ConnectionState = "open" | "reconnecting" | "closed" | (typeof FINAL
 
 /** The part of a WebSocket that a client uses. Browsers' and the `ws` package's both fit. */
 export interface WebSocketLike {
+  binaryType?: string;
   send(text: string): void;
   close(code: number): void;
   addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
@@ -136,16 +138,24 @@ export class Connection {
   }
 
   #open(): void {
-    const url = this.#options.urlFor(this.#resume).href.replace(/^http/, "ws");
-    const socket = new this.#options.WebSocket(url);
+    const url = this.#options.urlFor(this.#resume);
+    url.searchParams.set("encoding", "binary");
+    const socket = new this.#options.WebSocket(url.href.replace(/^http/, "ws"));
+    const frames = new FrameDecoder();
+    socket.binaryType = "arraybuffer";
     this.#socket = socket;
     this.#received = 0;
     this.#unanswered = 0;
     this.#error = undefined;
     this.#timer = setTimeout(() => this.#onClose(KEEP_SEAT), WELCOME_TIMEOUT_MS);
     socket.addEventListener("message", ({ data }) => {
-      // A room sends only the protocol's messages.
-      if (socket === this.#socket) this.#onMessage(parseExact(String(data)) as ServerMessage);
+      if (socket !== this.#socket) return;
+      // A room sends only the protocol's messages: frames as bytes, unless its build is too old, and the rest as text.
+      this.#onMessage(
+        typeof data === "string"
+          ? (parseExact(data) as ServerMessage)
+          : frames.decode(new Uint8Array(data as ArrayBuffer)),
+      );
     });
     socket.addEventListener(
       "close",

@@ -8,6 +8,14 @@ import type { Player } from "./snapshot.ts";
 /** The id that `visible` gets for a spectator. No player may have it, and it owns nothing. */
 export const SPECTATOR = "(spectator)";
 
+/** The ways in which a frame can be written: as exact JSON, or as `binary-frame.ts` lays out. */
+export const ENCODINGS = ["json", "binary"] as const;
+
+export type Encoding = (typeof ENCODINGS)[number];
+
+/** A `Frame` in one of the encodings. */
+export type EncodedFrame = string | Uint8Array<ArrayBuffer>;
+
 /** Whom a frame is made for. */
 export interface Viewer {
   /** A player's id, `SPECTATOR`, or null to see everything. */
@@ -16,9 +24,11 @@ export interface Viewer {
   whole?: boolean;
   /** Copied into the frame. */
   ack?: number;
+  /** JSON, unless it is given. A build of abi 1 writes JSON whatever is asked. */
+  encoding?: Encoding;
 }
 
-/** What changed, for one viewer, since that viewer's last frame. It travels as exact JSON; empty parts are left out. */
+/** What changed, for one viewer, since that viewer's last frame. Empty parts are left out. */
 export interface Frame {
   type: "state";
   tick: number;

@@ -2,7 +2,7 @@ import type { Batch, Collection } from "./batch.ts";
 import type { Cue } from "./cue.ts";
 import type { Description } from "./description.ts";
 import type { Entry, Failure } from "./entry.ts";
-import type { Viewer } from "./frame.ts";
+import type { EncodedFrame, Viewer } from "./frame.ts";
 import type { FieldValues, Seed } from "./seed.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -49,8 +49,8 @@ export interface Simulation {
   collect(collection: Collection): void;
   /** Hands over the rows collected so far. Pass `last` to add those of the tick where the world stands. */
   columns(last: boolean): Batch;
-  /** For each viewer, a `Frame` as exact JSON. A viewer that the previous call did not name gets a whole one. */
-  visibleTo(viewers: Viewer[]): string[];
+  /** For each viewer, a `Frame`. A viewer that the previous call did not name gets a whole one. */
+  visibleTo(viewers: Viewer[]): EncodedFrame[];
   /** The `World` that the game's code gets, read-only. It cannot leave the process that runs the build. */
   readonly world: object;
 }
@@ -139,7 +139,7 @@ export interface Played extends Outcome {
   /** For the room to apply to stored data, in order and exactly once. A bot's are left out, and a replay has none. */
   saves: SaveOperation[];
   /** For the turn's `viewers`. */
-  frames?: string[];
+  frames?: EncodedFrame[];
 }
 
 /** A place in the author's own code. */

@@ -1,25 +1,20 @@
 import type { Entry } from "../abi/entry.ts";
-import { SPECTATOR, type Viewer } from "../abi/frame.ts";
+import { type EncodedFrame, type Encoding, SPECTATOR, type Viewer } from "../abi/frame.ts";
 import { stringifyExact } from "../exact-json.ts";
+import { BinaryWriter } from "./encoding/binary-writer.ts";
+import type { FrameWriter } from "./encoding/frame-writer.ts";
+import { JsonWriter } from "./encoding/json-writer.ts";
+import { RowChanges } from "./encoding/row-changes.ts";
 import type { Member } from "./kind.ts";
-import type { Slot } from "./layout.ts";
 import type { Row } from "./row.ts";
 import type { State } from "./state.ts";
 import { clearanceOf, isShown, shownValues } from "./visibility.ts";
 
-/** A row's values when frames were last made. */
-interface Shown {
-  owner: string | null;
-  numbers: number[];
-  others: unknown[];
-  /** The fields that have changed since the time before, and their text by clearance, made as it is needed. */
-  changed: Slot[];
-  ownerChanged: boolean;
-  patches: (string | undefined)[];
-}
+const WRITERS: Record<Encoding, new () => FrameWriter> = { json: JsonWriter, binary: BinaryWriter };
 
 /** What one viewer's client holds. */
 interface Client {
+  writer: FrameWriter;
   /** The rows that it was sent, and at which clearance. */
   known: Map<Row, number>;
   /** By id, the causes of those that its next frame introduces. */
@@ -34,43 +29,6 @@ interface Client {
   savedTexts: Map<string, string>;
 }
 
-function otherOf(row: Row, at: number): unknown {
-  const value = row.others[at];
-  return typeof value === "object" ? value.exactText : value;
-}
-
-function numberText(value: number | undefined): string {
-  return value && Number.isFinite(value) ? String(value) : stringifyExact(value);
-}
-
-function fieldsText(row: Row, slots: readonly Slot[], clearance: number): string {
-  let text = "";
-  for (const slot of slots) {
-    const { type } = slot.field;
-    if (!isShown(slot.field, clearance)) continue;
-    text += `,${JSON.stringify(slot.name)}:`;
-    if (type === "number" || type === "int") text += numberText(row.numbers[slot.at]);
-    else text += type === "json" ? otherOf(row, slot.at) : stringifyExact(row.read(slot));
-  }
-  return text;
-}
-
-/** Brings `shown` up to date with the row, and says whether this field differed. */
-function refresh(shown: Shown, row: Row, { numeric, at, axes }: Slot): boolean {
-  if (!numeric) {
-    const before = shown.others[at];
-    shown.others[at] = otherOf(row, at);
-    return before !== shown.others[at];
-  }
-  let changed = false;
-  for (let index = at; index < at + (axes?.length ?? 1); index++) {
-    const value = row.numbers[index] ?? 0;
-    changed ||= !Object.is(value, shown.numbers[index]);
-    shown.numbers[index] = value;
-  }
-  return changed;
-}
-
 /** The entries that a viewer is sent. Who else gets a private one is private too. */
 function eventsFor(viewer: string | null, events: Entry[]): Entry[] {
   if (viewer === null) return events;
@@ -79,11 +37,12 @@ function eventsFor(viewer: string | null, events: Entry[]): Entry[] {
   );
 }
 
-/** Writes each viewer's `Frame` straight to text. A change is found and written once, however many see it. */
+/** Decides what is in each viewer's `Frame`. A change is found and written once, however many see it. */
 export class Frames {
   readonly #state: State;
-  readonly #shown = new WeakMap<Row, Shown>();
-  #clients = new Map<string | null, Client>();
+  readonly #changes = new WeakMap<Row, RowChanges>();
+  /** By encoding and player, since spectators share an id. */
+  #clients = new Map<string, Client>();
 
   constructor(state: State) {
     this.#state = state;
@@ -98,89 +57,58 @@ export class Frames {
     events: Entry[],
     newsTick: number,
     canSee: (player: string, member: Member) => boolean,
-  ): string[] {
-    const { globals, members } = this.#state;
+  ): EncodedFrame[] {
+    const { globals, members, tick } = this.#state;
     const everything = [globals, ...members.values()].map((member) => ({
       member,
-      shown: this.#compare(member.row),
+      changes: this.#changesOf(member.row),
     }));
     const before = this.#clients;
     this.#clients = new Map();
-    return viewers.map((viewer) => {
-      const { player, whole } = viewer;
-      const held = whole ? undefined : before.get(player);
-      const client: Client = held ?? { known: new Map(), tick: this.#state.tick, savedTexts: new Map() };
-      // A second viewer with the same id gets a whole frame, since this one has used the changes up.
-      before.delete(player);
-      this.#clients.set(player, client);
+    return viewers.map(({ player, whole, ack, encoding = "json" }) => {
+      const key = player === null ? encoding : `${encoding} ${player}`;
+      const held = whole ? undefined : before.get(key);
+      const client: Client = held ?? {
+        writer: new WRITERS[encoding](),
+        known: new Map(),
+        tick,
+        savedTexts: new Map(),
+      };
+      // A second viewer with the same key gets a whole frame, since this one has used the changes up.
+      before.delete(key);
+      this.#clients.set(key, client);
 
-      const gone: number[] = [];
-      for (const row of client.known.keys()) if (!row.alive && client.known.delete(row)) gone.push(row.id);
-      const set: string[] = [];
-      for (const { member, shown } of everything) {
+      const { writer, known } = client;
+      for (const row of known.keys()) if (!row.alive && known.delete(row)) writer.remove(row.id);
+      for (const { member, changes } of everything) {
         const { row } = member;
-        if (player === null || member === globals || canSee(player, member)) {
-          const clearance = clearanceOf(player, row.owner);
-          const patch =
-            client.known.get(row) === clearance
-              ? this.#patch(row, shown, clearance)
-              : this.#introduce(row, player, client, clearance);
-          if (patch) set.push(`{"id":${row.id}${patch}}`);
-        } else if (client.known.delete(row)) gone.push(row.id);
+        const clearance = clearanceOf(player, row.owner);
+        if (player !== null && member !== globals && !canSee(player, member)) {
+          if (known.delete(row)) writer.remove(row.id);
+        } else if (known.get(row) !== clearance) {
+          known.set(row, clearance);
+          writer.introduce(row, clearance);
+          const cause = this.#state.causes?.shownTo(player, row, tick);
+          if (cause) client.causes = Object.assign(client.causes ?? {}, { [row.id]: cause });
+        } else if (changes.showsAt(clearance)) writer.update(changes, clearance);
       }
-      const news = held ? events : events.filter(({ tick }) => tick >= newsTick);
-      return this.#frameText({ ...viewer, whole: !held }, client, gone, set, eventsFor(player, news));
+      const news = held ? events : events.filter((entry) => entry.tick >= newsTick);
+      const rest = this.#restText(player, !held, client, eventsFor(player, news));
+      return writer.finish({ tick, ack, whole: !held, rest });
     });
   }
 
-  #compare(row: Row): Shown {
-    let shown = this.#shown.get(row);
-    if (!shown) {
-      shown = {
-        owner: null,
-        numbers: [...row.numbers],
-        others: [],
-        changed: [],
-        ownerChanged: false,
-        patches: [],
-      };
-      this.#shown.set(row, shown);
-    }
-    shown.changed.length = shown.patches.length = 0;
-    for (const slot of row.layout.slots) if (refresh(shown, row, slot)) shown.changed.push(slot);
-    shown.ownerChanged = shown.owner !== row.owner;
-    shown.owner = row.owner;
-    return shown;
+  #changesOf(row: Row): RowChanges {
+    const changes = this.#changes.get(row) ?? new RowChanges(row);
+    this.#changes.set(row, changes);
+    changes.refresh();
+    return changes;
   }
 
-  #patch(row: Row, shown: Shown, clearance: number): string {
-    const owner = shown.ownerChanged ? `,"owner":${stringifyExact(row.owner)}` : "";
-    shown.patches[clearance] ??= owner + fieldsText(row, shown.changed, clearance);
-    return shown.patches[clearance];
-  }
-
-  #introduce(row: Row, viewer: string | null, client: Client, clearance: number): string {
-    const { def, slots } = row.layout;
-    const cause = this.#state.causes?.shownTo(viewer, row, this.#state.tick);
-    if (cause) client.causes = Object.assign(client.causes ?? {}, { [row.id]: cause });
-    client.known.set(row, clearance);
-    return `,"def":${stringifyExact(def)},"owner":${stringifyExact(row.owner)}${fieldsText(row, slots, clearance)}`;
-  }
-
-  #frameText(
-    { player, whole, ack }: Viewer,
-    client: Client,
-    gone: number[],
-    set: string[],
-    events: Entry[],
-  ): string {
+  /** All of a frame but its tick, its ack and its entities. */
+  #restText(player: string | null, whole: boolean, client: Client, events: Entry[]): string {
     const { tick, players, tunables, options, description } = this.#state;
-    let text = `{"type":"state","tick":${tick}`;
-    if (ack !== undefined) text += `,"ack":${ack}`;
-    if (whole) text += `,"whole":true`;
-    if (gone.length > 0) text += `,"gone":[${gone.join()}]`;
-    if (set.length > 0) text += `,"set":[${set.join()}]`;
-    if (client.causes) text += `,"causes":${JSON.stringify(client.causes)}`;
+    let text = client.causes ? `,"causes":${stringifyExact(client.causes)}` : "";
     client.causes = undefined;
     text += this.#teleportsText(client);
     if (events.length > 0) text += `,"events":${stringifyExact(events)}`;
@@ -193,7 +121,7 @@ export class Frames {
     client.tick = tick;
     client.players = players;
     client.tunables = tunables;
-    return `${text}}`;
+    return text;
   }
 
   #teleportsText({ tick, known }: Client): string {

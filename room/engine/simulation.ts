@@ -2,7 +2,7 @@ import type { Batch, Collection } from "../abi/batch.ts";
 import { isChecksumTick } from "../abi/constants.ts";
 import type { Cue, FaultCue } from "../abi/cue.ts";
 import type { Failure } from "../abi/entry.ts";
-import { SPECTATOR, type Viewer } from "../abi/frame.ts";
+import { type EncodedFrame, SPECTATOR, type Viewer } from "../abi/frame.ts";
 import type { Outcome, Played, Script, Simulation, Stage, Trace, Turn } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import { Bots } from "./bots.ts";
@@ -146,13 +146,14 @@ export class GameSimulation implements Simulation {
     return this.#collector?.take() ?? { rows: 0, kinds: [] };
   }
 
-  visibleTo(viewers: Viewer[]): string[] {
+  visibleTo(viewers: Viewer[]): EncodedFrame[] {
     return this.#framesFor(viewers, Infinity);
   }
 
-  #framesFor(viewers: Viewer[], newsTick: number): string[] {
+  #framesFor(viewers: Viewer[], newsTick: number): EncodedFrame[] {
     const { game, outcome } = this.#instance;
-    const make = (): string[] => this.#frames.next(viewers, outcome.takeBroadcasts(), newsTick, this.#canSee);
+    const make = (): EncodedFrame[] =>
+      this.#frames.next(viewers, outcome.takeBroadcasts(), newsTick, this.#canSee);
     return game.visible ? this.#pinned(() => this.#instance.read(VISIBLE_READS, null, make)) : make();
   }
 

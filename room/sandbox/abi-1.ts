@@ -1,6 +1,6 @@
 import type { Cue } from "../abi/cue.ts";
 import type { Failure } from "../abi/entry.ts";
-import type { Viewer } from "../abi/frame.ts";
+import type { EncodedFrame, Viewer } from "../abi/frame.ts";
 import type { Seed } from "../abi/seed.ts";
 import { ABI_VERSION, type LoadedGame, type Simulation, type Turn } from "../abi/simulation.ts";
 import type { RandomState, Snapshot } from "../abi/snapshot.ts";
@@ -10,8 +10,8 @@ import { hashText } from "../hash.ts";
 
 /*
  * The adapter for builds of abi 1, which are stored data. It is the only code that knows how that version differs:
- * it has no `abi`, takes a number for a seed, keeps sfc32 alone, and lacks `wake` cues, `wakeIn`, `saves`, `ack`
- * and `keyframe`.
+ * it has no `abi`, takes a number for a seed, keeps sfc32 alone, and lacks `wake` cues, `wakeIn`, `saves`, `ack`,
+ * binary frames and `keyframe`.
  */
 
 /** As many bits of a key as a number holds. */
@@ -32,7 +32,7 @@ function knownCues(cues: Cue[]): Cue[] {
   return cues.filter(({ type }) => type !== "wake");
 }
 
-function withAcks(frames: string[], viewers: Viewer[]): string[] {
+function withAcks(frames: EncodedFrame[], viewers: Viewer[]): EncodedFrame[] {
   return frames.map((frame, index) => {
     const ack = viewers[index]?.ack;
     return ack === undefined ? frame : `${frame.slice(0, -1)},"ack":${ack}}`;

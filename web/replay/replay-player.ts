@@ -14,7 +14,7 @@ const MAX_FRAME_MS = 250;
 export async function frameFor(playback: Playback, viewer: Viewer): Promise<Frame> {
   const [text = ""] = await playback.simulation.visibleTo([viewer]);
   // The engine wrote it, and the page only shows what it holds.
-  return parseExact(text) as Frame;
+  return parseExact(String(text)) as Frame;
 }
 
 /** Plays a recording onto a scene. Of the ticks asked for while it is busy, it shows only the last. */

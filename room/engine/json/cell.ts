@@ -4,7 +4,7 @@ import { atStageEnd } from "../stage.ts";
 import { readItem, writeValue } from "./access.ts";
 import { release, retain } from "./edges.ts";
 import { hashOfNode } from "./measures.ts";
-import { itemFrom, JsonNode, plainCopy, plainVersion, type Root } from "./node.ts";
+import { type Item, itemFrom, JsonNode, plainCopy, plainVersion, type Root } from "./node.ts";
 import { showItem } from "./proxy.ts";
 
 /** What a `json` field needs of its row. */
@@ -20,6 +20,7 @@ export interface JsonRow {
  */
 export class JsonCell implements Root {
   alive = true;
+  changes: Root["changes"];
   readonly #row: JsonRow;
   /** An array that holds the value, so that assigning the field is a write like any other. */
   readonly #top: JsonNode;
@@ -35,6 +36,11 @@ export class JsonCell implements Root {
     this.#top.root = this;
     this.#top.items[0] = itemFrom(value, this.#top);
     retain(this.#top.items[0]);
+  }
+
+  /** The value as the tree holds it. */
+  get item(): Item {
+    return this.#top.items[0];
   }
 
   /**

@@ -109,6 +109,8 @@ function forgetPath(node: JsonNode): void {
 }
 
 interface Change {
+  /** The one key that is written, if it is only one. */
+  key?: Key;
   added: readonly Item[];
   /** Changes the items, and gives those that it removed. */
   apply(): readonly Item[];
@@ -121,7 +123,7 @@ interface Change {
 function change(
   node: JsonNode,
   site: Error | undefined,
-  { added, apply, undo, repeat }: Change,
+  { key, added, apply, undo, repeat }: Change,
 ): readonly Item[] {
   unshare(node);
   const twin = twins.size > 0 ? partTwins(node) : undefined;
@@ -136,6 +138,7 @@ function change(
   const top = topOf(node);
   const { maxLength } = top.slot.field;
   top.root?.willChange(site);
+  top.root?.changes?.note(node, key);
   forgetPath(node);
   const removed = apply();
   const length = maxLength === undefined || !undo ? 0 : textLength(top.items[0]);
@@ -194,6 +197,7 @@ function put(node: JsonNode, key: Key, item: Item): Item[] {
 export function setItem(node: JsonNode, key: Key, item: Item, site?: Error): void {
   if (item === undefined && node.list) noteHoles(node);
   change(node, site, {
+    key,
     added: [item],
     apply: () => put(node, key, item),
     undo: item === undefined ? undefined : ([old]) => put(node, key, old),

@@ -23,6 +23,8 @@ export class Edge {
 /** What a tree needs of the field at its top. */
 export interface Root {
   readonly alive: boolean;
+  /** Told where each change is made, once frames are made of the field. */
+  readonly changes: { note(node: JsonNode, key: Key | undefined): void } | undefined;
   /** Told before each change. `site` is the line to blame, where that is not the running one. */
   willChange(site: Error | undefined): void;
 }

@@ -51,7 +51,7 @@ function diffArrays(before: unknown[], after: unknown[], path: JsonPath): JsonPa
   const slid = many ? diffQueues(before, after, path) : undefined;
   if (slid) return slid;
   if (many && !changed.some((index) => isContainer(after[index]))) return [{ path, set: after }];
-  const edits = changed.flatMap((index) => diffAt(before[index], after[index], [...path, index]));
+  const edits = changed.flatMap((index) => diffJson(before[index], after[index], [...path, index]));
   if (before.length === after.length) return edits;
   return [
     ...edits,
@@ -83,12 +83,13 @@ function diffObjects(before: Parts, after: Parts, path: JsonPath): JsonPatch {
   if (!ordered) return [{ path, set: after }];
   const edits = oldKeys.flatMap((key): JsonPatch => {
     if (!Object.hasOwn(after, key)) return [{ path: [...path, key], delete: true }];
-    return Object.is(before[key], after[key]) ? [] : diffAt(before[key], after[key], [...path, key]);
+    return Object.is(before[key], after[key]) ? [] : diffJson(before[key], after[key], [...path, key]);
   });
   return [...edits, ...added.map((key) => ({ path: [...path, key], set: after[key] }))];
 }
 
-function diffAt(before: unknown, after: unknown, path: JsonPath): JsonPatch {
+/** What changed between two JSON values, which lie at `path`. Parts that are the same object in both are not looked into. */
+export function diffJson(before: unknown, after: unknown, path: JsonPath = []): JsonPatch {
   if (Object.is(before, after)) return [];
   if (Array.isArray(before) && Array.isArray(after)) return diffArrays(before, after, path);
   const objects =
@@ -96,9 +97,10 @@ function diffAt(before: unknown, after: unknown, path: JsonPath): JsonPatch {
   return objects ? diffObjects(before, after, path) : [{ path, set: after }];
 }
 
-/** What changed between two JSON values. Parts that are the same object in both are not looked into. */
-export function diffJson(before: unknown, after: unknown): JsonPatch {
-  return diffAt(before, after, []);
+/** Sets a key. It is defined rather than assigned, so that "__proto__" is a key like any other. */
+export function putPart(parts: object, key: string | number, value: unknown): void {
+  if (Array.isArray(parts)) Reflect.set(parts, key, value);
+  else Object.defineProperty(parts, key, { value, writable: true, enumerable: true, configurable: true });
 }
 
 /** The value that a patch leads to. `value` is left as it is, and shares with the result every part that is unchanged. */
@@ -119,11 +121,7 @@ export function applyJsonPatch(value: unknown, patch: JsonPatch): unknown {
     const copy: object = copies.has(part) ? part : Array.isArray(part) ? part.slice() : { ...part };
     copies.add(copy);
     if ("delete" in edit && depth === edit.path.length - 1) Reflect.deleteProperty(copy, key);
-    else {
-      const next = edited(Object.hasOwn(part, key) ? part[key] : undefined, edit, depth + 1);
-      // Defined rather than assigned, so that "__proto__" is a key like any other.
-      Object.defineProperty(copy, key, { value: next, writable: true, enumerable: true, configurable: true });
-    }
+    else putPart(copy, key, edited(Object.hasOwn(part, key) ? part[key] : undefined, edit, depth + 1));
     return copy;
   }
 

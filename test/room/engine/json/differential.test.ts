@@ -1,5 +1,7 @@
 // biome-ignore-all lint/suspicious/noAssignInExpressions: games write such code.
 import { expect, test } from "vitest";
+import { FrameDecoder } from "../../../../client/frame-decoder.ts";
+import { Mirror } from "../../../../client/mirror.ts";
 import { applyJsonPatch, diffJson } from "../../../../room/engine/json/patch.ts";
 import { seededRandom } from "../../../../room/engine/random.ts";
 import { parseExact, stringifyExact } from "../../../../room/exact-json.ts";
@@ -155,6 +157,10 @@ function compare(program, stepOnFields, stepOnPlain) {
   );
   const plain = plainWorld(START);
   const live = newWorld(game);
+  const [decoder, mirror] = [new FrameDecoder(), new Mirror()];
+  const sendFrame = () =>
+    mirror.apply(decoder.decode(live.visibleTo([{ player: null, encoding: "binary" }])[0]));
+  sendFrame();
   for (const [index, seed] of seeds.entries()) {
     const where = `program ${program}, tick ${index + 1}`;
     const resumed = game.restore(parseExact(stringifyExact(live.snapshot())));
@@ -166,6 +172,9 @@ function compare(program, stepOnFields, stepOnPlain) {
     expect(JSON.stringify(stateOf(live)), where).toBe(text);
     expect(seen.splice(0), where).toEqual(seenOnPlain.splice(0));
     expect(JSON.stringify(applyJsonPatch(before, diffJson(before, stateOf(live)))), where).toBe(text);
+    sendFrame();
+    const [globals, ...things] = mirror.entities.map(({ def: _def, owner: _owner, ...fields }) => fields);
+    expect(JSON.stringify({ things, globals: { pool: globals.pool } }), where).toBe(text);
 
     // Tracing from a keyframe hashes every value afresh, where the straight run has only followed the changes.
     const [{ changes, checksum }] = resumed.trace([]).stages;
