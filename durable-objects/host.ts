@@ -1,3 +1,4 @@
+import type { EncodedFrame, Encoding } from "../room/abi/frame.ts";
 import type { FieldValues } from "../room/abi/seed.ts";
 import type { SaveBatch } from "../room/protocol/players.ts";
 import type { BuildInfo } from "../room/sandbox/build.ts";
@@ -30,7 +31,7 @@ export interface Clock {
 export interface Socket {
   /** Opens it, before anything is sent. One that `hibernates` stays open while its room is put away. */
   accept(hibernates: boolean): void;
-  send(text: string): void;
+  send(data: EncodedFrame): void;
   close(code: number, reason: string): void;
   /** Keeps this with the socket, for the room that takes it over after hibernation. */
   attach(attachment: Attachment): void;
@@ -40,6 +41,8 @@ export interface Socket {
 export interface Attachment {
   /** A seat's player, or `SPECTATOR`. */
   player: string;
+  /** Of its frames. JSON, unless it is given. */
+  encoding?: Encoding | undefined;
 }
 
 /** Where a request comes from. */

@@ -34,6 +34,9 @@ export const MAX_SILENT_SECONDS = 300;
 export const MAX_WAITING_INPUTS = 1000;
 export const MAX_WAITING_BYTES = 256 * KB;
 
+/** How long an early input waits for its tick, on the game's clock. */
+export const MAX_EARLY_SECONDS = 1;
+
 /** Entries of the log that a live room holds. */
 export const MAX_LIVE_ENTRIES = 5000;
 /** One player's perf samples that wait for a track segment. */

@@ -1,10 +1,12 @@
 import { DurableObject } from "cloudflare:workers";
 import type { FieldValues } from "../room/abi/seed.ts";
 import { messageOf } from "../room/errors.ts";
+import type { Lag } from "../room/protocol/lag.ts";
 import { CLOSE_CODES, type Control, type Reloaded, type RoomStatus } from "../room/protocol/socket.ts";
 import { fromReply, type Reply, toReply } from "../room/reply.ts";
 import type { Attachment, Clock, RoomHost, RoomServices } from "./host.ts";
 import type { Lobby } from "./lobby-object.ts";
+import { type Line, lineTo } from "./net/line.ts";
 import { arrivalOf } from "./net/upgrade.ts";
 import { socketOf } from "./net/web-socket.ts";
 import { durableStorage } from "./persistence/durable-storage.ts";
@@ -16,6 +18,8 @@ import { isSubrequestLimit } from "./subrequest-limit.ts";
 const ABNORMAL = 1006;
 /** For a client that offers it. A 2 KB window shrinks frames as well as the usual 32 KB, and is far quicker to search. */
 const COMPRESSION = "permessage-deflate; server_max_window_bits=11";
+/** Binary frames gain little by it. Without the header, the runtime would agree to whatever the client offers. */
+const NO_COMPRESSION = "";
 const BARE_PING = JSON.stringify({ type: "ping" });
 
 function durableClock(storage: DurableObjectStorage): Clock {
@@ -29,11 +33,12 @@ function durableClock(storage: DurableObjectStorage): Clock {
   };
 }
 
-/** A `Room` as a Durable Object. The Worker extends it to hand it the platform's services. */
+/** A `Room` as a Durable Object. The Worker extends it to hand it the platform's services, and any simulated lag. */
 export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> extends DurableObject<Env> {
   readonly #room: Room;
+  readonly #lineOf: (webSocket: WebSocket) => Line;
 
-  constructor(ctx: DurableObjectState, env: Env, services: RoomServices) {
+  constructor(ctx: DurableObjectState, env: Env, services: RoomServices, lag?: Lag) {
     super(ctx, env);
     const host: RoomHost = {
       ...services,
@@ -52,9 +57,15 @@ export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> 
         if (isSubrequestLimit(cause)) void this.#room.save().then(() => ctx.abort("out of subrequests"));
       },
     };
+    const lines = new WeakMap<WebSocket, Line>();
+    this.#lineOf = (webSocket) => {
+      const line = lines.get(webSocket) ?? lineTo(socketOf(webSocket, ctx), lag, host.clock);
+      lines.set(webSocket, line);
+      return line;
+    };
     const hibernated = ctx.getWebSockets().flatMap((webSocket) => {
       const attachment: Attachment | null = webSocket.deserializeAttachment();
-      return attachment ? { socket: socketOf(webSocket), attachment } : [];
+      return attachment ? { socket: this.#lineOf(webSocket).socket, attachment } : [];
     });
     this.#room = new Room(host, hibernated);
   }
@@ -66,28 +77,31 @@ export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> 
     server.addEventListener("close", ({ code }) => this.webSocketClose(server, code));
     server.addEventListener("error", () => this.webSocketError(server));
     const arrival = arrivalOf(request);
-    await this.#room.connect(socketOf(server, this.ctx), arrival);
+    await this.#room.connect(this.#lineOf(server).socket, arrival);
     // The welcome names a session, which its reader may ask for at once.
     if (!arrival.resume) await this.#room.listed();
     return new Response(null, {
       status: 101,
       webSocket: client,
-      headers: { "Sec-WebSocket-Extensions": COMPRESSION },
+      headers: { "Sec-WebSocket-Extensions": arrival.encoding === "binary" ? NO_COMPRESSION : COMPRESSION },
     });
   }
 
   override webSocketMessage(webSocket: WebSocket, data: string | ArrayBuffer): void {
-    this.#room.receive(socketOf(webSocket), data);
+    const { socket, deliver } = this.#lineOf(webSocket);
+    deliver(() => this.#room.receive(socket, data));
   }
 
   override webSocketClose(webSocket: WebSocket, code: number): void {
     // The runtime answers a close by itself, but not on a socket that hibernates.
     if (webSocket.readyState === WebSocket.CLOSING) webSocket.close(CLOSE_CODES.left);
-    this.#room.disconnect(socketOf(webSocket), code);
+    const { socket, deliver } = this.#lineOf(webSocket);
+    deliver(() => this.#room.disconnect(socket, code));
   }
 
   override webSocketError(webSocket: WebSocket): void {
-    this.#room.disconnect(socketOf(webSocket), ABNORMAL);
+    const { socket, deliver } = this.#lineOf(webSocket);
+    deliver(() => this.#room.disconnect(socket, ABNORMAL));
   }
 
   override async alarm(): Promise<void> {

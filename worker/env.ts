@@ -1,5 +1,6 @@
 import type { Lobby } from "../durable-objects/lobby-object.ts";
 import type { RoomObject } from "../durable-objects/room-object.ts";
+import type { Lag } from "../room/protocol/lag.ts";
 
 /** The bindings that `wrangler.toml` declares. */
 export interface Env {
@@ -20,6 +21,8 @@ export interface Env {
   TICKREEL_ACCESS?: Access | "private";
   /** Set by `tickreel dev` when it has killed a runtime that hung. */
   TICKREEL_AFTER_HANG?: boolean;
+  /** Set by `tickreel dev --lag`. */
+  TICKREEL_LAG?: Lag;
 }
 
 export type Access = "deployed" | "local" | "lan";

@@ -5,9 +5,9 @@ import { findGameFolders, LocalGame } from "../dev/local-game.ts";
 import { serve } from "../dev/serve.ts";
 import { claimState } from "../platform/claim.ts";
 import { DEFAULT_STATE, ownerTokenOf } from "../platform/state.ts";
-import { integer, stateOption, withExamples } from "../terminal/options.ts";
+import { integer, type LagOptions, lagOf, stateOption, withExamples, withLag } from "../terminal/options.ts";
 
-interface Options {
+interface Options extends LagOptions {
   port?: number;
   state?: string;
   lan?: boolean;
@@ -40,7 +40,12 @@ async function dev(folders: string[], { port, lan, ...options }: Options): Promi
   try {
     const token = process.env.TICKREEL_TOKEN || (await ownerTokenOf(state));
     const access = options.private ? "private" : lan ? "lan" : "local";
-    await serve({ settings: { state, port, token, access, lan }, games, claim, stop: stopping.signal });
+    await serve({
+      settings: { state, port, token, access, lan, lag: lagOf(options) },
+      games,
+      claim,
+      stop: stopping.signal,
+    });
   } finally {
     stopping.abort();
     await claim.release();
@@ -60,5 +65,5 @@ export function register(program: Command): void {
     .addOption(stateOption(DEFAULT_STATE))
     .option("--lan", "let other devices on the network play")
     .option("--private", "apply a deployment's rules: only playing is open");
-  withExamples(command, "dev my-game --lan").action(dev);
+  withExamples(withLag(command), "dev my-game --lan", "dev my-game --lag 150 --jitter 15").action(dev);
 }

@@ -77,7 +77,7 @@ async function endSessions(platform: Platform): Promise<void> {
   await Promise.all(games.map((game) => platform.json("POST", route`/games/${game}/stop`, { signal })));
 }
 
-function printAddresses(url: string, slugs: string[], { token, lan }: Serving["settings"]): void {
+function printAddresses(url: string, slugs: string[], { token, lan, lag }: Serving["settings"]): void {
   const faces = lan ? Object.values(networkInterfaces()).flatMap((faces) => faces ?? []) : [];
   const hosts = faces
     .filter(({ family, internal }) => family === "IPv4" && !internal)
@@ -91,6 +91,7 @@ function printAddresses(url: string, slugs: string[], { token, lan }: Serving["s
   ]);
   if (lan && hosts.length === 0)
     warn("This computer has no address on a network, so a phone cannot reach it.");
+  if (lag) print("", `Rooms simulate a round trip of ${lag.lag} ms, ±${lag.jitter} ms each way.`);
   print("", "Links with a token make you the owner; leave it off those you share. Ctrl-C stops.", "");
 }
 

@@ -2,6 +2,7 @@ import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { WorkerOptions } from "miniflare";
 import { TickreelError } from "../../room/errors.ts";
+import type { Lag } from "../../room/protocol/lag.ts";
 import { PACKAGE_ROOT } from "../package-root.ts";
 import { warn } from "../terminal/output.ts";
 import { Miniflare, MiniflareCoreError, Response } from "./miniflare.ts";
@@ -31,6 +32,8 @@ export interface PlatformSettings {
   rooms?: boolean;
   /** Says that the runtime before this one hung, so that the rooms which were running flag their sessions. */
   afterHang?: boolean;
+  /** A network to simulate on the rooms' sockets. */
+  lag?: Lag | undefined;
   /** `/health` is not answered before this resolves. */
   loaded?: Promise<unknown>;
   /** Gets each line that the Worker or a game prints. They go to stderr by default. */
@@ -118,6 +121,7 @@ export async function startPlatform(settings: PlatformSettings): Promise<Started
   const bindings = {
     TICKREEL_ACCESS: access,
     TICKREEL_AFTER_HANG: settings.afterHang ?? false,
+    ...(settings.lag && { TICKREEL_LAG: { ...settings.lag } }),
     ...(token && { TICKREEL_TOKEN: token }),
   };
   const worker = { ...(await workerOptions(settings.main)), bindings };

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { z } from "zod";
 import { MAX_TICK } from "../../room/abi/entry.ts";
+import { type Lag, MAX_LAG_MS } from "../../room/protocol/lag.ts";
 import { nameSchema } from "../../room/recording/segment.ts";
 
 /** The flags that choose a platform. */
@@ -67,6 +68,25 @@ export function withPlatform(command: Command): Command {
 /** Adds the `[source]` argument, and the flags that say where to look for it. */
 export function withSource(command: Command): Command {
   return withPlatform(command.argument("[source]", 'a session\'s id, "last" or a .tickreel file', "last"));
+}
+
+/** The flags of a simulated network. */
+export type LagOptions = Partial<Lag>;
+
+/** Adds `--lag` and `--jitter`. */
+export function withLag(command: Command): Command {
+  return command
+    .option("--lag <ms>", "simulate a network with this round trip", integer(0, MAX_LAG_MS))
+    .option(
+      "--jitter <ms>",
+      "each way, a message takes up to this much more or less",
+      integer(0, MAX_LAG_MS),
+    );
+}
+
+/** The network that the flags ask for, if any. */
+export function lagOf({ lag, jitter }: LagOptions): Lag | undefined {
+  return lag === undefined && jitter === undefined ? undefined : { lag: lag ?? 0, jitter: jitter ?? 0 };
 }
 
 export function withJson(command: Command): Command {

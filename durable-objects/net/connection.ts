@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { EncodedFrame, Encoding } from "../../room/abi/frame.ts";
 import { messageOf, TickreelError } from "../../room/errors.ts";
 import { stringifyExact } from "../../room/exact-json.ts";
 import { KB, MB } from "../../room/limits.ts";
@@ -58,6 +59,7 @@ function parseMessage(data: string | ArrayBuffer): Parsed {
 export class Connection {
   readonly socket: Socket;
   readonly player: string;
+  readonly encoding: Encoding;
   readonly #messages = new TokenBucket(MAX_MESSAGES_PER_SECOND, 2 * MAX_MESSAGES_PER_SECOND);
   readonly #bytes = new TokenBucket(MAX_BYTES_PER_SECOND, 2 * MAX_BYTES_PER_SECOND);
   readonly #excess = new TokenBucket(MAX_MESSAGES_PER_SECOND, 4 * MAX_MESSAGES_PER_SECOND);
@@ -77,9 +79,10 @@ export class Connection {
   #faultSession: string | undefined;
 
   /** `session` is the one whose world the client already holds. */
-  constructor(socket: Socket, { player }: Attachment, now: number, session?: string) {
+  constructor(socket: Socket, { player, encoding = "json" }: Attachment, now: number, session?: string) {
     this.socket = socket;
     this.player = player;
+    this.encoding = encoding;
     this.#heardAt = now;
     this.#frameSession = session;
   }
@@ -123,7 +126,7 @@ export class Connection {
   }
 
   send(message: ServerMessage): void {
-    this.#sendText(stringifyExact(message));
+    this.#transmit(stringifyExact(message));
   }
 
   /** Whether the next frame of this session must be whole. */
@@ -136,8 +139,8 @@ export class Connection {
     this.#frameSession = undefined;
   }
 
-  sendFrame(session: string, frame: string): void {
-    this.#sendText(frame);
+  sendFrame(session: string, frame: EncodedFrame): void {
+    this.#transmit(frame);
     this.#frameSession = session;
     if (this.behind && !this.#counts) {
       const message = `${MAX_BYTES_TO_THE_SILENT / MB} MB were sent with no word from this socket; state stops until it pings`;
@@ -167,13 +170,13 @@ export class Connection {
     this.#closed = true;
   }
 
-  #sendText(text: string): void {
+  #transmit(data: EncodedFrame): void {
     // Frames stop well before this, which leaves room to tell a slow client how the game ended.
     if (this.closed || this.#unreadBytes > this.#maxUnreadBytes + MAX_UNREAD_BYTES) return;
     this.#sent += 1;
-    this.#unread.push(text.length + MESSAGE_OVERHEAD);
-    this.#unreadBytes += text.length + MESSAGE_OVERHEAD;
-    this.socket.send(text);
+    this.#unread.push(data.length + MESSAGE_OVERHEAD);
+    this.#unreadBytes += data.length + MESSAGE_OVERHEAD;
+    this.socket.send(data);
   }
 
   #markRead(received: number): void {

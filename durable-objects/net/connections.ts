@@ -1,4 +1,4 @@
-import { SPECTATOR, type Viewer } from "../../room/abi/frame.ts";
+import { type EncodedFrame, SPECTATOR, type Viewer } from "../../room/abi/frame.ts";
 import { stringifyExact } from "../../room/exact-json.ts";
 import {
   CLOSE_CODES,
@@ -20,7 +20,7 @@ export function refuseSocket(socket: Socket, error: unknown, code: number): void
 /** The viewers to make one round of frames for, and the way to send those. */
 export interface Recipients {
   viewers: Viewer[];
-  send(frames: string[]): void;
+  send(frames: EncodedFrame[]): void;
 }
 
 /** A room's open connections, by socket, and what is broadcast to them. It knows nothing of seats. */
@@ -95,23 +95,31 @@ export class Connections {
     return silent.map(({ player }) => player);
   }
 
-  /** Who gets the next frame of this session. Those that are behind miss it, and all spectators share one. */
-  recipients(session: string, except: string[] = []): Recipients {
-    const byPlayer = new Map<string, Connection[]>();
-    for (const connection of this.#all) {
-      const { player, behind } = connection;
+  /** Who gets the next frame of this session. Those that are behind miss it, and spectators of one encoding share one. */
+  recipients(
+    session: string,
+    ackOf: (player: string) => number | undefined,
+    except: string[] = [],
+  ): Recipients {
+    const viewers: Viewer[] = [];
+    const groups: Connection[][] = [];
+    for (const connection of this.#bySocket.values()) {
+      const { player, encoding, behind } = connection;
       if (behind) connection.skipFrame();
-      else if (!except.includes(player)) byPlayer.set(player, [...(byPlayer.get(player) ?? []), connection]);
+      if (behind || except.includes(player)) continue;
+      const isShared = (viewer: Viewer): boolean => viewer.player === player && viewer.encoding === encoding;
+      const shared = player === SPECTATOR ? viewers.findIndex(isShared) : -1;
+      const index = shared < 0 ? viewers.length : shared;
+      const whole = viewers[index]?.whole || connection.needsWholeFrame(session);
+      viewers[index] = { player, encoding, whole, ack: ackOf(player) };
+      groups[index] ??= [];
+      groups[index].push(connection);
     }
-    const groups = [...byPlayer];
     return {
-      viewers: groups.map(([player, group]) => ({
-        player,
-        whole: group.some((one) => one.needsWholeFrame(session)),
-      })),
+      viewers,
       send(frames) {
         for (const [index, frame] of frames.entries()) {
-          for (const connection of groups[index]?.[1] ?? []) connection.sendFrame(session, frame);
+          for (const connection of groups[index] ?? []) connection.sendFrame(session, frame);
         }
       },
     };

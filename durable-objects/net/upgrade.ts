@@ -1,3 +1,4 @@
+import type { Encoding } from "../../room/abi/frame.ts";
 import type { RoomAddress, Visitor } from "../host.ts";
 
 /** Who is connecting, and to which room. */
@@ -11,6 +12,7 @@ export interface Arrival {
   /** With false, a seat that `player` has connected elsewhere is left alone. */
   displace?: boolean;
   watch?: boolean;
+  encoding?: Encoding;
   /** As they were sent. A room that a maker named starts with them. */
   options?: unknown;
 }

@@ -2,14 +2,12 @@ import { CLOSE_CODES } from "../../room/protocol/socket.ts";
 import type { Socket } from "../host.ts";
 import { refuseSocket } from "./connections.ts";
 
-const sockets = new WeakMap<WebSocket, Socket>();
-
-/** The runtime's WebSocket as a room's `Socket`, the same one each time. `state` takes it if it is to hibernate. */
+/** The runtime's WebSocket as a room's `Socket`. `state` takes it if it is to hibernate. */
 export function socketOf(webSocket: WebSocket, state?: DurableObjectState): Socket {
   // A socket may break before its event is delivered.
   const isOpen = (): boolean => webSocket.readyState === WebSocket.OPEN;
   let isAccepted = false;
-  const socket = sockets.get(webSocket) ?? {
+  return {
     accept(hibernates) {
       if (isAccepted) return;
       isAccepted = true;
@@ -17,12 +15,10 @@ export function socketOf(webSocket: WebSocket, state?: DurableObjectState): Sock
       if (hibernates && state) state.acceptWebSocket(webSocket);
       else webSocket.accept();
     },
-    send: (text) => void (isOpen() && webSocket.send(text)),
+    send: (data) => void (isOpen() && webSocket.send(data)),
     close: (code, reason) => void (isOpen() && webSocket.close(code, reason)),
     attach: (attachment) => webSocket.serializeAttachment(attachment),
   };
-  sockets.set(webSocket, socket);
-  return socket;
 }
 
 /** Accepts a WebSocket only to say why it is refused, since a browser cannot read the answer to a failed upgrade. */

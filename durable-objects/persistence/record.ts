@@ -20,6 +20,8 @@ const seatRecordSchema = z.object({
   autoplay: autoplaySchema.nullable(),
   /** The game's `bot` threw for this bot's seat, and no longer drives it. */
   botFailed: z.literal(true).optional(),
+  /** The highest `seq` of its inputs, taken or refused. */
+  seq: z.int().optional(),
 });
 
 const activityRecordSchema = z.object({

@@ -23,6 +23,7 @@ export function closeCodeOf(error: unknown, { resume, watch }: Arrival): number 
 function welcome(
   { connections, writer }: RoomParts,
   socket: Socket,
+  { encoding }: Arrival,
   seat: Seat | null,
   resumed: boolean,
   now: number,
@@ -31,8 +32,17 @@ function welcome(
   const [player, resume] = [seat?.id ?? "", seat?.resume ?? ""];
   // Only where it pays: the local runtime is slow to close a hibernating socket that has never spoken.
   socket.accept(writer.description.sleep !== undefined);
-  const connection = connections.add(socket, { player: seat?.id ?? SPECTATOR }, now);
-  connection.send({ type: "welcome", session, player, tick, resume, resumed, build: build.hash });
+  const connection = connections.add(socket, { player: seat?.id ?? SPECTATOR, encoding }, now);
+  connection.send({
+    type: "welcome",
+    session,
+    player,
+    tick,
+    resume,
+    resumed,
+    seq: seat?.seq,
+    build: build.hash,
+  });
 }
 
 /** Throws if the socket asked for other options than the room has. Hidden ones are not compared, so none can be guessed. */
@@ -51,7 +61,7 @@ export function requireOptions({ writer, options = {} }: RoomParts, sent: unknow
 }
 
 /** Lets a socket watch. */
-export function admitSpectator(parts: RoomParts, socket: Socket, now: number): void {
+export function admitSpectator(parts: RoomParts, socket: Socket, arrival: Arrival, now: number): void {
   const { connections, writer } = parts;
   const { spectators = 0 } = writer.description;
   if (spectators === 0) {
@@ -67,34 +77,30 @@ export function admitSpectator(parts: RoomParts, socket: Socket, now: number): v
   if (connections.spectators >= spectators) {
     throw new TickreelError("conflict", `room ${writer.address.room} is full, with ${spectators} spectators`);
   }
-  welcome(parts, socket, null, false, now);
+  welcome(parts, socket, arrival, null, false, now);
 }
 
 /** Gives a socket the seat that its resume token or its player already has, in a locked or full room too. */
-export function readmit(
-  parts: RoomParts,
-  socket: Socket,
-  seat: Seat,
-  { resume, displace }: Arrival,
-  now: number,
-): void {
+export function readmit(parts: RoomParts, socket: Socket, seat: Seat, arrival: Arrival, now: number): void {
+  const { resume, displace } = arrival;
   if (!resume && displace === false && parts.connections.ofPlayer(seat.id)) {
     throw new SeatInUse("conflict", "this player is connected to the room from another tab or device");
   }
   parts.seats.reconnect(seat.id);
   parts.activity.see(now);
-  welcome(parts, socket, seat, true, now);
+  welcome(parts, socket, arrival, seat, true, now);
 }
 
 /** Gives a socket a new seat. */
 export function admitNewcomer(
   parts: RoomParts,
   socket: Socket,
-  { name, player }: Arrival,
+  arrival: Arrival,
   saved: SavedReader | undefined,
   now: number,
 ): void {
+  const { name, player } = arrival;
   const seat = parts.seats.addHuman({ name, id: player, saved: player ? saved?.(player) : undefined });
   parts.activity.press(parts.writer.tick, now);
-  welcome(parts, socket, seat, false, now);
+  welcome(parts, socket, arrival, seat, false, now);
 }

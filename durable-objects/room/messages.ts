@@ -1,19 +1,14 @@
 import { SPECTATOR } from "../../room/abi/frame.ts";
-import { readClientInput } from "../../room/engine/input.ts";
 import { TickreelError } from "../../room/errors.ts";
 import type { Connection, Received } from "../net/connection.ts";
-import { type RoomParts, switchAutoplay } from "./parts.ts";
+import { queueInput } from "./inputs.ts";
+import { type RoomParts, requireLive, switchAutoplay } from "./parts.ts";
 
 const TAKEOVER = { on: false, armed: false, by: "player" } as const;
 
-function requireLive({ life, writer }: RoomParts, session = writer.id): void {
-  if (!life.live || session !== writer.id)
-    throw new TickreelError("conflict", `session ${session} has ended`);
-}
-
 /** Handles one message from a player's socket. Throws what its sender is to be told. */
 export function handleMessage(parts: RoomParts, from: Connection, message: Received): void {
-  const { life, seats, cues, writer, activity } = parts;
+  const { life, seats, writer, activity, tickLoop } = parts;
   const { player } = from;
   if (player === SPECTATOR && message.type !== "ping") {
     if (message.type === "perf" || message.type === "seen" || message.type === "view-error") return;
@@ -26,11 +21,7 @@ export function handleMessage(parts: RoomParts, from: Connection, message: Recei
     tick !== undefined && writer.covers(tick) ? tick : undefined;
   switch (message.type) {
     case "input":
-      requireLive(parts);
-      cues.add(
-        { type: "input", player, input: readClientInput(writer.description, message.input) },
-        message.bytes,
-      );
+      queueInput(parts, player, message);
       activity.press(writer.tick, from.heardAt);
       switchAutoplay(parts, player, TAKEOVER);
       break;
@@ -62,8 +53,10 @@ export function handleMessage(parts: RoomParts, from: Connection, message: Recei
         message.prediction,
       );
       break;
-    case "ping":
-      from.send({ type: "pong", id: message.id, tick: writer.tick });
+    case "ping": {
+      const early = message.tick === undefined ? undefined : tickLoop.earliness(message.tick);
+      from.send({ type: "pong", id: message.id, tick: writer.tick, early });
       break;
+    }
   }
 }

@@ -6,16 +6,24 @@ import type { Activity } from "./activity.ts";
 import type { CueQueue } from "./cue-queue.ts";
 import type { LifeCycle } from "./life-cycle.ts";
 import type { Seats } from "./seats.ts";
+import type { TickLoop } from "./tick-loop.ts";
 
 /** The parts that a room lends to a function, for one message, one control or one look at its state. */
 export interface RoomParts {
   life: LifeCycle;
   seats: Seats;
   cues: CueQueue;
+  tickLoop: TickLoop;
   connections: Connections;
   writer: SessionWriter;
   activity: Activity;
   options: FieldValues | undefined;
+}
+
+/** Throws unless this session is being played. */
+export function requireLive({ life, writer }: RoomParts, session = writer.id): void {
+  if (!life.live || session !== writer.id)
+    throw new TickreelError("conflict", `session ${session} has ended`);
 }
 
 /** Throws unless the room has a seat for one more player. */

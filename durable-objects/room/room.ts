@@ -93,8 +93,10 @@ export class Room {
     this.#store = new RoomStore(host);
     this.#lobby = new LobbyClient(host);
     this.#alarm = new Alarm(host.clock);
-    this.#tickLoop = new TickLoop(host.clock, (ticks) =>
-      this.#runInBackground(() => this.#tick(ticks), "later"),
+    this.#tickLoop = new TickLoop(
+      host.clock,
+      (ticks) => this.#playDue(ticks),
+      () => this.#session?.writer.tick ?? 0,
     );
     const record = this.#store.load();
     this.#life = new LifeCycle(record);
@@ -298,6 +300,7 @@ export class Room {
       life: this.#life,
       seats: this.#seats,
       cues: this.#cues,
+      tickLoop: this.#tickLoop,
       connections: this.#connections,
       writer,
       activity,
@@ -368,7 +371,7 @@ export class Room {
   async #admit(socket: Socket, arrival: Arrival, saved: SavedReader | undefined): Promise<boolean> {
     await this.#releaseOverdue();
     const seat = arrival.watch ? undefined : this.#seats.claimedBy(arrival);
-    if (arrival.watch) admitSpectator(this.#parts, socket, this.#now);
+    if (arrival.watch) admitSpectator(this.#parts, socket, arrival, this.#now);
     else if (seat) readmit(this.#parts, socket, seat, arrival, this.#now);
     else if (!this.#life.live) await this.#open(socket, arrival);
     else {
@@ -423,7 +426,20 @@ export class Room {
 
   // Ticks.
 
-  /** Plays the next ticks, the first with every cue that waits, and sends the frames. */
+  /** Plays the ticks that the clock has come to. An early input begins a turn, so that each frame's `ack` is known. */
+  async #playDue(ticks: number): Promise<void> {
+    let left = ticks;
+    do {
+      await this.#runInBackground(() => {
+        const next = (this.#session?.writer.tick ?? 0) + 1;
+        const turn = Math.min(left, this.#cues.dueTickAfter(next) - next);
+        left -= turn;
+        return this.#tick(turn);
+      }, "later");
+    } while (left > 0 && this.#ticking);
+  }
+
+  /** Plays the next ticks, the first with every cue that is due, and sends the frames. */
   async #tick(ticks: number): Promise<void> {
     if (!this.#life.live || this.#runner.backingOff) return;
     this.#wake();
@@ -431,10 +447,12 @@ export class Room {
       const { rolloverReason } = this.#writer;
       if (rolloverReason) await this.#continue(await this.#runner.copyWorld(), rolloverReason);
       const { id, tick } = this.#writer;
-      const cues = this.#cues.at(tick + 1);
-      const { viewers, send } = this.#connections.recipients(id);
+      const { cues, drop } = this.#cues.dueAt(tick + 1);
+      const { viewers, send } = this.#connections.recipients(id, (player) =>
+        this.#seats.ackOf(player, tick + 1),
+      );
       const played = await this.#runner.play(ticks, this.#seats.botDriven, { cues, viewers });
-      this.#cues.drop(cues.length);
+      drop();
       send(played.frames ?? []);
       this.#queueSaves(played);
       handleOutcome(this.#parts, played);
@@ -474,7 +492,11 @@ export class Room {
   async #catchUp(mayRetry = true): Promise<void> {
     if (!this.#runner.loaded && (!this.#life.live || this.#runner.backingOff)) return;
     // The game's `visible` must not be asked about a player whom it has not met.
-    const { viewers, send } = this.#connections.recipients(this.#writer.id, this.#cues.joining);
+    const { viewers, send } = this.#connections.recipients(
+      this.#writer.id,
+      (player) => this.#seats.ackOf(player),
+      this.#cues.joining,
+    );
     if (!viewers.some(({ whole }) => whole)) return;
     this.#connections.broadcastStatus(this.status());
     try {
@@ -490,7 +512,7 @@ export class Room {
   #handleSandboxError(error: unknown): void {
     if (this.#runner.handleError(error) === "retry" || !this.#life.live) return;
     // The tick is not in the recording, so this is the only trace of what led to it.
-    this.#fail(messageOf(error), this.#cues.at(this.#writer.tick + 1));
+    this.#fail(messageOf(error), this.#cues.dueAt(this.#writer.tick + 1).cues);
   }
 
   // Stopping and starting the clock.
@@ -636,7 +658,7 @@ export class Room {
     for (const { socket, attachment } of hibernated)
       this.#connections.restore(socket, attachment, this.#now, writer.id);
     if (this.#life.state === "recovering") activity.see(this.#now);
-    for (const { tick: _tick, ...cue } of record.cues) this.#cues.add(cue);
+    this.#cues.restore(record.cues);
     if (this.#host.afterHang && this.#life.state === "recovering") writer.addFault(HANG, { fatal: false });
   }
 

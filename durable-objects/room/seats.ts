@@ -162,7 +162,7 @@ export class Seats {
 
   /** For a new world: every seat joins again, and has autoplay on only if it was armed. */
   rejoin(saved: SavedReader | undefined): AutoplayChange[] {
-    this.#cues.drop();
+    this.#cues.clear();
     this.retryBots();
     for (const seat of this.all) this.#cues.add(joinCue(seat, saved?.(seat.id)));
     return this.humans.flatMap(
@@ -172,7 +172,7 @@ export class Seats {
 
   clear(): void {
     this.#seats.clear();
-    this.#cues.drop();
+    this.#cues.clear();
   }
 
   /** Changes a seat's autoplay. Gives nothing if it was already so. */
@@ -183,6 +183,26 @@ export class Seats {
     if (next.on === on && next.armed === armed) return undefined;
     seat.autoplay = next;
     return { player, ...next };
+  }
+
+  /** Notes an input's `seq`, and gives the one before. Throws unless it is higher, so that no input is played twice. */
+  countInput(player: string, seq: number | undefined): number | undefined {
+    const seat = this.#human(player);
+    const last = seat.seq;
+    if (seq === undefined) return last;
+    if (last !== undefined && seq <= last)
+      throw new TickreelError(
+        "conflict",
+        `the input's seq is ${seq}, but this seat has already sent ${last}`,
+      );
+    seat.seq = seq;
+    return last;
+  }
+
+  /** The `seq` of a player's latest input that is played or refused, once the cues that are due by `tick` are played, if any are. */
+  ackOf(player: string, tick = -1): number | undefined {
+    const waiting = this.#cues.firstInputAfter(player, tick);
+    return waiting ? waiting.seqBefore : this.#seats.get(player)?.seq;
   }
 
   /** Counts a report against its seat's rate limit, which a new socket does not reset. Throws past it. */

@@ -7,15 +7,25 @@ const MAX_CATCH_UP_MS = 250;
 export class TickLoop {
   readonly #clock: Clock;
   readonly #play: (ticks: number) => Promise<void>;
+  readonly #lastTick: () => number;
   #stepMs: number | null = null;
   #dueAt = 0;
   #cancel = (): void => {};
-  #playing = false;
+  /** The tick that `play` is on its way to, while it runs. */
+  #playingTo: number | undefined;
 
   /** `play` must not reject, and is not called again before it resolves. */
-  constructor(clock: Clock, play: (ticks: number) => Promise<void>) {
+  constructor(clock: Clock, play: (ticks: number) => Promise<void>, lastTick: () => number) {
     this.#clock = clock;
     this.#play = play;
+    this.#lastTick = lastTick;
+  }
+
+  /** How many ticks a reading is ahead of this loop's clock, which reads N when tick N is due. A stopped loop has none. */
+  earliness(reading: number): number | undefined {
+    if (this.#stepMs === null) return undefined;
+    const nextTick = (this.#playingTo ?? this.#lastTick()) + 1;
+    return Number((reading - nextTick + (this.#dueAt - this.#clock.now()) / this.#stepMs).toFixed(3));
   }
 
   /** Zero stops the loop. */
@@ -31,7 +41,7 @@ export class TickLoop {
   #schedule(): void {
     this.#cancel();
     const stepMs = this.#stepMs;
-    if (stepMs === null || this.#playing) return;
+    if (stepMs === null || this.#playingTo !== undefined) return;
     const wait = Math.max(0, Math.ceil(this.#dueAt - this.#clock.now()));
     this.#cancel = this.#clock.after(wait, () => this.#fire(stepMs));
   }
@@ -39,9 +49,10 @@ export class TickLoop {
   async #fire(stepMs: number): Promise<void> {
     const missed = Math.max(0, Math.floor((this.#clock.now() - this.#dueAt) / stepMs));
     this.#dueAt += (1 + missed) * stepMs;
-    this.#playing = true;
-    await this.#play(1 + Math.min(missed, Math.floor(MAX_CATCH_UP_MS / stepMs)));
-    this.#playing = false;
+    const ticks = 1 + Math.min(missed, Math.floor(MAX_CATCH_UP_MS / stepMs));
+    this.#playingTo = this.#lastTick() + ticks;
+    await this.#play(ticks);
+    this.#playingTo = undefined;
     this.#schedule();
   }
 }

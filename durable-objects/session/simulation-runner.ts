@@ -1,4 +1,4 @@
-import type { Viewer } from "../../room/abi/frame.ts";
+import type { EncodedFrame, Viewer } from "../../room/abi/frame.ts";
 import type { Played, Turn } from "../../room/abi/simulation.ts";
 import { requireStorable } from "../../room/engine/keyframe-size.ts";
 import { schemaChanges } from "../../room/engine/schema.ts";
@@ -82,7 +82,7 @@ export class SimulationRunner {
   }
 
   /** A frame for each viewer, without a tick. */
-  async frames(viewers: Viewer[]): Promise<string[]> {
+  async frames(viewers: Viewer[]): Promise<EncodedFrame[]> {
     return (await this.#load()).visibleTo(viewers);
   }
 

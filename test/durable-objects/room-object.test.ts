@@ -52,6 +52,25 @@ test.each([
   },
 );
 
+test("a socket that asks for binary frames gets them, with no deflate", async () => {
+  const a = await enter("gauges", "bytes", { encoding: "binary" });
+  const binary = new Set();
+  a.socket.on("message", (_data, isBinary) => binary.add(`${a.messages.at(-1).type} ${isBinary}`));
+  a.send({
+    type: "input",
+    seq: 4,
+    input: { type: "set", value: -0, serial: "76561198000000001", label: "🎲" },
+  });
+  await a.until(() => a.all("state").at(-1)?.ack === 4);
+  expect(a.own).toMatchObject({ value: -0, serial: 76561198000000001n, label: "🎲" });
+  expect([binary.has("state true"), binary.has("state false"), a.socket.extensions]).toEqual([
+    true,
+    false,
+    "",
+  ]);
+  a.close(CLOSE_CODES.left);
+});
+
 test("DuckDB finds every cell of the export equal, bit for bit, to what the live room had", async () => {
   const a = await enter("gauges", "exact", { name: "a" });
   const live = new Map();

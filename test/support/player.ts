@@ -1,4 +1,5 @@
 import WebSocket from "ws";
+import { FrameDecoder } from "../../client/frame-decoder.ts";
 import { parseExact, stringifyExact, toPlainJson } from "../../room/exact-json.ts";
 
 const PATIENCE_MS = 20_000;
@@ -15,6 +16,7 @@ export class Player {
   onFrame = (_frame) => {};
 
   #wire;
+  #frames = new FrameDecoder();
   #listeners = new Set<() => void>();
 
   constructor(wire: { send(data: string | Uint8Array): void; close(code?: number): void }) {
@@ -75,8 +77,8 @@ export class Player {
     });
   }
 
-  receive(text: string): void {
-    const message = parseExact(text);
+  receive(data: string | Uint8Array): void {
+    const message = typeof data === "string" ? parseExact(data) : this.#frames.decode(data);
     this.messages.push(message);
     if (message.type === "state") this.#apply(message);
     for (const listener of this.#listeners) listener();
@@ -103,7 +105,7 @@ export async function connectPlayer(url: string, game: string, room: string, que
   const path = `/games/${game}/rooms/${room}/socket?${new URLSearchParams(query)}`;
   const socket = new WebSocket(new URL(path, url.replace(/^http/, "ws")));
   const player = Object.assign(new Player(socket), { socket });
-  socket.on("message", (data) => player.receive(String(data)));
+  socket.on("message", (data, isBinary) => player.receive(isBinary ? data : String(data)));
   socket.on("close", (code) => player.closed(code));
   await new Promise((resolve, reject) => socket.once("message", resolve).on("error", reject));
   return player;

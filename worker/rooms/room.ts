@@ -6,6 +6,6 @@ export { Lobby } from "../../durable-objects/lobby-object.ts";
 
 export class Room extends RoomObject<Env> {
   constructor(ctx: DurableObjectState, env: Env) {
-    super(ctx, env, roomServices(env));
+    super(ctx, env, roomServices(env), env.TICKREEL_LAG);
   }
 }

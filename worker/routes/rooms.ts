@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { RoomAddress } from "../../durable-objects/host.ts";
 import { type Arrival, upgradeRequest } from "../../durable-objects/net/upgrade.ts";
 import { refusedUpgrade } from "../../durable-objects/net/web-socket.ts";
+import { ENCODINGS } from "../../room/abi/frame.ts";
 import { TickreelError } from "../../room/errors.ts";
 import {
   controlSchema,
@@ -29,6 +30,7 @@ const socketQuerySchema = z.object({
   watch: z.stringbool({ truthy: ["", "true", "1"], falsy: ["false", "0"] }).default(false),
   displace: z.stringbool().default(true),
   options: z.string().optional(),
+  encoding: z.enum(ENCODINGS).default("json"),
 });
 
 function readAddress(c: RequestContext): RoomAddress {

@@ -19,8 +19,9 @@ export interface Line {
   deliver(call: () => void): void;
 }
 
-/** A socket behind the network that `dev --lag` simulates. */
-export function lagged(socket: Socket, lag: Lag, clock: Clock): Line {
+/** The line to a socket: direct, or through the network that `dev --lag` simulates. */
+export function lineTo(socket: Socket, lag: Lag | undefined, clock: Clock): Line {
+  if (!lag) return { socket, deliver: (call) => call() };
   const later = delayer(lag, clock);
   return {
     socket: {
