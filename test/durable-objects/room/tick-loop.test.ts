@@ -15,7 +15,11 @@ function looping(lateMs: number) {
       return () => clearTimeout(timer);
     },
   };
-  const loop = new TickLoop(clock, async (ticks) => void turns.push(ticks));
+  const loop = new TickLoop(
+    clock,
+    async (ticks) => void turns.push(ticks),
+    () => 0,
+  );
   return { loop, turns, total: () => turns.reduce((sum, ticks) => sum + ticks, 0) };
 }
 
@@ -68,7 +72,11 @@ test("a clock that stalled ticks with the others again", async () => {
       return () => {};
     },
   };
-  new TickLoop(clock, async () => void moments.push(Date.now() - 1_000_000)).setRate(20);
+  new TickLoop(
+    clock,
+    async () => void moments.push(Date.now() - 1_000_000),
+    () => 0,
+  ).setRate(20);
   await vi.advanceTimersByTimeAsync(450);
   expect(moments).toEqual([370, 400, 450]);
 });
