@@ -74,11 +74,6 @@ async function costOf(starting: Promise<GameServer>): Promise<Cost> {
   }
 }
 
-/** Worked out from the CPU that ten rooms take. */
-function roomsPerCore({ cpuMsPerTick }: Cost): number {
-  return 1000 / TICK_RATE / cpuMsPerTick;
-}
-
 export async function* measure(): AsyncGenerator<Row> {
   const off = await costOf(startTickreel("without-recording.ts"));
   const journaled = await costOf(startTickreel("without-ingest.ts"));
@@ -95,12 +90,12 @@ export async function* measure(): AsyncGenerator<Row> {
   const colyseus = await costOf(startColyseus());
   const against = "Colyseus, recording nothing";
   yield {
-    what: "Four-player rooms at 30 Hz on one core",
-    ours: roomsPerCore(on),
+    what: "A live tick's CPU, recorded",
+    ours: on.cpuMsPerTick,
     against,
-    baseline: roomsPerCore(colyseus),
-    unit: "rooms",
-    target: { atLeast: 1 },
+    baseline: colyseus.cpuMsPerTick,
+    unit: "ms",
+    target: { atMost: 1.9 },
   };
   yield {
     what: "Sent to a player in a second",
@@ -108,5 +103,6 @@ export async function* measure(): AsyncGenerator<Row> {
     against,
     baseline: colyseus.bytesPerPlayerSecond,
     unit: "bytes",
+    target: { atMost: 1 },
   };
 }

@@ -26,11 +26,6 @@ export interface GameServer {
   close(): Promise<void>;
 }
 
-export interface TickreelServer extends GameServer {
-  platform: Platform;
-}
-
-/** On the wire: after compression, with the frames' headers. */
 export function bytesRead({ socket }: Player): number {
   const connection: Socket = Reflect.get(socket, "_socket");
   return connection.bytesRead;
@@ -53,7 +48,9 @@ export async function startTickreel(patch?: string): Promise<TickreelServer> {
     platform,
     pids: (await pidtree(process.pid)).filter((pid) => !others.includes(pid)),
     async join(room) {
-      const socket = new WebSocket(`${url.replace("http", "ws")}/games/gather/rooms/${room}/socket`);
+      const socket = new WebSocket(
+        `${url.replace("http", "ws")}/games/gather/rooms/${room}/socket?encoding=binary`,
+      );
       await once(socket, "message");
       return {
         socket,
