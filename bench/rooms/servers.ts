@@ -26,6 +26,11 @@ export interface GameServer {
   close(): Promise<void>;
 }
 
+export interface TickreelServer extends GameServer {
+  platform: Platform;
+}
+
+/** On the wire: with the frames' headers. */
 export function bytesRead({ socket }: Player): number {
   const connection: Socket = Reflect.get(socket, "_socket");
   return connection.bytesRead;
