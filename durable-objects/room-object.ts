@@ -18,8 +18,8 @@ import { isSubrequestLimit } from "./subrequest-limit.ts";
 const ABNORMAL = 1006;
 /** For a client that offers it. A 2 KB window shrinks frames as well as the usual 32 KB, and is far quicker to search. */
 const COMPRESSION = "permessage-deflate; server_max_window_bits=11";
-/** Binary frames gain little by it. Without the header, the runtime would agree to whatever the client offers. */
-const NO_COMPRESSION = "";
+/** For binary frames. The runtime reads this header as its own offer, and without one takes whatever the client offers. */
+const NO_COMPRESSION = "none";
 const BARE_PING = JSON.stringify({ type: "ping" });
 
 function durableClock(storage: DurableObjectStorage): Clock {

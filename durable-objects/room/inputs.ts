@@ -6,7 +6,7 @@ import { type RoomParts, requireLive } from "./parts.ts";
 
 /** Nobody has seen a tick that was not yet played when their input arrived. The engine clamps the claim further. */
 function notAhead(seen: Seen, tick: number): Seen {
-  return seen.to <= tick ? seen : { from: tick, to: tick, blend: 0 };
+  return Math.max(seen.from, seen.to) <= tick ? seen : { from: tick, to: tick, blend: 0 };
 }
 
 /** Checks a player's input, and queues it for its tick. One that is refused here is acknowledged all the same. */
