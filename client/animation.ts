@@ -1,5 +1,5 @@
 import type { Entry } from "../room/abi/entry.ts";
-import type { Picture } from "./netcode/picture.ts";
+import type { Picture } from "../room/picture/picture.ts";
 import type { Timing } from "./perf-track.ts";
 import type { ViewEvent } from "./view/view.ts";
 

@@ -1,6 +1,6 @@
 import type { Entry } from "../room/abi/entry.ts";
 import type { Frame } from "../room/abi/frame.ts";
-import { Mirror } from "./mirror.ts";
+import { Mirror } from "../room/picture/mirror.ts";
 
 /** A glide outlasts the usual wait for the next frame, so that one that is a little late causes no stop. */
 const GLIDE_SLACK = 1.3;

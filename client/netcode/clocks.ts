@@ -1,4 +1,4 @@
-import { PARTS_PER_TICK, STEPS_PER_MS } from "./picture.ts";
+import { PARTS_PER_TICK, STEPS_PER_MS } from "../../room/picture/picture.ts";
 
 /** A clock that is further off than this jumps. */
 const JUMP_MS = 250;

@@ -1,5 +1,5 @@
+import { PARTS_PER_TICK, STEPS_PER_MS } from "../../room/picture/picture.ts";
 import { OffsetEstimate, SteeredClock } from "./clocks.ts";
-import { PARTS_PER_TICK, STEPS_PER_MS } from "./picture.ts";
 
 /** The past waits for 95% of the last three seconds' frames, and for at least this many. */
 const FRAME_SECONDS = 3;

@@ -1,7 +1,7 @@
 import type { Description } from "../../room/abi/description.ts";
 import type { Frame } from "../../room/abi/frame.ts";
-import { isInterpolated, PARTS_PER_TICK, type Picture } from "./picture.ts";
-import { Projector } from "./projector.ts";
+import { isInterpolated, PARTS_PER_TICK, type Picture } from "../../room/picture/picture.ts";
+import { Projector } from "../../room/picture/projector.ts";
 
 /**
  * Pictures of a replay, whose player says how long each frame should take. The picture sets off from where it was,

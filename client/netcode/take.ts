@@ -1,13 +1,18 @@
 import type { Input } from "../../room/abi/cue.ts";
 import type { Frame } from "../../room/abi/frame.ts";
 import type { Seen } from "../../room/abi/history.ts";
+import { type Clocks, hashPicture, type Picture, STEPS_PER_MS } from "../../room/picture/picture.ts";
+import {
+  MAX_INPUT_AGE,
+  type Projected,
+  Projector,
+  type ProjectorOptions,
+} from "../../room/picture/projector.ts";
+import { TRACK_VERSION, TrackWriter } from "../../room/picture/track.ts";
 import { MAX_SEEN_PART_LENGTH } from "../../room/protocol/socket-constants.ts";
 import type { SeenPart } from "../../room/recording/track.ts";
 import { encode } from "../connection.ts";
 import type { Pending } from "./news.ts";
-import { type Clocks, hashPicture, type Picture, STEPS_PER_MS } from "./picture.ts";
-import { MAX_INPUT_AGE, type Projected, Projector, type ProjectorOptions } from "./projector.ts";
-import { TRACK_VERSION, TrackWriter } from "./track.ts";
 
 const HASH_STEPS = 1000 * STEPS_PER_MS;
 /** Pictures that are asked for closer together than this are one picture. */

@@ -1,6 +1,6 @@
+import { PARTS_PER_TICK, STEPS_PER_MS } from "../../room/picture/picture.ts";
 import type { News } from "./news.ts";
 import { Pacing } from "./pacing.ts";
-import { PARTS_PER_TICK, STEPS_PER_MS } from "./picture.ts";
 
 /** Follows a room's clock through pauses, changes of speed and new sessions. Times are the caller's, in milliseconds. */
 export class Timekeeper {

@@ -1,7 +1,7 @@
 import type { EntityData } from "../../room/abi/snapshot.ts";
 import type { Entity, Shape } from "../../room/engine/game.ts";
 import { GLOBALS, GLOBALS_ID } from "../../room/engine/schema.ts";
-import type { Picture } from "../netcode/picture.ts";
+import type { Picture } from "../../room/picture/picture.ts";
 import type { ViewWorld } from "./view.ts";
 
 type Shown = Pick<Picture, "tick" | "entities" | "players" | "tunables" | "options" | "saved" | "keys">;

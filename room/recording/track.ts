@@ -12,7 +12,7 @@ export const sampleSchema = z.object({ tick: tickSchema }).catchall(z.number().n
 
 /**
  * A stretch of the text that says how a client drew its pictures: from character `at` of one take, which is an
- * unbroken run of them. Parts may repeat. See client/netcode/track.ts.
+ * unbroken run of them. Parts may repeat. See room/picture/track.ts.
  */
 export const seenPartSchema = z.object({
   version: z.int32().positive(),

@@ -1,7 +1,7 @@
 import type { OpenSession } from "../../analysis/query/reader.ts";
-import { Mirror } from "../../client/mirror.ts";
 import { kindsOf } from "../../room/engine/schema.ts";
 import { MB } from "../../room/limits.ts";
+import { Mirror } from "../../room/picture/mirror.ts";
 import type { Stream } from "../../room/recording/stream.ts";
 import type { Sample } from "../../room/recording/track.ts";
 import { cellReaders, findFieldRef } from "../../room/replay/field-ref.ts";

@@ -1,10 +1,10 @@
 import type { FromView, Start, ToView } from "../../client/mount/messages.ts";
-import { predictorsOf } from "../../client/netcode/load-predictor.ts";
 import type { Aim } from "../../client/netcode/news.ts";
-import type { Picture } from "../../client/netcode/picture.ts";
 import { ReplayScreen } from "../../client/netcode/replay-screen.ts";
 import { Screen } from "../../client/netcode/screen.ts";
 import { Timekeeper } from "../../client/netcode/timekeeper.ts";
+import { predictorsOf } from "../../room/picture/load-predictor.ts";
+import type { Picture } from "../../room/picture/picture.ts";
 
 /** The pictures of a view's frame, live or of a replay. The predictor runs here, out of reach of the page's token. */
 export class Pictures {

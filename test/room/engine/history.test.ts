@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Mirror } from "../../../client/mirror.ts";
 import { blendEntity } from "../../../room/engine/blend.ts";
 import { defineGame, field } from "../../../room/engine/index.ts";
 import { seededOrigin } from "../../../room/engine/origin.ts";
 import { parseExact } from "../../../room/exact-json.ts";
+import { Mirror } from "../../../room/picture/mirror.ts";
 import { verify } from "../../../room/replay/verify.ts";
 import { input, join, loadPlain, plainSandbox, recordSession, restoredCopy } from "../../support/engine.ts";
 

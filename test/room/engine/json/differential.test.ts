@@ -1,10 +1,10 @@
 // biome-ignore-all lint/suspicious/noAssignInExpressions: games write such code.
 import { expect, test } from "vitest";
 import { FrameDecoder } from "../../../../client/frame-decoder.ts";
-import { Mirror } from "../../../../client/mirror.ts";
 import { applyJsonPatch, diffJson } from "../../../../room/engine/json/patch.ts";
 import { seededRandom } from "../../../../room/engine/random.ts";
 import { parseExact, stringifyExact } from "../../../../room/exact-json.ts";
+import { Mirror } from "../../../../room/picture/mirror.ts";
 import { gameOfSteps, newWorld, plainWorld, stateOf } from "./stages.ts";
 
 const START = {

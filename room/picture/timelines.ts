@@ -1,7 +1,7 @@
-import type { Description } from "../../room/abi/description.ts";
-import type { EntityData } from "../../room/abi/snapshot.ts";
-import { blendValue } from "../../room/engine/blend.ts";
-import { distanceOf, TeleportDetector } from "../../room/engine/teleports.ts";
+import type { Description } from "../abi/description.ts";
+import type { EntityData } from "../abi/snapshot.ts";
+import { blendValue } from "../engine/blend.ts";
+import { distanceOf, TeleportDetector } from "../engine/teleports.ts";
 import type { FrameBuffer, Span } from "./frame-buffer.ts";
 import type { Ahead } from "./rollback.ts";
 import type { SpawnKeys } from "./spawn-keys.ts";

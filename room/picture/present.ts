@@ -1,9 +1,9 @@
-import type { Description } from "../../room/abi/description.ts";
-import type { Entry } from "../../room/abi/entry.ts";
-import type { Frame } from "../../room/abi/frame.ts";
-import type { PredictedInput, Predictor } from "../../room/abi/predictor.ts";
-import type { EntityData } from "../../room/abi/snapshot.ts";
-import { distanceOf } from "../../room/engine/teleports.ts";
+import type { Description } from "../abi/description.ts";
+import type { Entry } from "../abi/entry.ts";
+import type { Frame } from "../abi/frame.ts";
+import type { PredictedInput, Predictor } from "../abi/predictor.ts";
+import type { EntityData } from "../abi/snapshot.ts";
+import { distanceOf } from "../engine/teleports.ts";
 import { type Correction, findCorrections } from "./corrections.ts";
 import type { Arrived, FrameBuffer, Span } from "./frame-buffer.ts";
 import { CORRECTION_STEPS, Offsets } from "./offsets.ts";

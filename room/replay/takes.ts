@@ -1,14 +1,14 @@
-import type { Input, InputCue } from "../../room/abi/cue.ts";
-import type { Frame } from "../../room/abi/frame.ts";
-import { parseExact } from "../../room/exact-json.ts";
-import type { Stream } from "../../room/recording/stream.ts";
-import type { SeenPart } from "../../room/recording/track.ts";
-import { Playback } from "../../room/replay/playback.ts";
-import type { Sandbox } from "../../room/sandbox/sandbox.ts";
-import type { PredictorFactory } from "./load-predictor.ts";
-import { hashPicture, type Picture, STEPS_PER_MS } from "./picture.ts";
-import { type Projected, Projector } from "./projector.ts";
-import { readTrack, TRACK_VERSION, type TrackStep } from "./track.ts";
+import type { Input, InputCue } from "../abi/cue.ts";
+import type { Frame } from "../abi/frame.ts";
+import { parseExact } from "../exact-json.ts";
+import type { PredictorFactory } from "../picture/load-predictor.ts";
+import { hashPicture, type Picture, STEPS_PER_MS } from "../picture/picture.ts";
+import { type Projected, Projector } from "../picture/projector.ts";
+import { readTrack, TRACK_VERSION, type TrackStep } from "../picture/track.ts";
+import type { Stream } from "../recording/stream.ts";
+import type { SeenPart } from "../recording/track.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import { Playback } from "./playback.ts";
 
 /** Stands for an input that the room did not record, such as an invalid one. Prediction refuses it too. */
 const UNRECORDED: Input = { type: "" };

@@ -1,5 +1,5 @@
-import type { EntityData } from "../../room/abi/snapshot.ts";
-import { stringifyExact } from "../../room/exact-json.ts";
+import type { EntityData } from "../abi/snapshot.ts";
+import { stringifyExact } from "../exact-json.ts";
 import type { Arrived } from "./frame-buffer.ts";
 import type { Rollback } from "./rollback.ts";
 import type { SpawnKeys } from "./spawn-keys.ts";

@@ -1,8 +1,8 @@
-import type { TunableValue } from "../room/abi/description.ts";
-import type { Frame } from "../room/abi/frame.ts";
-import type { FieldValues } from "../room/abi/seed.ts";
-import type { EntityData, Player } from "../room/abi/snapshot.ts";
-import { freezeDeep } from "../room/freeze.ts";
+import type { TunableValue } from "../abi/description.ts";
+import type { Frame } from "../abi/frame.ts";
+import type { FieldValues } from "../abi/seed.ts";
+import type { EntityData, Player } from "../abi/snapshot.ts";
+import { freezeDeep } from "../freeze.ts";
 
 /** A client's copy of the world, kept current by frames. What it holds is frozen, and replaced on a change. */
 export class Mirror {

@@ -1,9 +1,9 @@
-import type { Input } from "../../room/abi/cue.ts";
-import type { Description } from "../../room/abi/description.ts";
-import type { Entry } from "../../room/abi/entry.ts";
-import type { Frame } from "../../room/abi/frame.ts";
-import type { Predictor } from "../../room/abi/predictor.ts";
-import type { EntityData } from "../../room/abi/snapshot.ts";
+import type { Input } from "../abi/cue.ts";
+import type { Description } from "../abi/description.ts";
+import type { Entry } from "../abi/entry.ts";
+import type { Frame } from "../abi/frame.ts";
+import type { Predictor } from "../abi/predictor.ts";
+import type { EntityData } from "../abi/snapshot.ts";
 import { FrameBuffer, type Span, seenOf } from "./frame-buffer.ts";
 import { type Clocks, PARTS_PER_TICK, type Picture } from "./picture.ts";
 import { Present, type Remarks } from "./present.ts";

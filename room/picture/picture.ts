@@ -1,9 +1,9 @@
-import type { Description } from "../../room/abi/description.ts";
-import type { Entry } from "../../room/abi/entry.ts";
-import type { Frame } from "../../room/abi/frame.ts";
-import type { Seen } from "../../room/abi/history.ts";
-import type { EntityData } from "../../room/abi/snapshot.ts";
-import { Hasher } from "../../room/engine/hasher.ts";
+import type { Description } from "../abi/description.ts";
+import type { Entry } from "../abi/entry.ts";
+import type { Frame } from "../abi/frame.ts";
+import type { Seen } from "../abi/history.ts";
+import type { EntityData } from "../abi/snapshot.ts";
+import { Hasher } from "../engine/hasher.ts";
 
 /** Time is counted in quarters of a millisecond, and clocks in these parts of a tick, so that a track holds them exactly. */
 export const STEPS_PER_MS = 4;

@@ -1,11 +1,16 @@
-import type { LoadPredictor, Predictor, PredictorOptions } from "../../room/abi/predictor.ts";
-import type { BuildView } from "../../room/protocol/game.ts";
+import type { LoadPredictor, Predictor, PredictorOptions } from "../abi/predictor.ts";
 
 /** Makes a new predictor at each call. */
 export type PredictorFactory = (options: PredictorOptions) => Predictor;
 
 /** A build's predictors. Its code runs with the caller's own rights, and not before the first is asked for. */
-export function predictorsOf({ code, wasm }: NonNullable<BuildView["predictor"]>): PredictorFactory {
+export function predictorsOf({
+  code,
+  wasm,
+}: {
+  code: string;
+  wasm: Record<string, string>;
+}): PredictorFactory {
   let modules: Record<string, WebAssembly.Module> | undefined;
   return (options) => {
     modules ??= Object.fromEntries(

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Mirror } from "../../client/mirror.ts";
-import { defineGame, field } from "../../room/engine/index.ts";
-import { parseExact } from "../../room/exact-json.ts";
-import { join, loadPlain } from "../support/engine.ts";
+import { defineGame, field } from "../../../room/engine/index.ts";
+import { parseExact } from "../../../room/exact-json.ts";
+import { Mirror } from "../../../room/picture/mirror.ts";
+import { join, loadPlain } from "../../support/engine.ts";
 
 const game = defineGame({
   name: "churn",

@@ -1,4 +1,4 @@
-import type { Frame } from "../../room/abi/frame.ts";
+import type { Frame } from "../abi/frame.ts";
 import type { Clocks } from "./picture.ts";
 import type { SentInput } from "./projector.ts";
 

@@ -1,4 +1,4 @@
-import type { EntityData } from "../../room/abi/snapshot.ts";
+import type { EntityData } from "../abi/snapshot.ts";
 
 /** Far from any id that a room gives out, and from any number that a game would send by chance. */
 const FIRST_KEY = 1_917_384_001;

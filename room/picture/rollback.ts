@@ -1,8 +1,8 @@
-import type { Entry, Failure } from "../../room/abi/entry.ts";
-import type { Frame } from "../../room/abi/frame.ts";
-import type { Notice, PredictedInput, Prediction, Predictor } from "../../room/abi/predictor.ts";
-import type { EntityData } from "../../room/abi/snapshot.ts";
-import { freezeDeep } from "../../room/freeze.ts";
+import type { Entry, Failure } from "../abi/entry.ts";
+import type { Frame } from "../abi/frame.ts";
+import type { Notice, PredictedInput, Prediction, Predictor } from "../abi/predictor.ts";
+import type { EntityData } from "../abi/snapshot.ts";
+import { freezeDeep } from "../freeze.ts";
 import type { Arrived } from "./frame-buffer.ts";
 import type { SpawnKeys } from "./spawn-keys.ts";
 

@@ -1,7 +1,7 @@
-import type { FieldDescription } from "../../room/abi/description.ts";
-import type { EntityData } from "../../room/abi/snapshot.ts";
-import { changeOf } from "../../room/engine/blend.ts";
-import { axesOf } from "../../room/engine/schema.ts";
+import type { FieldDescription } from "../abi/description.ts";
+import type { EntityData } from "../abi/snapshot.ts";
+import { changeOf } from "../engine/blend.ts";
+import { axesOf } from "../engine/schema.ts";
 import { STEPS_PER_MS } from "./picture.ts";
 
 /** How long a correction takes to show in full. */

@@ -1,11 +1,11 @@
-import type { Description, FieldDescription, FieldDescriptions } from "../../room/abi/description.ts";
-import type { Frame } from "../../room/abi/frame.ts";
-import type { Seen } from "../../room/abi/history.ts";
-import type { EntityData } from "../../room/abi/snapshot.ts";
-import { blendEntity } from "../../room/engine/blend.ts";
-import { GLOBALS } from "../../room/engine/schema.ts";
-import { distanceOf, TeleportDetector } from "../../room/engine/teleports.ts";
-import { Mirror } from "../mirror.ts";
+import type { Description, FieldDescription, FieldDescriptions } from "../abi/description.ts";
+import type { Frame } from "../abi/frame.ts";
+import type { Seen } from "../abi/history.ts";
+import type { EntityData } from "../abi/snapshot.ts";
+import { blendEntity } from "../engine/blend.ts";
+import { GLOBALS } from "../engine/schema.ts";
+import { distanceOf, TeleportDetector } from "../engine/teleports.ts";
+import { Mirror } from "./mirror.ts";
 
 /** How much is kept while nothing is drawn, as in a hidden tab. */
 const KEEP_SECONDS = 2;
