@@ -5,9 +5,21 @@ import { printError, printJson } from "./terminal/output.ts";
 
 /** In the order of `--help`. Each is the file of that name under `commands/`. */
 const COMMANDS = [
-  ...["init", "dev", "record", "sessions", "log", "room", "export", "sql"],
+  ...["init", "dev", "record", "sessions", "bugs", "log", "room", "export", "sql"],
   ...["verify", "rerun", "why", "extract", "shrink", "check", "mcp"],
-  ...["import", "download", "link", "keep", "unkeep", "delete", "retention", "publish", "token", "deploy"],
+  ...[
+    "import",
+    "download",
+    "link",
+    "keep",
+    "unkeep",
+    "delete",
+    "retention",
+    "publish",
+    "token",
+    "webhook",
+    "deploy",
+  ],
 ];
 
 const WRONG_USAGE = 2;

@@ -134,6 +134,16 @@ describe.each(readdirSync(FROZEN))("what %s stored", (release) => {
       expect(await query("FROM perf", { perf })).toMatchObject([{ tick: 5, frameMs: 16.5, rttMs: 38 }]);
     });
 
+    test("its report is in the bug list", async () => {
+      const { id, build, flags } = kept.finished;
+      const example = { session: id, tick: flags[0].tick };
+      expect(await get("/games/sumo/bugs?wait=25")).toMatchObject({
+        bugs: [
+          { kind: "report", title: "I fell through the floor", sessions: 1, firstBuild: build, example },
+        ],
+      });
+    });
+
     test("the caps and the ingest token still hold, and the deleted session stays deleted", async () => {
       expect(await get("/games/sumo/retention")).toEqual(kept.retention);
       const lines = String(gunzipSync(await fetchFile(kept.finished.id, "recording"))).split("\n");

@@ -7,6 +7,7 @@ import { ENGINE_VERSION } from "../room/version.ts";
 import { allow, type RequestContext } from "./auth/access.ts";
 import { guardOrigin } from "./auth/origins.ts";
 import { accessOf, type Env } from "./env.ts";
+import { bugsRoutes } from "./routes/bugs.ts";
 import { buildsRoutes, buildViewRoutes } from "./routes/builds.ts";
 import { gamesRoutes } from "./routes/games.ts";
 import { ingestRoutes } from "./routes/ingest.ts";
@@ -96,6 +97,7 @@ export const app = new Hono<{ Bindings: Env }>()
   .route("/", playersRoutes)
   .route("/", linksRoutes)
   .route("/", gamesRoutes)
+  .route("/", bugsRoutes)
   .route("/", buildsRoutes)
   .route("/", ingestRoutes)
   .route("/", sessionsRoutes)

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { TickreelError } from "../../room/errors.ts";
+import type { BugList } from "../../room/protocol/bug.ts";
 import type { LinkOptions, SharedLink } from "../../room/protocol/link.ts";
 import type { SessionFilters, SessionPage } from "../../room/protocol/session.ts";
 import { rerunInMemory } from "../../room/replay/rerun.ts";
@@ -13,6 +14,8 @@ export interface Archive {
   list(filters: SessionFilters): Promise<SessionPage>;
   /** `id` may be "last". The session is open only while `work` runs. */
   read<T>(id: string, work: (session: OpenSession) => Promise<T>): Promise<T>;
+  /** The bugs of a game or of all, where the sessions are a platform's. */
+  bugs?(game: string | undefined): Promise<BugList>;
   /** The game in a folder, where the tools run beside the author's files. */
   loadFolder?(folder: string): Promise<Sandbox>;
   /** Makes a link, where the tools run for a platform's owner. */

@@ -9,6 +9,7 @@ import { usePlatform } from "../platform/connect.ts";
 import { type CheckResult, job, resultOfError } from "../pool/jobs/check.ts";
 import { Pool } from "../pool/pool.ts";
 import { isFolder, recordingsIn, sessionsOf } from "../sources/find-sessions.ts";
+import { findFixedBugs, judgeExample } from "../sources/fixed-bugs.ts";
 import { isFile, useLocalFile } from "../sources/source.ts";
 import {
   type JsonOption,
@@ -21,6 +22,7 @@ import { print, printJson, startProgress } from "../terminal/output.ts";
 
 interface CheckFlags extends PlatformOptions, JsonOption {
   invariants?: boolean;
+  bugs?: boolean;
 }
 
 type SourceResult = { source: string } & CheckResult;
@@ -53,12 +55,18 @@ async function run(folder: string, named: string[], flags: CheckFlags): Promise<
   const progress = startProgress();
 
   async function checkAll(platform?: Platform): Promise<void> {
-    const sources = platform && given.length === 0 ? await checkableSessions(platform, game) : given;
-    await Pool.use(job, { build, invariants: flags.invariants === true }, async (pool) => {
-      const check = async (source: string): Promise<SourceResult> => ({
-        source,
-        ...(await useLocalFile(source, { game, platform }, (file) => pool.run(file)).catch(resultOfError)),
-      });
+    const fixed = platform && flags.bugs ? await findFixedBugs(platform, game) : undefined;
+    const stored =
+      platform && given.length === 0 && (fixed?.keys() ?? (await checkableSessions(platform, game)));
+    const sources = stored ? [...stored] : given;
+    await Pool.use(job, { build, invariants: Boolean(flags.invariants || flags.bugs) }, async (pool) => {
+      const check = async (source: string): Promise<SourceResult> => {
+        const result = await useLocalFile(source, { game, platform }, (file) => pool.run(file)).catch(
+          resultOfError,
+        );
+        const bugs = fixed?.get(source);
+        return { source, ...(bugs ? judgeExample(result, bugs) : result) };
+      };
       // Results come in order, and those after a long session may pile up behind it.
       const results = pMapIterable(sources, check, { concurrency: pool.concurrency, backpressure: Infinity });
       progress.show(`Checking ${counted(sources.length, "session")}`);
@@ -75,6 +83,7 @@ async function run(folder: string, named: string[], flags: CheckFlags): Promise<
   const ok = passed === sessions.length;
   if (!ok) process.exitCode = 1;
   if (flags.json) printJson({ ok, sessions });
+  else if (sessions.length === 0 && flags.bugs) print(`${game} has no fixed bug that could come back.`);
   else print("", `${passed} of ${counted(sessions.length, "session")} passed.`);
 }
 
@@ -87,10 +96,18 @@ export function register(program: Command): void {
       "[sources...]",
       "session ids, recordings or folders of them (default: all of the game's sessions)",
     )
-    .option("--invariants", "let play differ from the recording; report only faults and broken invariants");
+    .option("--invariants", "let play differ from the recording; report only faults and broken invariants")
+    .option("--bugs", "play the examples of the fixed bugs, and report only those that are back");
   withExamples(
     withJson(withPlatform(command)),
     "check games/sumo",
     "check games/sumo test/bugs --invariants",
-  ).action(run);
+    "check games/sumo --bugs --url https://tickreel.example.workers.dev",
+  ).action((folder: string, sources: string[], flags: CheckFlags) => {
+    if (flags.bugs && (sources.length > 0 || flags.invariants))
+      command.error(
+        "error: --bugs chooses the sessions and what counts in them, so it takes no sources or --invariants",
+      );
+    return run(folder, sources, flags);
+  });
 }

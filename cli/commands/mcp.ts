@@ -27,12 +27,13 @@ async function serveArchive(archive: Archive): Promise<void> {
     asked = Promise.allSettled([asked, answer]).then(() => {});
     return answer;
   };
-  const { sql, link } = archive;
+  const { sql, link, bugs } = archive;
   const tracked: Archive = {
     list: (filters) => track(archive.list(filters)),
     read: (id, work) => track(archive.read(id, work)),
     sql: sql && ((...asked) => track(sql(...asked))),
     link: link && ((...asked) => track(link(...asked))),
+    bugs: bugs && ((game) => track(bugs(game))),
     loadFolder,
   };
   // Stdout belongs to the protocol, and a game from `loadFolder` may print.

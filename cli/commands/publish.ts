@@ -1,7 +1,9 @@
 import type { Command } from "commander";
 import { formatBytes } from "../../room/units.ts";
 import { buildGame } from "../bundler/build-game.ts";
+import { watchBugs } from "../platform/bugs.ts";
 import { usePlatform } from "../platform/connect.ts";
+import { describeBugChanges } from "../terminal/bug-lines.ts";
 import {
   type JsonOption,
   type PlatformOptions,
@@ -20,13 +22,21 @@ async function publish(
   const build = await buildGame(folder);
   const { hash, description } = build.info;
   const game = options.slug ?? description.name;
-  await usePlatform(options, (platform) => platform.publish(build, game));
-  if (options.json) return printJson({ game, build: hash, predictedFiles: build.predictor?.files });
-  print(
-    `Published ${game} as build ${hash.slice(0, 8)} (${formatBytes(build.bytes.length)}). Running rooms stay on their build.`,
-  );
-  if (build.predictor) print(shippedFiles(game, build.predictor));
-  if (options.url) print(`Play at ${options.url}/play/${game}`);
+  await usePlatform(options, async (platform) => {
+    const awaitChanges = await watchBugs(platform, game);
+    await platform.publish(build, game);
+    if (options.json) {
+      const { changed = [], pending } = (await awaitChanges()) ?? {};
+      const bugs = { bugs: changed.length > 0 ? changed : undefined, pending: pending || undefined };
+      return printJson({ game, build: hash, predictedFiles: build.predictor?.files, ...bugs });
+    }
+    print(
+      `Published ${game} as build ${hash.slice(0, 8)} (${formatBytes(build.bytes.length)}). Running rooms stay on their build.`,
+    );
+    if (build.predictor) print(shippedFiles(game, build.predictor));
+    if (options.url) print(`Play at ${options.url}/play/${game}`);
+    for (const line of describeBugChanges(await awaitChanges())) print(line);
+  });
 }
 
 export function register(program: Command): void {

@@ -70,7 +70,7 @@ export function register(program: Command): void {
     .option("--room <name>", "only this room's")
     .option("--player <player>", "only those with this player, by id or part of a name")
     .option("--build <hash>", "only those of the build whose hash starts so")
-    .option("--flagged", "only those with a fault, a broken invariant or a report")
+    .option("--flagged", "only those with a fault, a broken invariant, a view's error or a report")
     .option("--kept", "only those that are kept")
     .option("--event <kind>", "only those that logged this kind of entry")
     .option(

@@ -12,6 +12,7 @@ import { printColumns } from "../terminal/columns.ts";
 import { print, warn } from "../terminal/output.ts";
 import { shippedFiles } from "../terminal/shipped-files.ts";
 import { describeSweep } from "../terminal/sweep-summary.ts";
+import { BugFeed } from "./bug-feed.ts";
 import type { LocalGame } from "./local-game.ts";
 import { forkRuntime, type Runtime } from "./runtime.ts";
 import type { RuntimeSettings } from "./runtime-process.ts";
@@ -106,6 +107,13 @@ export async function serve({ settings, games, claim, stop }: Serving): Promise<
     (path) => url + path + (access === "local" ? "" : `#token=${encodeURIComponent(token)}`),
     (name) => games.some(({ slug, build }) => slug === name && build.predictor),
   );
+  const bugs = new BugFeed(platform, stop);
+
+  async function load(build: Build, before: Build): Promise<void> {
+    const { name } = build.info.description;
+    await bugs.expectPublish(name);
+    await reload(platform, build, before).finally(() => bugs.tellChanges(name));
+  }
 
   async function follow(): Promise<void> {
     for (;;) {
@@ -137,6 +145,7 @@ export async function serve({ settings, games, claim, stop }: Serving): Promise<
   }
 
   async function open(): Promise<void> {
+    await Promise.all(games.map(({ slug }) => bugs.expectPublish(slug)));
     await Promise.all(games.map(({ build }) => platform.publish(build)));
     await feed.poll();
     await sweep(platform);
@@ -144,8 +153,9 @@ export async function serve({ settings, games, claim, stop }: Serving): Promise<
     runtime.markLoaded();
     const slugs = games.length > 0 ? games.map(({ slug }) => slug) : await listGames(platform);
     stop.throwIfAborted();
-    await Promise.all(games.map((game) => game.watch((build) => reload(platform, build, game.build))));
+    await Promise.all(games.map((game) => game.watch((build) => load(build, game.build))));
     printAddresses(url, slugs, settings);
+    for (const { slug } of games) bugs.tellChanges(slug);
     for (const { slug, build } of games) if (build.predictor) print(shippedFiles(slug, build.predictor));
   }
 

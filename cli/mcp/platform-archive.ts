@@ -1,5 +1,6 @@
 import type { Archive } from "../../analysis/mcp/tool.ts";
 import type { SessionItem } from "../../room/protocol/session.ts";
+import { fetchBugs } from "../platform/bugs.ts";
 import { type Platform, route } from "../platform/client.ts";
 import { shareSession } from "../platform/share.ts";
 import { openSource } from "../sources/source.ts";
@@ -10,6 +11,7 @@ import type { SourceCache } from "./source-cache.ts";
 export function platformArchive(platform: Platform, cache: SourceCache, workspace: SqlWorkspace): Archive {
   const itemOf = (session: string): Promise<SessionItem> => platform.json("GET", route`/sessions/${session}`);
   return {
+    bugs: (game) => fetchBugs(platform, game),
     link: (session, options) => shareSession(platform, session, options),
     async sql(query, choice, limits) {
       if ("game" in choice) return workspace.ask(query, choice, limits);

@@ -2,9 +2,21 @@ import { z } from "zod";
 import { type Entry, tickSchema } from "../abi/entry.ts";
 import { MAX_FACTS_LENGTH } from "../limits.ts";
 import type { Segment } from "../recording/segment.ts";
+import { type Bug, placeOf } from "./bug.ts";
 import type { Flag } from "./session.ts";
+import { viewErrorOf } from "./view-error.ts";
 
 const MAX_FLAG_LENGTH = 1000;
+const MAX_NAME_LENGTH = 200;
+
+/** One occurrence of a bug. */
+export interface Finding extends Pick<Bug, "kind" | "file" | "line"> {
+  tick: number;
+  /** Empty for a report and for a view's error. */
+  system: string;
+  message: string;
+  player?: string;
+}
 
 /** What one segment adds to its session's item. */
 export interface SegmentFacts {
@@ -13,10 +25,12 @@ export interface SegmentFacts {
   inputs: number;
   /** The kinds of entry that it logs. */
   kinds: string[];
-  /** A report has the id of the player who made it. */
+  /** A report and a view's error have the id of the player who sent them. */
   flags: (Flag & { player?: string })[];
   /** What the game passed to `world.end()`, if it did in this segment. */
   result: unknown;
+  /** What it adds to the bug list, in order. */
+  findings: Finding[];
 }
 
 const remarkSchema = z.object({
@@ -48,18 +62,43 @@ export function resultIn(log: Entry[]): unknown {
   }
 }
 
+/** A failure's flag leaves out its place, which the log has. A view's error says its own. */
+function flagOf({ tick, kind, message, player, ...where }: Finding): SegmentFacts["flags"][number] {
+  const place = kind === "view-error" && placeOf(where);
+  const suffix = place ? ` (${place})` : "";
+  const text = message.slice(0, MAX_FLAG_LENGTH - suffix.length) + suffix;
+  return { tick, kind, message: text, ...(player !== undefined && { player }) };
+}
+
+/** A failure as the bug list takes it: with text of a bounded length. */
+export function findingOf({ tick, kind, system, message, file, line, player }: Finding): Finding {
+  return {
+    ...{ tick, kind, line, player },
+    system: system.slice(0, MAX_NAME_LENGTH),
+    file: file?.slice(0, MAX_NAME_LENGTH) ?? null,
+    message: message.slice(0, MAX_FLAG_LENGTH),
+  };
+}
+
 export function factsOf({ header, keyframe, cues, log, failures }: Segment): SegmentFacts {
   const seated = keyframe?.players.map(({ id, name }) => ({ id, name, tick: header.startTick })) ?? [];
   const joined = cues.flatMap((cue) =>
     cue.type === "join" ? { id: cue.player, name: cue.name, tick: cue.tick } : [],
   );
+  const errors = [...failures, ...log.flatMap(viewErrorOf).map((error) => ({ ...error, system: "" }))];
+  const remarks = log
+    .flatMap(remarkOf)
+    .map((remark) => ({ ...remark, message: remark.message.slice(0, MAX_FLAG_LENGTH) }));
+  const reports = remarks.flatMap(({ kind, ...remark }) =>
+    kind === "report" ? { ...remark, kind, system: "", file: null, line: null } : [],
+  );
+  const byTick = (a: { tick: number }, b: { tick: number }): number => a.tick - b.tick;
   return {
     players: [...seated, ...joined],
     inputs: cues.filter(({ type }) => type === "input").length,
     result: resultIn(log),
     kinds: [...new Set(log.map(({ kind }) => kind))],
-    flags: [...failures.map(({ tick, kind, message }) => ({ tick, kind, message })), ...log.flatMap(remarkOf)]
-      .map((flag) => ({ ...flag, message: flag.message.slice(0, MAX_FLAG_LENGTH) }))
-      .sort((a, b) => a.tick - b.tick),
+    flags: [...errors.map(flagOf), ...remarks].sort(byTick),
+    findings: [...errors, ...reports].map(findingOf).sort(byTick),
   };
 }

@@ -10,8 +10,8 @@ export const MAX_PAGE_SIZE = 500;
 
 const flagSchema = z.object({
   tick: tickSchema,
-  /** A failure, a player's report, a saved rolling window, or a session that does not replay as it was played. */
-  kind: z.enum(["fault", "invariant", "report", "save", "divergence"]),
+  /** A failure, a view's error, a player's report, a saved rolling window, or a session that does not replay as it was played. */
+  kind: z.enum(["fault", "invariant", "view-error", "report", "save", "divergence"]),
   message: z.string(),
 });
 

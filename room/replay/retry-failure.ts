@@ -2,27 +2,26 @@
 
 import type { Failure } from "../abi/entry.ts";
 import { TickreelError } from "../errors.ts";
-import { coverageOf, type Stream, stretchAt } from "../recording/stream.ts";
+import { coverageOf, type Stream, type Stretch, stretchAt } from "../recording/stream.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { requireComparable, requireInputs } from "./other-code.ts";
 import { findFieldDifference } from "./pinpoint.ts";
 import { Playback } from "./playback.ts";
+import { failsAgain } from "./same-bug.ts";
 import { LATE_FAILURE_SECONDS } from "./shrink.ts";
-import { startAt } from "./start.ts";
+import { type Start, startAt } from "./start.ts";
 
 /** A fix changes play shortly before the failure. If play changes earlier, the inputs may no longer get there. */
 const FIX_LEAD_SECONDS = 10;
 
 export interface RetryOptions {
   stream: Stream;
-  /** The build that recorded the session. */
+  /** The build on which the example last failed: the one that recorded it, or a later one. */
   sandbox: Sandbox;
   /** The build to try. */
   other: Sandbox;
-  /** The recorded failure. */
-  failure: Pick<Failure, "tick" | "kind" | "system">;
-  /** Whether a failure on the other build is the same bug. By default, any of the same kind in the same system is. */
-  isSameBug?(failure: Failure): boolean;
+  /** How it failed there. */
+  failure: Pick<Failure, "tick" | "kind" | "system" | "file" | "message">;
   /** Awaited as play goes on. */
   onTick?(tick: number): unknown;
 }
@@ -36,31 +35,57 @@ export type Retry =
   /** The build cannot start from the example, or be compared with it, as after a rename without `was`. */
   | { result: "unplayable"; message: string };
 
-async function replayOnOther(options: RetryOptions): Promise<Retry> {
-  const { stream, sandbox, other, failure, onTick } = options;
-  const { isSameBug = ({ kind, system }) => kind === failure.kind && system === failure.system } = options;
-  const { session, tickRate } = stream.header;
-  const stretch = stretchAt(coverageOf(stream), failure.tick, session);
-  const { fromTick } = stretch;
-  const toTick = Math.min(stretch.toTick, failure.tick + Math.ceil(LATE_FAILURE_SECONDS * tickRate));
-  const playback = new Playback(stream, other, { straight: true });
-  let faulted = false;
+/** Plays the example's inputs, up to where the failure comes again or can no longer be expected. */
+async function replayOn(
+  sandbox: Sandbox,
+  { stream, failure, onTick }: RetryOptions,
+  { fromTick, toTick: lastTick }: Stretch,
+): Promise<{ again?: Failure; faultTick?: number }> {
+  const toTick = Math.min(lastTick, failure.tick + Math.ceil(LATE_FAILURE_SECONDS * stream.header.tickRate));
+  const playback = new Playback(stream, sandbox, { straight: true });
+  let faultTick: number | undefined;
   try {
     for await (const { tick, outcome } of playback.play({ fromTick, toTick })) {
-      const again = outcome?.failures.find(isSameBug);
-      if (again) return { result: "fails", failure: again };
-      faulted = outcome?.ended === "fault";
+      const again = outcome?.failures.find((each) => failsAgain(failure, each));
+      if (again) return { again };
+      if (outcome?.ended === "fault") faultTick ??= tick;
       await onTick?.(tick);
     }
   } finally {
     await playback.close();
   }
+  if (playback.coverage.stretches.every((each) => each.fromTick > fromTick || each.toTick < failure.tick))
+    throw new TickreelError("out-of-range", `session ${stream.header.session} is damaged before the failure`);
+  return { faultTick };
+}
+
+/** Whether a replay can meet the failure at all. It cannot meet a hang, or a fault in a bot that was down to chance. */
+async function canRecur(options: RetryOptions, stretch: Stretch, start: Start): Promise<boolean> {
+  const { sandbox, failure } = options;
+  if (failure.kind === "invariant") return start.seed !== undefined || failure.tick > stretch.fromTick;
+  // Under another hash, a recorded fault is tried anew and not just applied.
+  const twin = { ...sandbox, info: { ...sandbox.info, hash: "" } };
+  return (await replayOn(twin, options, stretch)).again !== undefined;
+}
+
+async function replayOnOther(options: RetryOptions): Promise<Retry> {
+  const { stream, sandbox, other, failure } = options;
+  const { session, tickRate } = stream.header;
+  const stretch = stretchAt(coverageOf(stream), failure.tick, session);
+  const { again, faultTick } = await replayOn(other, options, stretch);
+  if (again) return { result: "fails", failure: again };
   // Another fault that ends the game first hides the bug, and is no fix.
-  if (faulted && playback.tick <= failure.tick) return { result: "diverged", tick: playback.tick };
+  if (faultTick !== undefined && faultTick <= failure.tick) return { result: "diverged", tick: faultTick };
+  const start = await startAt(stream, stretch);
+  if (!(await canRecur(options, stretch, start)))
+    return {
+      result: "unplayable",
+      message: "no replay meets this failure, not even on the build that had it",
+    };
+  const { fromTick } = stretch;
   const lastEarlyTick = failure.tick - Math.ceil(FIX_LEAD_SECONDS * tickRate) - 1;
   if (lastEarlyTick < fromTick) return { result: "passes" };
   requireComparable(sandbox.info.description, other.info.description);
-  const start = await startAt(stream, stretch);
   const specs = { expected: { ...start, sandbox }, actual: { ...start, sandbox: other } };
   const difference = await findFieldDifference(stream, specs, { fromTick, toTick: lastEarlyTick });
   return difference ? { result: "diverged", tick: difference.tick } : { result: "passes" };
@@ -80,4 +105,18 @@ export async function retryFailure(options: RetryOptions): Promise<Retry> {
     if (!cannotStart) throw error;
     return { result: "unplayable", message: error.message };
   }
+}
+
+/** Why a replay that did not fail is no proof of a fix, and the tick at which it left the example. */
+export function doubtOf(retry: Exclude<Retry, { result: "fails" | "passes" }>): {
+  reason: string;
+  tick: number | null;
+} {
+  if (retry.result === "unplayable") return { reason: retry.message, tick: null };
+  if (retry.result === "invariant-removed") return { reason: "its invariant was removed", tick: null };
+  const { tick } = retry;
+  return {
+    reason: `play parts from the example at tick ${tick}, so its inputs may no longer get there`,
+    tick,
+  };
 }

@@ -28,7 +28,9 @@ test("bots find a bug, shrink and why explain it, and a test and check prove the
   const { tick } = shrunk.failure;
 
   const { json: cause } = await tickreel(`why ${shrunk.file} --entity 1 --field gold --tick ${tick}`);
-  expect(readFileSync(join(PACKAGE_ROOT, "docs", "debugging.md"), "utf8")).toContain(cause.message);
+  const manual = readFileSync(join(PACKAGE_ROOT, "docs", "debugging.md"), "utf8");
+  expect(manual).toContain(cause.message.replace(cause.player, "ann"));
+  expect(manual).toContain(hunt.json.failures[0].message);
   expect(cause).toMatchObject({
     tick,
     system: "onInput",

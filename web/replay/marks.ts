@@ -1,5 +1,6 @@
 import type { Survey } from "../../analysis/query/survey.ts";
 import type { Entry } from "../../room/abi/entry.ts";
+import { viewErrorOf } from "../../room/protocol/view-error.ts";
 import { formatFacts } from "../ui/format.ts";
 import type { Check } from "./passes.ts";
 
@@ -31,8 +32,8 @@ export function marksOf(survey: Survey | undefined, log: Entry[], check: Check |
     }),
   );
   const errors = log
-    // The engine's own errors are failures, which are flags already.
-    .filter(({ severity, by }) => severity === "error" && by !== "engine")
+    // The engine's own errors are failures, which are flags already, as a view's errors are.
+    .filter((entry) => entry.severity === "error" && entry.by !== "engine" && viewErrorOf(entry).length === 0)
     .map(
       ({ tick, kind, facts }): Mark => ({
         tick,

@@ -45,7 +45,12 @@ export function keepAddress(state: ReplayState): () => void {
     const { replay, tick, ...rest } = queryOf(state);
     // A replay that played by itself should play again after a reload, and `last` should stay the latest.
     const unvisited = player.playing.value || (player.ranOut && parameter("tick") === undefined);
-    return JSON.stringify(unvisited ? rest : { replay, tick, ...rest }, (_key, value) => value ?? null);
+    // Until the first seek is done, the address has the tick that is wanted.
+    const isOpening = player.shown.value.checksum === undefined;
+    return JSON.stringify(
+      unvisited || isOpening ? rest : { replay, tick, ...rest },
+      (_key, value) => value ?? null,
+    );
   });
   return effect(() => {
     const query: Query = JSON.parse(changes.value);

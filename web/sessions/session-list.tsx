@@ -4,7 +4,7 @@ import { messageOf } from "../../room/errors.ts";
 import { type SessionItem, sessionPageSchema } from "../../room/protocol/session.ts";
 import { counted } from "../../room/units.ts";
 import { ownerToken } from "../access.ts";
-import { parameter, rewriteAddress } from "../address.ts";
+import { parameter, rewriteAddress, withQuery } from "../address.ts";
 import { ask, needsToken } from "../platform.ts";
 import { sentence } from "../ui/format.ts";
 import { Banner, ErrorNotice, Notice, Progress } from "../ui/notice.tsx";
@@ -100,6 +100,9 @@ export function SessionList({ games, onChange }: { games: string[]; onChange(): 
         <h1 ref={heading} tabIndex={-1}>
           Sessions
         </h1>
+        <a class="other-list" href={withQuery("/", { bugs: 1, game: filters.game })}>
+          Bugs
+        </a>
         {loading && <Progress label="Loading…" />}
         {held && !loading && (
           <button

@@ -2,6 +2,8 @@ import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
 import { gameListSchema, playableSchema } from "../../room/protocol/game.ts";
 import { askForToken, ownerToken, setToken } from "../access.ts";
+import { hasFlag } from "../address.ts";
+import { BugList } from "../bugs/bug-list.tsx";
 import { ask, needsToken } from "../platform.ts";
 import { IconButton } from "../ui/icon.tsx";
 import { toast } from "../ui/toast.tsx";
@@ -41,10 +43,11 @@ function OpenFile({ onOpen }: { onOpen(file: File): void }): VNode {
   );
 }
 
-/** `/`: the games of this platform, and their sessions. */
+/** `/`: the games of this platform, and their sessions or, with `?bugs`, their bugs. */
 export function SessionsPage({ onOpen }: { onOpen(file: File): void }): VNode {
   const token = ownerToken.value;
   const { value: games = [], refresh } = useAnswer(listGames, [token], REFRESH_MS);
+  const slugs = games.map(({ game }) => game);
   return (
     <>
       <TopBar>
@@ -70,7 +73,7 @@ export function SessionsPage({ onOpen }: { onOpen(file: File): void }): VNode {
             ))}
           </section>
         )}
-        <SessionList games={games.map(({ game }) => game)} onChange={refresh} />
+        {hasFlag("bugs") ? <BugList games={slugs} /> : <SessionList games={slugs} onChange={refresh} />}
       </main>
     </>
   );

@@ -177,7 +177,8 @@ export async function ingest(
         tried = batch;
         await putOnce(env, batch.key, concatBytes(...batch.pieces.map(({ member }) => member)));
         const heardAt = sender === "import" ? 0 : Date.now();
-        await admitBatch(env, target, batch, { lastBatch: stored.lastBatch, heardAt, requests });
+        const { lastBatch } = stored;
+        requests.push(...(await admitBatch(env, target, batch, { lastBatch, heardAt, requests })));
       }
       await noteCuts(env, target, [...cuts.values()]);
       await enqueue(env, requests);

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { messageOf } from "../../room/errors.ts";
 import type { Env } from "../env.ts";
-import { findOverdue, isExport, type JobRequest, jobId } from "../store/jobs.ts";
+import { findOverdue, isExport, type JobRequest, jobId, saveRequests } from "../store/jobs.ts";
+import type { Task } from "../store/schema.ts";
 
 /** A job that is due later than this is left to the overdue scan. */
 const MAX_DELAY_MS = 10 * 60_000;
@@ -46,6 +47,12 @@ export function enqueue(env: Env, requests: JobRequest[]): Promise<void> {
     env,
     requests.map(({ task, delayMs = 0 }) => ({ job: jobId(task), delayMs })),
   );
+}
+
+/** Asks for a job, and tells the queue of it. */
+export async function startJob(env: Env, task: Task): Promise<void> {
+  await saveRequests(env, [{ task }]);
+  await enqueue(env, [{ task }]);
 }
 
 export async function enqueueOverdue(env: Env): Promise<void> {

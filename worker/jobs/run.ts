@@ -1,23 +1,25 @@
-import { type ErrorCode, messageOf, TickreelError } from "../../room/errors.ts";
+import { messageOf, TickreelError } from "../../room/errors.ts";
 import type { Env } from "../env.ts";
 import { purgeDue } from "../store/deletion.ts";
 import { claimJob, finishJob, giveUpJob, type Job, postponeJob, renewLease } from "../store/jobs.ts";
 import { findByArrival, hasSegments } from "../store/sessions.ts";
 import { checkJob } from "./check.ts";
 import { exportJob } from "./export.ts";
+import { fileBugsJob } from "./file-bugs.ts";
+import { notifyJob } from "./notify.ts";
 import { enqueue, messageSchema, runningHere } from "./queue.ts";
+import { retryBugsJob } from "./retry-bugs.ts";
 import { stitchJob } from "./stitch.ts";
 import { sweepJob } from "./sweep.ts";
 import { sweepBuildsJob } from "./sweep-builds.ts";
-import type { Result, Work } from "./work.ts";
+import { isPassing, type Result, type Work } from "./work.ts";
 
-/** For an export or a check. The jobs that tidy the store are never given up. */
+/** The jobs that tidy the store are never given up, and `retry-bugs` gives up on one example at a time. */
 const MAX_ATTEMPTS = 5;
 const FIRST_BACKOFF_MS = 1000;
 const MAX_BACKOFF_MS = 3_600_000;
 /** Progress is saved often at first, then rarely enough to stay within an invocation's 1,000 queries. */
 const RENEW_MS = { first: 250, last: 5000 };
-const PASSING_ERRORS: ErrorCode[] = ["unavailable", "simulation-lost", "internal"];
 
 function startWork(env: Env, job: Job): Work {
   const startedAt = Date.now();
@@ -33,8 +35,10 @@ function startWork(env: Env, job: Job): Work {
   };
 }
 
-async function perform(work: Work, { task, session: arrival }: Job): Promise<Result> {
+async function perform(work: Work, { task, session: arrival, attempts }: Job): Promise<Result> {
   if (task.kind === "sweep") return sweepJob(work, task.game);
+  if (task.kind === "retry-bugs") return retryBugsJob(work, task.game, attempts);
+  if (task.kind === "notify") return notifyJob(work, task.game);
   if (task.kind === "sweep-builds") return sweepBuildsJob(work);
   if (task.kind === "purge") {
     const next = await purgeDue(work.env, work.onProgress);
@@ -43,16 +47,17 @@ async function perform(work: Work, { task, session: arrival }: Job): Promise<Res
   const session = arrival === null ? undefined : await findByArrival(work.env, arrival);
   if (session && task.kind === "stitch") return stitchJob(work, session);
   if (!hasSegments(session)) return undefined;
+  if (task.kind === "file-bugs") return fileBugsJob(work, session);
   return task.kind === "export" ? exportJob(work, session, task) : checkJob(work, session);
 }
 
 function mayGiveUp({ task }: Job): boolean {
-  return task.kind === "export" || task.kind === "check";
+  return ["export", "check", "file-bugs", "notify"].includes(task.kind);
 }
 
 async function handleFailure(env: Env, job: Job, thrown: unknown): Promise<void> {
   const error = thrown instanceof TickreelError ? thrown : new TickreelError("internal", messageOf(thrown));
-  const isFinal = mayGiveUp(job) && (job.attempts >= MAX_ATTEMPTS || !PASSING_ERRORS.includes(error.code));
+  const isFinal = mayGiveUp(job) && (job.attempts >= MAX_ATTEMPTS || !isPassing(error));
   const delayMs = Math.min(FIRST_BACKOFF_MS * 2 ** (job.attempts - 1), MAX_BACKOFF_MS);
   const wasHeld = await (isFinal ? giveUpJob(env, job, error) : postponeJob(env, job, delayMs));
   // Otherwise its session was deleted under it, which is no fault.

@@ -1,4 +1,7 @@
+import type { ErrorCode, TickreelError } from "../../room/errors.ts";
 import type { Env } from "../env.ts";
+
+const PASSING_ERRORS: ErrorCode[] = ["unavailable", "simulation-lost", "internal"];
 
 /** What a job is given. */
 export interface Work {
@@ -9,3 +12,8 @@ export interface Work {
 
 /** Nothing when the job is done, or how long to wait before it runs again. */
 export type Result = { againInMs: number } | undefined;
+
+/** Whether another attempt may well succeed. */
+export function isPassing({ code }: TickreelError): boolean {
+  return PASSING_ERRORS.includes(code);
+}

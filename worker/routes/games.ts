@@ -5,6 +5,7 @@ import { sessionFiltersSchema } from "../../room/protocol/session.ts";
 import { allow, secretOf } from "../auth/access.ts";
 import { signIngestToken } from "../auth/tokens.ts";
 import type { Env } from "../env.ts";
+import { startJob } from "../jobs/queue.ts";
 import { sweepNow } from "../jobs/sweep.ts";
 import { allGames, getRetention, listGames, publishGame, setRetention } from "../store/games.ts";
 import { readJson, readName, readQuery } from "./request.ts";
@@ -18,6 +19,7 @@ export const gamesRoutes = new Hono<{ Bindings: Env }>()
     const game = readName(c, "game");
     const { build } = await readJson(c, publishRequestSchema);
     await publishGame(c.env, game, build);
+    await startJob(c.env, { kind: "retry-bugs", game });
     return c.json({ game, build });
   })
   .post("/games/:game/token", allow("change"), (c) => {

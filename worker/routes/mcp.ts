@@ -5,11 +5,13 @@ import type { Env } from "../env.ts";
 import { openSession } from "../sandbox/open-session.ts";
 import { describeSession } from "../store/listing.ts";
 import { findSession } from "../store/sessions.ts";
+import { readableBugs } from "./bugs.ts";
 import { withLatestPlay } from "./live-session.ts";
 
 function archiveOf(c: RequestContext): Archive {
   return {
     list: (filters) => readableSessions(c, filters),
+    bugs: (game) => readableBugs(c, game),
     async read(id, work) {
       const found = await findSession(c.env, id);
       authoriseSession(c, found);

@@ -26,14 +26,23 @@ export async function requireWatchable(
   return info;
 }
 
+function sandboxOf(env: Env, info: BuildInfo): Sandbox {
+  return openSandbox(env.LOADER, { info, purpose: "job", fetchBuild: () => loadBuild(env, info.hash) });
+}
+
+/** A stored build, to replay on. */
+export async function openBuildSandbox(env: Env, hash: string): Promise<Sandbox> {
+  const info = await findBuildInfo(env, hash);
+  if (!info) throw buildMissing(hash);
+  return sandboxOf(env, info);
+}
+
 /** A stored session, with the code that recorded it. */
 export async function openSession(
   env: Env,
   session: Session,
 ): Promise<{ stream: StoredStream; sandbox: Sandbox }> {
   const [info, stream] = await Promise.all([requireWatchable(env, session), openStream(env, session)]);
-  const sandbox = await chooseSandbox(stream, info, (found) =>
-    openSandbox(env.LOADER, { info: found, purpose: "job", fetchBuild: () => loadBuild(env, found.hash) }),
-  );
+  const sandbox = await chooseSandbox(stream, info, (found) => sandboxOf(env, found));
   return { stream, sandbox };
 }

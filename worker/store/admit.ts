@@ -8,6 +8,7 @@ import type { Env } from "../env.ts";
 import { readAllContents } from "./contents.ts";
 import { anyOf, type Database, database, jsonRows, runBatch, type Statement } from "./database.ts";
 import { deletionOf } from "./deletion.ts";
+import { fileFindings } from "./file-bugs.ts";
 import { type JobRequest, requestJob } from "./jobs.ts";
 import { labelSession } from "./labels.ts";
 import { addressOf, type IndexEntry, NO_TRACK, type Piece, type PieceContent, sumsOf } from "./piece.ts";
@@ -190,14 +191,14 @@ function advanceTracks(db: Database, { id }: Target, pieces: ParsedSegment[]): S
 
 /**
  * Lists a batch whose bytes are in R2, in one transaction. All of it fails if another request has taken one of
- * its addresses since `lastBatch`, so the session's sums are exact.
+ * its addresses since `lastBatch`, so the session's sums are exact. Gives the jobs that it asked for besides `requests`.
  */
 export async function admitBatch(
   env: Env,
   target: Target,
   batch: Batch,
   { lastBatch, heardAt, requests }: { lastBatch: number; heardAt: number; requests: JobRequest[] },
-): Promise<void> {
+): Promise<JobRequest[]> {
   const db = database(env);
   const added = batch.pieces.filter((piece) => !batch.mended.has(piece));
   const segments = added.flatMap(({ segment }) => segment ?? []);
@@ -210,6 +211,10 @@ export async function admitBatch(
     : sql`true`;
   const unchanged = sql`epoch = ${target.epoch} and ${agrees} and ${whereAddressesFree(batch.pieces, lastBatch)}
     and trackBytes + ${trackBytes} <= ${MAX_TRACK_BYTES_PER_SESSION}`;
+  const findings = facts.flatMap(({ findings }) => findings);
+  const filing = first ? await fileFindings(env, { ...target, header: first.header }, findings) : [];
+  const followUps: JobRequest[] =
+    filing.length > 0 ? [{ task: { kind: "retry-bugs", game: target.game } }] : [];
   await runBatch(env, [
     ...createSession(db, target),
     ...(first && !target.header ? [setHeader(db, target, first)] : []),
@@ -227,8 +232,10 @@ export async function admitBatch(
     ...joinChain(db, target, segments),
     ...advanceTracks(db, target, added),
     ...labelSession(db, target.id, facts),
-    ...requests.map((request) => requestJob(db, request)),
+    ...filing,
+    ...[...requests, ...followUps].map((request) => requestJob(db, request)),
   ]);
+  return followUps;
 }
 
 /** Remembers, for each producer, the earliest tick at which its track was refused. */

@@ -1,6 +1,7 @@
 import { and, eq, inArray, isNotNull, lt, lte, min, ne, not, or, type SQL, sql } from "drizzle-orm";
 import type { Retention } from "../../room/protocol/retention.ts";
 import type { Env } from "../env.ts";
+import { whereKeptExample } from "./bug-examples.ts";
 import { type Database, database } from "./database.ts";
 import { requestJob } from "./jobs.ts";
 import { sessionPrefix } from "./keys.ts";
@@ -69,6 +70,7 @@ function whereSweepable(game: string): SQL | undefined {
     eq(sessions.game, game),
     not(sessions.kept),
     not(whereLive()),
+    not(whereKeptExample(game)),
     or(isNotNull(sessions.build), lt(sessions.startedAt, Date.now() - TRACKS_WAIT_MS)),
     ne(sessions.arrival, newest("startedAt desc, arrival desc")),
     ne(sessions.arrival, newest("arrival desc")),

@@ -1,12 +1,14 @@
-import { and, eq, isNotNull, isNull, or, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, not, or, sql } from "drizzle-orm";
 import { TickreelError } from "../../room/errors.ts";
 import { MB } from "../../room/limits.ts";
 import type { GameItem } from "../../room/protocol/game.ts";
 import type { Retention } from "../../room/protocol/retention.ts";
 import type { BuildInfo } from "../../room/sandbox/build.ts";
 import { accessOf, type Env, runsLocally } from "../env.ts";
+import { whereKeptExample } from "./bug-examples.ts";
 import { buildMissing, findBuildInfo } from "./builds.ts";
 import { database } from "./database.ts";
+import { notePublication } from "./publications.ts";
 import { sessionCount } from "./retention-order.ts";
 import { builds, games, sessions } from "./schema.ts";
 import { whereCapped } from "./sessions.ts";
@@ -31,7 +33,7 @@ function retentionOf(env: Env, game: GameRow | undefined): Retention {
   };
 }
 
-function findGame(env: Env, slug: string): Promise<GameRow | undefined> {
+export function findGame(env: Env, slug: string): Promise<GameRow | undefined> {
   return database(env).select().from(games).where(eq(games.slug, slug)).get();
 }
 
@@ -69,6 +71,7 @@ async function setCurrentBuild(env: Env, slug: string, build: string, example: b
         setWhere: example ? or(eq(games.example, true), isNull(games.build)) : undefined,
       })
       .returning({ slug: games.slug }),
+    ...notePublication(db, slug, build),
   ]);
   return published.length > 0;
 }
@@ -110,7 +113,13 @@ export async function listGames(env: Env, only?: string): Promise<GameItem[]> {
     database(env)
       .select({ game: sessions.game, sessions: sessionCount, bytes: sql<number>`sum(${sessions.bytes})` })
       .from(sessions)
-      .where(and(whereCapped(), only === undefined ? undefined : eq(sessions.game, only)))
+      .where(
+        and(
+          whereCapped(),
+          not(whereKeptExample(only)),
+          only === undefined ? undefined : eq(sessions.game, only),
+        ),
+      )
       .groupBy(sessions.game),
     buildsByGame(env),
     allGames(env),

@@ -17,7 +17,7 @@ export type Job = typeof jobs.$inferSelect;
 /** Asking twice for the same work gives one job. */
 export function jobId(task: Task): string {
   if (task.kind === "export") return `export:${task.session}:${task.name}:${task.fromTick}-${task.toTick}`;
-  if (task.kind === "sweep") return `sweep:${task.game}`;
+  if ("game" in task) return `${task.kind}:${task.game}`;
   return "session" in task ? `${task.kind}:${task.session}` : task.kind;
 }
 

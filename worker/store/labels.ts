@@ -1,6 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import { KB } from "../../room/limits.ts";
 import type { SegmentFacts } from "../../room/protocol/segment-facts.ts";
+import type { Flag } from "../../room/protocol/session.ts";
 import { type Database, jsonRows, type Statement } from "./database.ts";
 import { MAX_LISTED } from "./listing.ts";
 import { flags, labels, players } from "./schema.ts";
@@ -8,6 +9,7 @@ import { flags, labels, players } from "./schema.ts";
 /** Of each segment, the most players and the most kinds of entry that the list can be searched by. */
 const MAX_LABELS = 1000;
 const MAX_LABEL_LENGTH = 128;
+const MAX_VIEW_ERROR_FLAGS = 10;
 /** Characters of JSON in one parameter. D1 takes values of 2 MB, and a character may be three bytes. */
 const MAX_CHUNK_LENGTH = 600 * KB;
 
@@ -32,15 +34,29 @@ function inChunks(rows: Row[]): Row[][] {
   return chunks;
 }
 
+/** Each kind has its own limit, so that a flood of faults or of a client's errors cannot push out a report. */
+function maxFlags(kind: Flag["kind"]): number {
+  return kind === "view-error" ? MAX_VIEW_ERROR_FLAGS : MAX_LISTED;
+}
+
+function earliestFlags(facts: SegmentFacts[]): Flag[] {
+  const all = facts.flatMap(({ flags }) => flags).sort((a, b) => a.tick - b.tick);
+  const kinds = [...new Set(all.map(({ kind }) => kind))];
+  return kinds.flatMap((kind) => all.filter((flag) => flag.kind === kind).slice(0, maxFlags(kind)));
+}
+
 /** Adds segments' players, kinds and flags to their session. */
 export function labelSession(db: Database, id: string, facts: SegmentFacts[]): Statement[] {
   const seen = facts.flatMap(({ players }) => players.slice(0, MAX_LABELS));
   const kinds = facts.flatMap(({ kinds }) => kinds.slice(0, MAX_LABELS).map((kind) => ["event", cut(kind)]));
-  const raised = facts
-    .flatMap(({ flags }) => flags)
-    .sort((a, b) => a.tick - b.tick)
-    .slice(0, MAX_LISTED)
-    .map(({ tick, kind, message }) => [tick, kind, message]);
+  // The index keeps equal flags apart, as when two players meet one fault in a tick.
+  const raised = earliestFlags(facts).map(({ tick, kind, message }, index) => [
+    tick,
+    kind,
+    message,
+    maxFlags(kind),
+    index,
+  ]);
   const select = (rows: Row[], third = sql`value ->> 2`): SQL =>
     sql`select arrival, value ->> 0, value ->> 1, ${third} from sessions, ${jsonRows(rows)} where sessions.id = ${id}`;
 
@@ -60,13 +76,15 @@ export function labelSession(db: Database, id: string, facts: SegmentFacts[]): S
     ),
   ];
   if (raised.length > 0) {
-    const earlier = sql`(select count(*) from flags where session = arrival and tick <= value ->> 0)`;
+    const earlier = sql`(select count(*) from flags where session = arrival
+      and tick <= value ->> 0 and kind = value ->> 1)`;
     // A segment that was lost with a damaged index, and is imported again, has its flags here already.
     const isNew = sql`not exists (select 1 from flags where session = arrival
       and (tick, kind, message) = (value ->> 0, value ->> 1, value ->> 2))`;
-    statements.push(
-      db.insert(flags).select(sql`${select(raised)} and ${earlier} < ${MAX_LISTED} and ${isNew}`),
-    );
+    for (const rows of inChunks(raised))
+      statements.push(
+        db.insert(flags).select(sql`${select(rows)} and ${earlier} < value ->> 3 and ${isNew}`),
+      );
   }
   return statements;
 }

@@ -4,6 +4,7 @@ import batches from "../../migrations/0002_batches.sql";
 import sharedBuilds from "../../migrations/0003_shared_builds.sql";
 import savedData from "../../migrations/0004_saved_data.sql";
 import sessionResult from "../../migrations/0005_session_result.sql";
+import bugs from "../../migrations/0006_bugs.sql";
 import type { Env } from "../env.ts";
 
 export const MIGRATIONS: Record<string, string> = {
@@ -13,6 +14,7 @@ export const MIGRATIONS: Record<string, string> = {
   "0003_shared_builds.sql": sharedBuilds,
   "0004_saved_data.sql": savedData,
   "0005_session_result.sql": sessionResult,
+  "0006_bugs.sql": bugs,
 };
 
 /** As `wrangler d1 migrations apply` makes it, so that either may go first. */

@@ -1,6 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Retention } from "../../room/protocol/retention.ts";
 import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
+import { whereKeptExample } from "./bug-examples.ts";
 import { whereCapped } from "./sessions.ts";
 
 /** What a session is worth to the sweep, which takes the least first. */
@@ -46,7 +47,7 @@ export function whereOverCap(
   };
   // A game on another server need not report its inputs.
   const isPlay = sql`max(played or build is ${OBSERVED_BUILD}) and not max(flagged)`;
-  const isCapped = sql`game = ${game} and ${whereCapped()}`;
+  const isCapped = sql`game = ${game} and ${whereCapped()} and not ${whereKeptExample(game)}`;
   return sql`${isCapped} and ${unit} in (
     with
       excess as materialized (select ${usage} - ${retention[cap]} as amount from sessions where ${isCapped}),

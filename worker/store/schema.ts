@@ -1,7 +1,9 @@
 import { sql } from "drizzle-orm";
 import { index, integer, primaryKey, real, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { TableName } from "../../analysis/table/names.ts";
+import type { Failure } from "../../room/abi/entry.ts";
 import type { ErrorCode } from "../../room/errors.ts";
+import type { Bug, BugNews } from "../../room/protocol/bug.ts";
 import type { Flag } from "../../room/protocol/session.ts";
 import type { Report } from "../../room/protocol/table-report.ts";
 import type { SessionHeader } from "../../room/recording/stream.ts";
@@ -232,9 +234,9 @@ export interface TableAddress {
 }
 
 export type Task =
-  | { kind: "stitch" | "check"; session: string }
+  | { kind: "stitch" | "check" | "file-bugs"; session: string }
   | ({ kind: "export"; session: string } & TableAddress)
-  | { kind: "sweep"; game: string }
+  | { kind: "sweep" | "retry-bugs" | "notify"; game: string }
   | { kind: "purge" | "sweep-builds" };
 
 export const jobs = sqliteTable(
@@ -294,4 +296,88 @@ export const savedValues = sqliteTable(
 export const saveCursors = sqliteTable("save_cursors", {
   session: text().primaryKey(),
   tick: integer().notNull(),
+});
+
+/** The order in which a game's builds were published. One that is published again takes a new number. */
+export const publications = sqliteTable(
+  "publications",
+  {
+    number: integer().primaryKey({ autoIncrement: true }),
+    game: text().notNull(),
+    build: text()
+      .notNull()
+      .references(() => builds.hash, { onDelete: "cascade" }),
+  },
+  (table) => [uniqueIndex("publications_by_build").on(table.build, table.game)],
+);
+
+export const bugs = sqliteTable(
+  "bugs",
+  {
+    id: text().primaryKey(),
+    game: text().notNull(),
+    kind: text().$type<Bug["kind"]>().notNull(),
+    /** Empty for a report and for a view's error. */
+    system: text().notNull(),
+    /** Counts a system's bugs, so that of two requests that each find a new one, only one adds it. */
+    ordinal: integer(),
+    /** These three are as it was last seen, on `lastBuild`. */
+    message: text().notNull(),
+    file: text(),
+    line: integer(),
+    status: text().$type<Bug["status"]>().notNull().default("open"),
+    unproven: text({ mode: "json" }).$type<Bug["unproven"]>(),
+    /** It is listed once this is above 0. */
+    sessions: count(),
+    firstBuild: text().notNull(),
+    firstSeenAt: integer().notNull(),
+    lastBuild: text().notNull(),
+    lastSeenAt: integer().notNull(),
+    /** When it was last filed, which for an import is long after it was seen. */
+    filedAt: integer().notNull(),
+    fixedBuild: text(),
+    /** The number of that build's publication. A failure from then on is a regression. */
+    fixedSince: integer(),
+    /** A report goes with its session. */
+    reportedIn: ofSession(),
+    /** The id of the bug that explains a report. */
+    cause: text(),
+    /** What the webhook has yet to hear. */
+    news: text().$type<BugNews["event"]>(),
+  },
+  (table) => [
+    uniqueIndex("bugs_by_place").on(table.game, table.kind, table.system, table.ordinal),
+    index("bugs_by_session").on(table.reportedIn),
+  ],
+);
+
+/** The stored sessions that have each bug. Its example is the first of those that had it on the latest build. */
+export const sightings = sqliteTable(
+  "sightings",
+  {
+    bug: text()
+      .notNull()
+      .references(() => bugs.id, { onDelete: "cascade" }),
+    session: ofSession().notNull(),
+    /** Where it first happens in the session. */
+    tick: integer().notNull(),
+    /** The latest build on which the session's inputs are known to bring it, live or in a replay, and how. */
+    build: text().notNull(),
+    failure: text({ mode: "json" }).$type<Pick<Failure, "tick" | "file" | "message">>().notNull(),
+    /** The number of that build's publication, or 0. */
+    publication: count(),
+    /** It needs no replay on this build, nor until a publication with a higher number than `triedUntil`. */
+    triedBuild: text().notNull(),
+    triedUntil: count(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.session, table.bug] }),
+    index("sightings_by_bug").on(table.bug, sql`publication desc`, table.session),
+    index("sightings_by_build").on(table.build),
+  ],
+);
+
+export const webhooks = sqliteTable("webhooks", {
+  game: text().primaryKey(),
+  url: text().notNull(),
 });

@@ -4,10 +4,10 @@ import type { Env } from "../env.ts";
 import { anyOf, type Database, database, type Statement } from "./database.ts";
 import { requestJob } from "./jobs.ts";
 import { deleteObjects } from "./objects.ts";
-import { buildObjects, builds, games, purges, sessions } from "./schema.ts";
+import { buildObjects, builds, games, purges, sessions, sightings } from "./schema.ts";
 
 /** The columns that name a build. A build stays while any row of theirs names it, so a table that needs builds goes here. */
-const NAMES_A_BUILD: SQLiteColumn[] = [games.build, sessions.build];
+const NAMES_A_BUILD: SQLiteColumn[] = [games.build, sessions.build, sightings.build];
 
 const BUILDS_PER_SWEEP = 500;
 

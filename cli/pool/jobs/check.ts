@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Failure } from "../../../room/abi/entry.ts";
 import { type ErrorCode, TickreelError } from "../../../room/errors.ts";
 import { oneLine } from "../../../room/one-line.ts";
 import { checkInvariants } from "../../../room/replay/check.ts";
@@ -15,6 +16,7 @@ export interface CheckResult {
   ok: boolean;
   message: string;
   cause?: string | null;
+  failures?: Failure[];
   warnings?: string[];
   error?: { code: ErrorCode; message: string };
 }

@@ -66,10 +66,10 @@ beforeAll(async () => {
 }, 120_000);
 
 describe.each([
-  ["over HTTP", () => http()],
-  ["over stdio, for a platform", () => stdio()],
-  ["over stdio, for a file", () => stdio([file])],
-])("the official client %s", (_name, transport) => {
+  ["over HTTP", () => http(), ["list_bugs"]],
+  ["over stdio, for a platform", () => stdio(), ["list_bugs", "link", "sql"]],
+  ["over stdio, for a file", () => stdio([file]), ["sql"]],
+])("the official client %s", (_name, transport, extras) => {
   const client = new Client({ name: "test", version: "1" });
   beforeAll(() => client.connect(transport()));
   afterAll(() => client.close());
@@ -88,12 +88,15 @@ describe.each([
     return result.content[0].text;
   }
 
-  test("finds twelve read-only tools", async () => {
+  test("finds the read-only tools that it can be served", async () => {
     const { tools } = await client.listTools();
-    expect(tools.map(({ name }) => name).sort()).toEqual([
-      ...["describe_session", "find_events", "find_state", "get_series", "get_state", "get_world"],
-      ...["list_inputs", "list_segments", "list_sessions", "summarize_change", "verify_session", "why"],
-    ]);
+    expect(tools.map(({ name }) => name).sort()).toEqual(
+      [
+        ...["describe_session", "find_events", "find_state", "get_series", "get_state", "get_world"],
+        ...["list_inputs", "list_segments", "list_sessions", "summarize_change", "verify_session", "why"],
+        ...extras,
+      ].sort(),
+    );
     expect(tools.filter(({ annotations }) => !annotations.readOnlyHint)).toEqual([]);
   });
 

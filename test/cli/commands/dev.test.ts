@@ -1,10 +1,11 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { openRecording } from "../../../room/recording/file.ts";
 import { runCli, startCli } from "../../support/cli.ts";
 import { hopperProject, isServing, startDev } from "../../support/dev.ts";
 import { freePort } from "../../support/free-port.ts";
+import { copyGame, editGame } from "../../support/game-copy.ts";
 import { startTestPlatform } from "../../support/platform.ts";
 import { connectPlayer } from "../../support/player.ts";
 
@@ -124,4 +125,23 @@ test("a script's SIGINT to the whole group also leaves no server, and loses no i
   expect(await isServing(dev.url)).toBe(false);
   const { sessions } = (await runCli(["sessions", "--json"], { cwd })).json;
   expect(sessions).toMatchObject([{ id: ann.welcome.session, inputs: 1, live: false, complete: true }]);
+});
+
+test("a save says which bugs it fixed", async () => {
+  const game = copyGame("market");
+  const cwd = dirname(game);
+  const script = ["order", "feast", "collect"].map((type) =>
+    JSON.stringify({ tick: 1, player: "ann", input: { type } }),
+  );
+  writeFileSync(join(cwd, "ann.jsonl"), script.join("\n"));
+  const [dev] = await Promise.all([
+    startDev(["market"], { cwd }),
+    runCli(["record", "market", "--ticks", 5, "--inputs", "ann.jsonl", "--out", "debt.tickreel"], { cwd }),
+  ]);
+  await runCli(["import", "debt.tickreel"], { cwd });
+  editGame(game, ["&& me.ordered", "&& me.ordered && me.gold >= SWORD"]);
+  await expect
+    .poll(() => dev.stdout)
+    .toContain("Bugs of market:\n  fixed      invariant noDebt: trader 1 has -4 gold");
+  await dev.stop();
 });

@@ -38,6 +38,7 @@ async function startWithCap(maxSessions) {
 
 test("the sweep takes empty sessions, then bots', then play, then failures, and reports last", async () => {
   const { api, add } = await startWithCap(100);
+  await add("broken-example");
   const arrivals = ["report", "broken", "played-0", "bots", "played-1", "empty-0", "empty-1", "empty-newest"];
   for (const id of arrivals) await add(id);
   const removed = [];
@@ -66,7 +67,8 @@ test.each(["empty", "bots", "played", "broken"])(
   async (kind) => {
     const { add, left } = await startWithCap(4);
     for (const id of ["report", ...times(6, kind)]) await add(id);
-    expect(await left()).toEqual(["report", ...times(6, kind).slice(-3)]);
+    const example = kind === "broken" ? ["broken-0"] : [];
+    expect(await left()).toEqual(["report", ...example, ...times(6, kind).slice(-3)]);
   },
 );
 
