@@ -1,6 +1,7 @@
 import { join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type BuildOptions, build } from "esbuild";
+import { DUCKDB_FILES, duckdbFiles } from "./duckdb-files.ts";
 import { leanZod } from "./lean-zod.ts";
 
 const WEB = fileURLToPath(new URL("../web", import.meta.url));
@@ -36,6 +37,7 @@ export async function buildWeb(): Promise<Map<string, Uint8Array>> {
     loader: { ".html": "copy", ".svg": "copy" },
     define: {
       ...(await defineViewFrame()),
+      DUCKDB_FILES: JSON.stringify(DUCKDB_FILES),
       GAME_WORKER_SCRIPT: await inlined("game-worker/main.ts"),
     },
     // Players never fetch the replay viewer.
@@ -44,5 +46,8 @@ export async function buildWeb(): Promise<Map<string, Uint8Array>> {
     chunkNames: "app/[name]-[hash]",
   });
   const pathOf = (file: string): string => relative(join(WEB, SHARED.outdir), file).replaceAll(sep, "/");
-  return new Map(outputFiles.map(({ path, contents }) => [pathOf(path), contents]));
+  return new Map([
+    ...outputFiles.map(({ path, contents }) => [pathOf(path), contents] as const),
+    ...(await duckdbFiles()),
+  ]);
 }

@@ -7,3 +7,6 @@ declare module "*.css";
 declare const GAME_WORKER_SCRIPT: string;
 /** `styles/generic-view.css`. */
 declare const GENERIC_VIEW_STYLES: string;
+
+/** Where the platform serves DuckDB: its worker's script, and its wasm, gzipped. */
+declare const DUCKDB_FILES: { worker: string; wasm: string };

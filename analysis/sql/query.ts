@@ -65,14 +65,18 @@ export function notOneSelect(): TickreelError {
 }
 
 async function readRows(database: Database, query: string, limits: ResultLimits): Promise<QueryResult> {
-  // On its own, so that an error's position is in the query as it was written.
-  await database.prepare(query);
   // DuckDB's `query` takes one SELECT and nothing else.
   const source = `query(${sqlText(query)})`;
   const [columns, types]: [string[], string[]] = [[], []];
-  for await (const [name, type] of database.rows(`DESCRIBE FROM ${source}`)) {
-    columns.push(String(name));
-    types.push(String(type));
+  try {
+    for await (const [name, type] of database.rows(`DESCRIBE FROM ${source}`)) {
+      columns.push(String(name));
+      types.push(String(type));
+    }
+  } catch (thrown) {
+    // On its own, it fails with a position in the query as it was written.
+    await database.prepare(query);
+    throw thrown;
   }
   const fetched = types.map((type, index) =>
     fetchedType(type) === type ? `#${index + 1}` : `#${index + 1}::${fetchedType(type)}`,

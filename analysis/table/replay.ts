@@ -94,9 +94,10 @@ export class TableReplay {
     };
   }
 
-  /** The state, with all its fields or only some. */
-  async *batches(fields?: string[]): AsyncGenerator<Batch> {
-    for await (const { batch } of this.#steps(this.range, { ...WINDOW, fields })) if (batch) yield batch;
+  /** The state, in windows the size of a row group unless `collection` says otherwise. */
+  async *batches(collection?: Partial<Collection>): AsyncGenerator<Batch> {
+    for await (const { batch } of this.#steps(this.range, { ...WINDOW, ...collection }))
+      if (batch) yield batch;
   }
 
   /** The log that the replaying code writes, with the room's own entries among it. */

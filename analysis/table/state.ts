@@ -9,16 +9,14 @@ import { fieldsMetadata, headingOf, LEAD_HEADINGS, type Table } from "./table.ts
 /** The size of one row group, which is most of an export's memory. Even as two-byte text it fits in one 32 MB RPC message. */
 export const WINDOW: Collection = { maxRows: 90_000, maxBytes: 14 * MB };
 
-/** The columns that come before the fields. */
-export const ENTITY_HEADINGS: Heading[] = [
+const ENTITY_HEADINGS: Heading[] = [
   ...LEAD_HEADINGS,
   { name: "def", type: "string" },
   { name: "id", type: "int" },
   { name: "owner", type: "string" },
 ];
 
-/** The rows of one kind, with the columns that every row has. */
-export function toBlock(session: string, { def, rows, tick, id, owner, columns }: KindBatch): Block {
+function toBlock(session: string, { def, rows, tick, id, owner, columns }: KindBatch): Block {
   const codes = new Int32Array(rows);
   const lead = { session: { texts: [session], codes }, tick, def: { texts: [def], codes }, id, owner };
   return { rows, columns: new Map<string, Column>([...Object.entries(lead), ...Object.entries(columns)]) };

@@ -1,6 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import pMap from "p-map";
+import type { SessionRow } from "../../analysis/table/sessions.ts";
 import { warningsOf } from "../../analysis/table/warnings.ts";
 import { messageOf, TickreelError } from "../../room/errors.ts";
 import type { SessionItem } from "../../room/protocol/session.ts";
@@ -12,7 +13,7 @@ import { recordingsIn, sessionsOf } from "../sources/find-sessions.ts";
 import { downloadSession, useDownload } from "../sources/source.ts";
 import { ColumnClashes } from "./column-clashes.ts";
 import { gameFolder, readCurrentTable } from "./dataset-files.ts";
-import { mergeSessions, type SessionRow } from "./sessions-table.ts";
+import { mergeSessions } from "./sessions-table.ts";
 import { readStoredTable } from "./stored-table.ts";
 
 /* Brings a dataset up to date. Its files say what they hold, so any run can be resumed. */

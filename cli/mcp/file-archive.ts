@@ -1,13 +1,13 @@
 import { stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import type { Archive } from "../../analysis/mcp/tool.ts";
+import { describeRecording } from "../../analysis/query/session-item.ts";
 import type { Survey } from "../../analysis/query/survey.ts";
 import { suggest } from "../../analysis/query/tags.ts";
 import { showValue } from "../../room/engine/values.ts";
 import { TickreelError } from "../../room/errors.ts";
 import type { SessionFilters, SessionItem } from "../../room/protocol/session.ts";
 import { openRecordingFile } from "../sources/recording-file.ts";
-import { describeRecording } from "../sources/session-item.ts";
 import { openSource } from "../sources/source.ts";
 import type { SqlWorkspace } from "../sql/workspace.ts";
 import type { SourceCache } from "./source-cache.ts";
@@ -19,9 +19,9 @@ interface Listed {
   kinds: Survey["kinds"];
 }
 
-async function readListed(file: string, version: string): Promise<Listed> {
+async function readListed(file: string, version: string, size = 0): Promise<Listed> {
   const recording = await openRecordingFile(file);
-  const { item, kinds } = await describeRecording(recording, file).finally(recording.close);
+  const { item, kinds } = await describeRecording(recording, size).finally(recording.close);
   return { version, item: { ...item, file }, kinds };
 }
 
@@ -71,7 +71,7 @@ export async function fileArchive(
     for (const file of paths.map((path) => resolve(path))) {
       const stats = await stat(file).catch(() => undefined);
       const version = `${file} ${stats?.size} ${stats?.mtimeMs}`;
-      if (known.get(file)?.version !== version) known.set(file, await readListed(file, version));
+      if (known.get(file)?.version !== version) known.set(file, await readListed(file, version, stats?.size));
     }
     return [...known.values()].reverse().sort((a, b) => b.item.startedAt - a.item.startedAt);
   }

@@ -108,3 +108,6 @@ export async function readJson<T = unknown>(response: Response): Promise<T> {
   // The platform is trusted to answer in its routes' shapes.
   return (await response.json()) as T;
 }
+
+/** The folder of the web app that holds DuckDB for the viewer. */
+export const DUCKDB_FOLDER = "/app/duckdb";

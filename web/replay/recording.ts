@@ -18,6 +18,11 @@ export type ReplaySource = { session: string; game: string | undefined } | { fil
 
 /** A recording that is ready to be watched. */
 export interface Replay extends OpenSession {
+  recording: Recording;
+  /** The size of the recording. */
+  bytes: number;
+  /** Aborts when the viewer leaves this replay. */
+  closed: AbortSignal;
   files: ViewFiles;
   /** The platform's entry for the session. A file has none. */
   item: SessionItem | undefined;
@@ -65,7 +70,8 @@ async function read(source: ReplaySource): Promise<{ body: Blob | Response; item
 /** Reads a recording and starts its build, which runs until `signal` aborts. */
 export async function openReplay(source: ReplaySource, signal: AbortSignal): Promise<Replay> {
   const { body, item } = await read(source);
-  const recording = await openRecording(new Uint8Array(await body.arrayBuffer()));
+  const file = new Uint8Array(await body.arrayBuffer());
+  const recording = await openRecording(file);
   const { stream, damagedPlaces } = recording;
   const [sandbox, second] = await Promise.all([
     openSandbox(recording, signal),
@@ -75,5 +81,16 @@ export async function openReplay(source: ReplaySource, signal: AbortSignal): Pro
   const files = { view, assets, description: sandbox.info.description };
   const live = item?.live ?? false;
   const background = { stream: yielding(stream, signal), sandbox: second, live };
-  return { stream, sandbox, live, files, item, damagedPlaces, background };
+  return {
+    recording,
+    bytes: file.length,
+    closed: signal,
+    stream,
+    sandbox,
+    live,
+    files,
+    item,
+    damagedPlaces,
+    background,
+  };
 }

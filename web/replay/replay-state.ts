@@ -25,6 +25,8 @@ export class ReplayState {
   readonly checkError = signal<unknown>();
   /** The parameters of the address that `setting` gave out, by name. */
   readonly settings = signal<Record<string, Signal<string | undefined>>>({});
+  /** What the replay of the whole session finds. */
+  readonly checked: Promise<Check>;
   readonly #pass = signal<Check>();
   readonly #toolMarks = signal<Record<string, Mark[]>>({});
 
@@ -55,7 +57,9 @@ export class ReplayState {
   constructor(replay: Replay) {
     this.replay = replay;
     this.player = new ReplayPlayer(replay, parameter("as") || null);
-    Promise.all([this.#read(), this.#check()]).catch((error: unknown) => {
+    const reading = this.#read();
+    this.checked = this.#check();
+    Promise.all([reading, this.checked]).catch((error: unknown) => {
       this.checkError.value = error;
     });
   }
@@ -80,7 +84,9 @@ export class ReplayState {
     this.contents.value = { ...survey, phases: await phasesOf(stream), perf: await readPerf(stream) };
   }
 
-  async #check(): Promise<void> {
-    this.#pass.value = await checkSession(this.replay.background);
+  async #check(): Promise<Check> {
+    const pass = await checkSession(this.replay.background);
+    this.#pass.value = pass;
+    return pass;
   }
 }

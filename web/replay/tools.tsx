@@ -17,6 +17,7 @@ type Tool = (props: ToolProps) => VNode;
 const TOOLS: Record<string, () => Promise<Tool>> = {
   Entities: async () => (await import("./inspector.tsx")).Inspector,
   Log: async () => (await import("./replay-log.tsx")).ReplayLog,
+  SQL: async () => (await import("../sql/sql-tool.tsx")).SqlTool,
 };
 
 function LazyTool({ load, state }: ToolProps & { load(): Promise<Tool> }): VNode {

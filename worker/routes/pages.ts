@@ -1,4 +1,5 @@
 import { Hono } from "hono";
+import { DUCKDB_FOLDER } from "../../room/protocol/http.ts";
 import type { RequestContext } from "../auth/access.ts";
 import type { Env } from "../env.ts";
 
@@ -10,6 +11,12 @@ async function serveAsset(c: RequestContext, path: string): Promise<Response> {
   if (asset.status === 404) return c.notFound();
   const response = new Response(asset.body, asset);
   response.headers.set("X-Content-Type-Options", "nosniff");
+  // A link can hold a query, so the worker that runs it is kept off the network.
+  if (path.startsWith(DUCKDB_FOLDER))
+    response.headers.set(
+      "Content-Security-Policy",
+      "default-src 'none'; script-src 'unsafe-eval'; connect-src blob:",
+    );
   return response;
 }
 

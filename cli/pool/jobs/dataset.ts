@@ -1,3 +1,5 @@
+import { statSync } from "node:fs";
+import { describeRecording } from "../../../analysis/query/session-item.ts";
 import { exportTable } from "../../../analysis/table/export.ts";
 import type { TableName } from "../../../analysis/table/names.ts";
 import type { SessionItem } from "../../../room/protocol/session.ts";
@@ -8,7 +10,6 @@ import { parquetModule } from "../../export/parquet-module.ts";
 import { saveStream } from "../../files/save-stream.ts";
 import { loadOwnBuild } from "../../sources/own-game.ts";
 import { SandboxCache } from "../../sources/sandbox-cache.ts";
-import { describeRecording } from "../../sources/session-item.ts";
 import { type LocalFile, openFile, type Source, useOpened } from "../../sources/source.ts";
 import type { Job } from "../job.ts";
 
@@ -63,7 +64,7 @@ export const job: Job<DatasetSettings, DatasetTask, ExportedSession> = {
     return {
       run: ({ file, item }) =>
         useOpened(openFile(file, sandboxes), async (source) =>
-          save(source, item ?? (await describeRecording(source, file.path)).item),
+          save(source, item ?? (await describeRecording(source, statSync(file.path).size)).item),
         ),
       close: () => sandboxes.close(),
     };

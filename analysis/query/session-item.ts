@@ -1,15 +1,14 @@
-import { stat } from "node:fs/promises";
-import { type Survey, surveyOf } from "../../analysis/query/survey.ts";
-import { extentOf } from "../../analysis/query/time.ts";
 import type { SessionItem } from "../../room/protocol/session.ts";
 import type { Recording } from "../../room/recording/file.ts";
 import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import { coverageOf } from "../../room/recording/stream.ts";
+import { type Survey, surveyOf } from "./survey.ts";
+import { extentOf } from "./time.ts";
 
-/** Describes the recording in a file as a platform would list it, and counts the kinds of entry in its log. */
+/** Describes a recording of so many bytes as a platform would list it, and counts the kinds of entry in its log. */
 export async function describeRecording(
   { manifest, stream, build }: Recording,
-  path: string,
+  bytes: number,
 ): Promise<{ item: SessionItem; kinds: Survey["kinds"] }> {
   const { players, inputCount, flags, kinds, result } = await surveyOf(stream);
   const { session: id, startedAt, tickRate, build: hash, continues = null } = stream.header;
@@ -25,7 +24,7 @@ export async function describeRecording(
     inputs: inputCount,
     segments: stream.index.length,
     trackSegments,
-    bytes: (await stat(path)).size,
+    bytes,
     watchable: stretches.length > 0 && (build !== undefined || hash === OBSERVED_BUILD),
     ...{ live: false, kept: false, complete, flagged: flags.length > 0, flags, gaps, tracks: [] },
     ...{ build: hash, git: build?.info.git ?? null, continues, result },
