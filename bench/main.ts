@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { availableParallelism, cpus } from "node:os";
 import { printColumns } from "../cli/terminal/columns.ts";
 import { print, warn } from "../cli/terminal/output.ts";
-import { formatBytes } from "../room/units.ts";
+import { counted, formatBytes } from "../room/units.ts";
 import type { Row } from "./measure.ts";
 
 /** Each is the file of that name here, and exports `measure`. */
@@ -16,6 +16,7 @@ const BENCHMARKS = [
   "observe",
   "shrink",
   "check",
+  "explore",
   "seek",
   "refusal",
   "query",
@@ -23,6 +24,7 @@ const BENCHMARKS = [
 
 function format(value: number, unit: Row["unit"]): string {
   if (unit === "bytes") return formatBytes(Math.round(value));
+  if (unit === "ticks") return counted(value, "tick");
   if (unit === "ms" && value >= 1000) return `${(value / 1000).toFixed(2)} s`;
   return `${Number(value.toPrecision(3))} ${unit}`;
 }

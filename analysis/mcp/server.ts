@@ -4,6 +4,7 @@ import { toPlainJson } from "../../room/exact-json.ts";
 import { ENGINE_VERSION } from "../../room/version.ts";
 import { BUGS_TOOL } from "./bugs-tool.ts";
 import { CAUSE_TOOLS } from "./cause-tools.ts";
+import { EXPLORE_TOOL } from "./explore-tool.ts";
 import { lenient } from "./lenient.ts";
 import { LINK_TOOL } from "./link-tool.ts";
 import { OVERVIEW_TOOLS } from "./overview-tools.ts";
@@ -28,6 +29,7 @@ export const TOOLS: Tool[] = [
   BUGS_TOOL,
   ...STATE_TOOLS,
   ...CAUSE_TOOLS,
+  EXPLORE_TOOL,
   SQL_TOOL,
   LINK_TOOL,
 ];
@@ -43,9 +45,9 @@ export function createMcpServer(archive: Archive): McpServer {
     { name: "tickreel", version: ENGINE_VERSION },
     { instructions: INSTRUCTIONS, capabilities: { tools: { listChanged: false } } },
   );
-  const annotations = { readOnlyHint: true, openWorldHint: false };
   for (const tool of TOOLS.filter(({ needs }) => needs === undefined || archive[needs])) {
     const { name, title, description } = tool;
+    const annotations = { readOnlyHint: !tool.writes, destructiveHint: false, openWorldHint: false };
     const inputSchema = lenient(tool.input);
     server.registerTool(name, { title, description, inputSchema, annotations }, async (args) => {
       try {

@@ -8,6 +8,7 @@ import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { type OpenSession, SessionReader } from "../query/reader.ts";
 import type { QueryResult, ResultLimits, SessionChoice } from "../sql/query.ts";
 import { otherCode, session } from "./arguments.ts";
+import type { ExploreRequest } from "./explore-tool.ts";
 
 /** Where the tools find sessions. The Worker supplies its store; the CLI, a platform or files. */
 export interface Archive {
@@ -18,6 +19,8 @@ export interface Archive {
   bugs?(game: string | undefined): Promise<BugList>;
   /** The game in a folder, where the tools run beside the author's files. */
   loadFolder?(folder: string): Promise<Sandbox>;
+  /** Searches the game in a folder for a failure, there too. */
+  explore?(request: ExploreRequest): Promise<object>;
   /** Makes a link, where the tools run for a platform's owner. */
   link?(session: string, options: LinkOptions): Promise<SharedLink>;
   /** Runs a query, where the tools run beside DuckDB. */
@@ -35,6 +38,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   input: Input;
   /** It is offered only where the archive has this. */
   needs?: keyof Archive;
+  /** It adds a file. No tool changes or removes anything. */
+  writes?: boolean;
   run(args: z.output<Input>, archive: Archive): Promise<object>;
 }
 

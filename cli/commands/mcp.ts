@@ -7,6 +7,7 @@ import type { Command } from "commander";
 import { createMcpServer } from "../../analysis/mcp/server.ts";
 import type { Archive } from "../../analysis/mcp/tool.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
+import { exploringArchive } from "../mcp/exploring-archive.ts";
 import { fileArchive } from "../mcp/file-archive.ts";
 import { platformArchive } from "../mcp/platform-archive.ts";
 import { SourceCache } from "../mcp/source-cache.ts";
@@ -27,13 +28,14 @@ async function serveArchive(archive: Archive): Promise<void> {
     asked = Promise.allSettled([asked, answer]).then(() => {});
     return answer;
   };
-  const { sql, link, bugs } = archive;
+  const { sql, link, bugs, explore } = archive;
   const tracked: Archive = {
     list: (filters) => track(archive.list(filters)),
     read: (id, work) => track(archive.read(id, work)),
     sql: sql && ((...asked) => track(sql(...asked))),
     link: link && ((...asked) => track(link(...asked))),
     bugs: bugs && ((game) => track(bugs(game))),
+    explore: explore && ((request) => track(explore(request))),
     loadFolder,
   };
   // Stdout belongs to the protocol, and a game from `loadFolder` may print.
@@ -53,11 +55,11 @@ async function serve(files: string[], options: PlatformOptions): Promise<void> {
   const platform = connect(options);
   const workspace = new SqlWorkspace(platform);
   try {
-    await serveArchive(
+    const archive =
       files.length > 0
         ? await fileArchive(files, cache, workspace)
-        : platformArchive(platform, cache, workspace),
-    );
+        : platformArchive(platform, cache, workspace);
+    await serveArchive(exploringArchive(archive, (file) => fileArchive([file], cache, workspace)));
   } finally {
     workspace.close();
     await Promise.all([cache.close(), platform.close()]);

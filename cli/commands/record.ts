@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import pMap from "p-map";
 import type { Cue } from "../../room/abi/cue.ts";
 import type { Description } from "../../room/abi/description.ts";
 import { readOptions } from "../../room/engine/origin.ts";
-import { messageOf, TickreelError } from "../../room/errors.ts";
+import { TickreelError } from "../../room/errors.ts";
 import { failureText } from "../../room/replay/wording.ts";
 import { counted, formatBytes } from "../../room/units.ts";
 import { buildGame } from "../bundler/build-game.ts";
@@ -20,11 +20,17 @@ import { Pool } from "../pool/pool.ts";
 import { isFolder } from "../sources/find-sessions.ts";
 import { rememberFolder } from "../sources/game-folder.ts";
 import { readInputScript } from "../sources/input-script.ts";
-import { printFindings, shrinkCommand } from "../terminal/findings.ts";
-import { integer, type JsonOption, parseTick, withExamples, withJson } from "../terminal/options.ts";
+import { findingsJson, printFindings } from "../terminal/findings.ts";
+import {
+  integer,
+  type JsonOption,
+  MAX_BOTS,
+  parseJson,
+  parseTick,
+  withExamples,
+  withJson,
+} from "../terminal/options.ts";
 import { print, printJson, startProgress, warn } from "../terminal/output.ts";
-
-const MAX_BOTS = 1000;
 
 interface RecordOptions extends JsonOption {
   ticks: number;
@@ -34,14 +40,6 @@ interface RecordOptions extends JsonOption {
   seed: number;
   seeds: number;
   out: string;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new InvalidArgumentError(`Expected JSON, with its names in double quotes: ${messageOf(error)}.`);
-  }
 }
 
 /** The bots' joins, then the script, with each of its players joining just before their first input. */
@@ -80,14 +78,6 @@ async function cuesOf(
   return cues;
 }
 
-function toJson({ shrinkable, ...recorded }: Recorded): object {
-  return {
-    ok: recorded.failures.length === 0,
-    ...recorded,
-    shrink: shrinkCommand({ ...recorded, shrinkable }),
-  };
-}
-
 /** Tries the seeds in turn, and stops at the first that fails. The file holds the last one played. */
 async function recordFile(settings: RecordSettings, options: RecordOptions): Promise<void> {
   const { out, seeds } = options;
@@ -103,7 +93,7 @@ async function recordFile(settings: RecordSettings, options: RecordOptions): Pro
 
   const { session, seed, ticks, inputs, bytes, failures } = recorded;
   if (failures.length > 0) process.exitCode = 1;
-  if (options.json) return printJson({ ...toJson(recorded), seedsTried });
+  if (options.json) return printJson({ ...findingsJson(recorded), seedsTried });
   const played = `${counted(ticks, "tick")} and ${counted(inputs, "input")}`;
   print(`Recorded ${played} with seed ${seed} as session ${session}: ${out} (${formatBytes(bytes)})`);
   if (failures.length > 0) printFindings(recorded);
@@ -130,7 +120,8 @@ async function recordFolder(
 
   const failed = recordings.filter(({ failures }) => failures.length > 0);
   if (failed.length > 0) process.exitCode = 1;
-  if (json) return printJson({ ok: failed.length === 0, folder: out, recordings: recordings.map(toJson) });
+  if (json)
+    return printJson({ ok: failed.length === 0, folder: out, recordings: recordings.map(findingsJson) });
   const bytes = recordings.reduce((sum, recorded) => sum + recorded.bytes, 0);
   print(`Recorded ${counted(seeds, "seed")} into ${out} (${formatBytes(bytes)}); ${failed.length} failed.`);
   for (const { file, failures } of failed) print(`${file}: ${failures.slice(0, 1).map(failureText)}`);

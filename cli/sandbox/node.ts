@@ -18,7 +18,7 @@ const context = createContext({ work: undefined });
 type Call = <T>(work: () => T, timed?: boolean) => T;
 
 /** Makes one game's calls. A call that is cut short leaves the engine half way, so that game gets no more. */
-function caller(deadlineMs: number): Call {
+export function caller(deadlineMs = CALL_DEADLINE_MS): Call {
   let stuck = false;
   return (work, timed = true) => {
     if (stuck) throw pastDeadline(deadlineMs);

@@ -11,6 +11,12 @@ export function shrinkCommand({ file, shrinkable }: Findings): string | null {
   return shrinkable ? `tickreel shrink ${shellWord(file)} --out ${shellWord(small)}` : null;
 }
 
+/** What `--json` says of a new recording. */
+export function findingsJson(findings: Findings): object {
+  const { shrinkable: _, ...rest } = findings;
+  return { ok: findings.failures.length === 0, ...rest, shrink: shrinkCommand(findings) };
+}
+
 /** Prints a new recording's failures, if it has any, and the next step. */
 export function printFindings(findings: Findings): void {
   const shrink = shrinkCommand(findings);

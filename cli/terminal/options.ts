@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { z } from "zod";
 import { MAX_TICK } from "../../room/abi/entry.ts";
+import { messageOf } from "../../room/errors.ts";
 import { type Lag, MAX_LAG_MS } from "../../room/protocol/lag.ts";
 import { nameSchema } from "../../room/recording/segment.ts";
 
@@ -25,6 +26,17 @@ export function integer(min: number, max = Number.MAX_SAFE_INTEGER): (text: stri
 }
 
 export const parseTick = integer(0, MAX_TICK);
+
+/** The most that `--bots` takes. */
+export const MAX_BOTS = 1000;
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InvalidArgumentError(`Expected JSON, with its names in double quotes: ${messageOf(error)}.`);
+  }
+}
 
 /** A parser that reads a flag as a route reads the same parameter. */
 export function parsedBy<T>(schema: z.ZodType<T>): (text: string) => T {

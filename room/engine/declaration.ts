@@ -12,7 +12,8 @@ const HOOKS = ["setup", "onJoin", "onLeave", "onInput", "onWake", "visible", "bo
 const GROUPS = ["entities", "globals", "tunables", "inputs", "resources", "systems", "invariants"];
 const OPTIONAL_PARTS = ["options", "saved", "spectators", "sleep", "idleSeconds", "rewind", "predict"];
 const SLEEP_DEFAULTS = { afterSeconds: 2, keepDays: 30 };
-const PARTS: readonly string[] = [
+/** What a game may have. */
+export const PARTS: readonly string[] = [
   "name",
   "tickRate",
   ...Object.keys(DEFAULTS),

@@ -67,8 +67,8 @@ beforeAll(async () => {
 
 describe.each([
   ["over HTTP", () => http(), ["list_bugs"]],
-  ["over stdio, for a platform", () => stdio(), ["list_bugs", "link", "sql"]],
-  ["over stdio, for a file", () => stdio([file]), ["sql"]],
+  ["over stdio, for a platform", () => stdio(), ["list_bugs", "link", "sql", "explore"]],
+  ["over stdio, for a file", () => stdio([file]), ["sql", "explore"]],
 ])("the official client %s", (_name, transport, extras) => {
   const client = new Client({ name: "test", version: "1" });
   beforeAll(() => client.connect(transport()));
@@ -88,7 +88,7 @@ describe.each([
     return result.content[0].text;
   }
 
-  test("finds the read-only tools that it can be served", async () => {
+  test("finds the tools that it can be served, of which only explore writes", async () => {
     const { tools } = await client.listTools();
     expect(tools.map(({ name }) => name).sort()).toEqual(
       [
@@ -97,7 +97,9 @@ describe.each([
         ...extras,
       ].sort(),
     );
-    expect(tools.filter(({ annotations }) => !annotations.readOnlyHint)).toEqual([]);
+    expect(
+      tools.filter(({ name, annotations }) => annotations.readOnlyHint === (name === "explore")),
+    ).toEqual([]);
   });
 
   test("lists the session, and filters it out", async () => {

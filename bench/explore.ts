@@ -1,0 +1,67 @@
+import { ok } from "node:assert/strict";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { exploreGame } from "../cli/explore/explore-game.ts";
+import { PACKAGE_ROOT } from "../cli/package-root.ts";
+import { loadOwnGame } from "../cli/sources/own-game.ts";
+import { useSource } from "../cli/sources/source.ts";
+import type { Cue } from "../room/abi/cue.ts";
+import type { LoadedGame } from "../room/abi/simulation.ts";
+import { seededOrigin } from "../room/engine/origin.ts";
+import { verify } from "../room/replay/verify.ts";
+import { median, type Row } from "./measure.ts";
+
+/** Each game under `games/`, with the number of bots that its bug needs. `explore` is not told even that. */
+const GAMES = { vault: 1, cellar: 1, combo: 1, quest: 1, plates: 2, ledge: 1 };
+const SEEDS = [1, 2, 3];
+const MAX_SEARCH_TICKS = 500_000;
+const TARGET = 0.01;
+const TURN_TICKS = 1000;
+
+/** The tick at which bots first break the game, or undefined if they do not within `limit`. */
+function botsFailAt(game: LoadedGame, count: number, seed: number, limit: number): number | undefined {
+  const simulation = game.create(seededOrigin(seed));
+  const players = Array.from({ length: count }, (_, index) => `bot-${index + 1}`);
+  const joins = players.map((player): Cue => ({ tick: 1, type: "join", player, name: player, bot: true }));
+  for (let tick = 0; tick < limit; tick += TURN_TICKS) {
+    const turn = { toTick: tick + TURN_TICKS, cues: tick === 0 ? joins : [], bots: { players } };
+    const [failure] = simulation.play(turn).failures;
+    if (failure) return failure.tick;
+  }
+  return undefined;
+}
+
+async function compare(name: string, bots: number, out: string): Promise<Row> {
+  const folder = join(PACKAGE_ROOT, "bench", "games", name);
+  const searched: number[] = [];
+  for (const seed of SEEDS) {
+    const explored = await exploreGame({ folder, out, seed, ticks: MAX_SEARCH_TICKS, bots: 0 });
+    ok(explored.failures.length > 0, `explore found nothing in ${name} with seed ${seed}`);
+    searched.push(explored.ticksSearched);
+  }
+  await useSource(out, {}, async (source) => ok((await verify(source)).ok));
+  const ours = median(searched);
+  // Bots that have found nothing by then have missed the target twice over.
+  const limit = (2 * ours) / TARGET;
+  const { game } = await loadOwnGame(folder);
+  const found = SEEDS.flatMap((seed) => botsFailAt(game, bots, seed, limit) ?? []);
+  return {
+    what: `Explore ${name}: found in ${SEEDS.length} of ${SEEDS.length} runs`,
+    ours,
+    against: `bots: found in ${found.length} of ${SEEDS.length}${found.length === 0 ? ", stopped at" : ""}`,
+    baseline: median(SEEDS.map((_, index) => found[index] ?? limit)),
+    unit: "ticks",
+    target: { atMost: TARGET },
+  };
+}
+
+export async function* measure(): AsyncGenerator<Row> {
+  const folder = await mkdtemp(join(tmpdir(), "tickreel-bench-"));
+  try {
+    for (const [name, bots] of Object.entries(GAMES))
+      yield await compare(name, bots, join(folder, "find.tickreel"));
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,27 @@
+import { existsSync } from "node:fs";
+import type { Archive } from "../../analysis/mcp/tool.ts";
+import { TickreelError } from "../../room/errors.ts";
+import { randomName } from "../../room/names.ts";
+import { findingsJson } from "../terminal/findings.ts";
+
+/** An archive that can also explore a folder, and then answers about what it found. `open` serves a file. */
+export function exploringArchive(archive: Archive, open: (file: string) => Promise<Archive>): Archive {
+  const finds = new Map<string, Archive>();
+  const holderOf = (session: string): Archive => finds.get(session) ?? archive;
+  const read: Archive["read"] = (session, work) => holderOf(session).read(session, work);
+  return {
+    ...archive,
+    read,
+    async explore({ from, tick, out = `explored-${randomName()}.tickreel`, ...request }) {
+      if (existsSync(out)) throw new TickreelError("invalid-request", `${out} exists; choose another name`);
+      const { exploreGame } = await import("../explore/explore-game.ts");
+      const explored = await (from === undefined
+        ? exploreGame({ ...request, out })
+        : read(from, ({ stream, sandbox }) =>
+            exploreGame({ ...request, out, from: { stream, sandbox, tick } }),
+          ));
+      finds.set(explored.session, await open(out));
+      return findingsJson(explored);
+    },
+  };
+}
