@@ -4,21 +4,22 @@ import type { Description } from "../../../room/abi/description.ts";
 import { messageOf, TickreelError } from "../../../room/errors.ts";
 import { pack } from "../../../room/exact-json.ts";
 import type { PredictorCode } from "../../../room/sandbox/build.ts";
-import { calleeName, replace, Script } from "../../../room/sandbox/script.ts";
+import { calleeName, replace, type Script } from "../../../room/sandbox/script.ts";
 import { loadPredictorInNode } from "../../sandbox/node.ts";
 import { engineCode } from "../engine.ts";
 import type { GameCode } from "../game-code.ts";
 import { isTickreels } from "../line-table.ts";
 import { linkageText } from "../link.ts";
+import { checkedShake } from "./checked-shake.ts";
 import { readDeclared } from "./declared.ts";
 import { type Mentions, predictorDescription } from "./description.ts";
 import { refuseHiddenDefaults, refuseUnpredicted, refuseUseOfPruned } from "./leaks.ts";
 import { keyOf, refuseAt } from "./literals.ts";
 import { findServerBlocks } from "./on-server.ts";
 import { pruneDeclaration } from "./prune.ts";
-import { Shaken } from "./shake.ts";
+import type { Shaken } from "./shake.ts";
 
-/** A game's script with only what its predicted code needs. */
+/** A game's script with only what its predicted code needs. It refuses code that would take a secret along. */
 function predictedScript(dir: string, game: GameCode, { systems, predict = [] }: Description): Script {
   const { script } = game;
   const { functions, resources } = readDeclared(game);
@@ -29,35 +30,20 @@ function predictedScript(dir: string, game: GameCode, { systems, predict = [] }:
     allResources: resources.synced.length === resources.all.length,
   });
   const blocks = findServerBlocks(script);
-  const shaken = new Shaken(script, script.variableOf(pruning.root), [...pruning.cuts, ...blocks.cuts]);
-  for (const node of blocks.unstrippable.filter(({ start }) => shaken.ships(start))) {
-    refuseAt(
-      script,
-      node,
-      "this onServer cannot be kept from clients; call it directly, as world.onServer(() => { … })",
-    );
-  }
-  refuseUseOfPruned(script, pruning, shaken);
-  refuseUnpredicted(script, shaken, functions, ["onInput", ...predict.map((name) => `systems.${name}`)]);
-  refuseHiddenDefaults(dir, script, shaken);
-
-  const dropped = shaken.units.filter((unit) => !shaken.kept.has(unit)).map(({ statement }) => statement);
-  const exports = script.statements
-    .slice(-1)
-    .map((last) => replace(last, `return { default: ${pruning.root.name} };`));
-  // Of ranges that start together, the outer goes first.
-  const removed = [...dropped, ...shaken.cuts]
-    .sort((a, b) => b.end - a.end)
-    .map((range) => replace(range, ""));
-  // An origin on a line's indentation may be the statement's, or be carried over from the file before.
-  const tokens = script.origins.filter(({ offset }) => shaken.ships(offset) && script.code[offset]?.trim());
-  const files = new Set(tokens.map(({ file }) => file));
-  const origins = script.origins.filter(
-    ({ offset, file }) =>
-      files.has(file) && shaken.ships(offset + script.code.slice(offset, offset + 200).search(/\S/)),
-  );
-  const pruned = new Script(script.code, origins).edit([...removed, ...exports]);
-  return pruned.edit(pruned.comments.map((comment) => replace(comment, "")));
+  const refuseLeaks = (shaken: Shaken): void => {
+    for (const node of blocks.unstrippable.filter(({ start }) => shaken.ships(start))) {
+      refuseAt(
+        script,
+        node,
+        "this onServer cannot be kept from clients; call it directly, as world.onServer(() => { … })",
+      );
+    }
+    refuseUseOfPruned(script, pruning, shaken);
+    refuseUnpredicted(script, shaken, functions, ["onInput", ...predict.map((name) => `systems.${name}`)]);
+    refuseHiddenDefaults(dir, script, shaken);
+  };
+  const shaken = checkedShake(dir, game, pruning, blocks.cuts, refuseLeaks).script;
+  return shaken.edit(shaken.comments.map((comment) => replace(comment, "")));
 }
 
 function mentionsIn({ code, program }: Script): Mentions {

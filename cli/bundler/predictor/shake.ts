@@ -1,7 +1,7 @@
-import type { AnyNode, Property } from "acorn";
+import type { AnyNode, Identifier, Property } from "acorn";
 import { findNodeAt } from "acorn-walk";
 import type { Variable } from "eslint-scope";
-import type { Script } from "../../../room/sandbox/script.ts";
+import { replace, Script } from "../../../room/sandbox/script.ts";
 import { constantValueOf, contains, isFunction, keyOf, type Range, rangeOf } from "./literals.ts";
 import { type Unit, type Use, unitsOf } from "./uses.ts";
 
@@ -33,9 +33,16 @@ export class Shaken {
   readonly cuts: Range[];
   readonly #script: Script;
   readonly #declaring = new Map<Variable, Unit[]>();
+  readonly #root: Identifier;
+  readonly #inert: ReadonlySet<Variable>;
+  #shaken: Script | undefined;
 
-  constructor(script: Script, root: Variable | undefined, cuts: Range[]) {
+  /** A statement that only reads an `inert` variable, or hands it on, is taken to leave it as it is. */
+  constructor(script: Script, rootName: Identifier, cuts: Range[], inert: ReadonlySet<Variable>) {
+    const root = script.variableOf(rootName);
     this.#script = script;
+    this.#root = rootName;
+    this.#inert = inert;
     this.cuts = [...cuts];
     this.units = unitsOf(script);
     for (const unit of this.units) {
@@ -54,6 +61,29 @@ export class Shaken {
       added = this.#unreadProperties(root).filter((range) => !this.cuts.some((cut) => contains(cut, range)));
       if (added.length === 0) break;
     }
+  }
+
+  /** What is left, with the root as its default export. */
+  get script(): Script {
+    if (this.#shaken) return this.#shaken;
+    const { code, origins, statements } = this.#script;
+    const dropped = this.units.filter((unit) => !this.kept.has(unit)).map(({ statement }) => statement);
+    // Of ranges that start together, the outer goes first.
+    const removed = [...dropped, ...this.cuts]
+      .sort((a, b) => b.end - a.end)
+      .map((range) => replace(range, ""));
+    const exports = statements
+      .slice(-1)
+      .map((last) => replace(last, `return { default: ${this.#root.name} };`));
+    // An origin on a line's indentation may be the statement's, or be carried over from the file before.
+    const tokens = origins.filter(({ offset }) => this.ships(offset) && code[offset]?.trim());
+    const files = new Set(tokens.map(({ file }) => file));
+    const left = origins.filter(
+      ({ offset, file }) =>
+        files.has(file) && this.ships(offset + code.slice(offset, offset + 200).search(/\S/)),
+    );
+    this.#shaken = new Script(code, left).edit([...removed, ...exports]);
+    return this.#shaken;
   }
 
   /** All that the kept code uses. */
@@ -120,8 +150,10 @@ export class Shaken {
 
   #mayChangeKept(unit: Unit, { variable, kind }: Use, changesGiven: boolean): boolean {
     if (!variable) return kind === "change";
-    if (!this.#isPartOfLive(variable)) return false;
+    const whole = this.#liveWholeOf(variable);
+    if (!whole) return false;
     if (kind === "change") return true;
+    if (this.#inert.has(whole)) return false;
     // A statement that declares nothing is there for its effect, so whatever it can reach, it may change.
     const isBare = unit.declares.length === 0;
     const content = contentOf(variable);
@@ -130,15 +162,15 @@ export class Shaken {
       : content === "function" && isBare && kind === "read";
   }
 
-  /** True as well for `row` after `const row = GRID[0]`. */
-  #isPartOfLive(variable: Variable): boolean {
-    if (this.live.has(variable)) return true;
+  /** The variable, if it is live. For `row` after `const row = GRID[0]`, it may be `GRID`. */
+  #liveWholeOf(variable: Variable): Variable | undefined {
+    if (this.live.has(variable)) return variable;
     let value = constantValueOf(variable);
     while (value?.type === "MemberExpression") value = value.object;
     const whole = value?.type === "Identifier" ? this.#script.variableOf(value) : undefined;
     const isEarlier =
       (whole?.identifiers[0]?.range?.[0] ?? Infinity) < (variable.identifiers[0]?.range?.[0] ?? 0);
-    return !!whole && isEarlier && this.#isPartOfLive(whole);
+    return whole && isEarlier ? this.#liveWholeOf(whole) : undefined;
   }
 
   /** Of a constant such as `{ speed: 4, answer: "…" }`, which is only ever read by name, the other properties. */
