@@ -3,7 +3,7 @@ import { fullAncestor } from "acorn-walk";
 import type { Script } from "../../../room/sandbox/script.ts";
 import { isAuthors } from "../line-table.ts";
 import type { DeclaredFunction } from "./declared.ts";
-import { constantValueOf, contains, isFunction, keyOf, refuseAt } from "./literals.ts";
+import { constantValueOf, contains, isFunction, keyOf, refuseAt, unfrozen } from "./literals.ts";
 import type { Pruning } from "./prune.ts";
 import type { Shaken } from "./shake.ts";
 
@@ -57,10 +57,16 @@ export function refuseUnpredicted(
   }
 }
 
-/** Refuses a hidden field's declaration, or a constant of text or data that is its default, where either would ship. */
+/** Refuses a hidden field's declaration, or a constant with text in it that is its default, where either would ship. */
 export function refuseHiddenDefaults(dir: string, script: Script, shaken: Shaken): void {
-  const resolved = (node: AnyNode | undefined): AnyNode | undefined =>
-    node?.type === "Identifier" ? constantValueOf(script.variableOf(node)) : node;
+  /** Follows constants and their properties to what is written out. */
+  const resolved = (node: AnyNode | undefined): AnyNode | undefined => {
+    if (node?.type === "Identifier") return unfrozen(script, constantValueOf(script.variableOf(node)));
+    if (node?.type !== "MemberExpression") return node;
+    const holder = resolved(node.object);
+    const parts = holder?.type === "ObjectExpression" && keyOf(node) ? holder.properties : [];
+    return resolved(Object(parts.find((part) => keyOf(part) === keyOf(node))).value);
+  };
   for (const { statement } of shaken.units) {
     fullAncestor(statement, (found) => {
       // The walker's types know every node as the base of the union.
@@ -80,12 +86,12 @@ export function refuseHiddenDefaults(dir: string, script: Script, shaken: Shaken
           "predicted code would take this hidden field's declaration to clients, with its default; keep the fields apart from what it uses",
         );
       }
-      const value = visible === "none" && initial?.type === "Identifier" ? resolved(initial) : undefined;
+      const value = visible === "none" ? resolved(initial) : undefined;
       if (value && /["'`]/.test(script.code.slice(value.start, value.end)) && shaken.ships(value.start)) {
         refuseAt(
           script,
           call,
-          `${Object(initial).name} is this hidden field's default, but predicted code would take it to clients; use it only inside world.onServer, or in a system that is not predicted`,
+          `${script.code.slice(initial?.start, initial?.end)} is this hidden field's default, but predicted code would take it to clients; use it only inside world.onServer, or in a system that is not predicted`,
         );
       }
     });

@@ -32,6 +32,13 @@ export function constantValueOf(variable: Variable | undefined): AnyNode | undef
     : undefined;
 }
 
+/** What `Object.freeze(…)` is given, and any other node as it is. */
+export function unfrozen({ code }: Script, node: AnyNode | undefined): AnyNode | undefined {
+  const isFreeze =
+    node?.type === "CallExpression" && code.slice(node.callee.start, node.callee.end) === "Object.freeze";
+  return isFreeze ? node.arguments[0] : node;
+}
+
 /** The name of a property, or of the one that an expression reads, if it is written out. */
 export function keyOf(node: AnyNode | undefined): string | undefined {
   if (node?.type !== "Property" && node?.type !== "MemberExpression") return undefined;

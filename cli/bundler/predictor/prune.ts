@@ -1,6 +1,6 @@
 import type { AnyNode, Identifier, Node, Property } from "acorn";
 import { calleeName, type Script } from "../../../room/sandbox/script.ts";
-import { constantValueOf, keyOf, namespaceOf, type Range, rangeOf, refuseAt } from "./literals.ts";
+import { constantValueOf, keyOf, namespaceOf, type Range, rangeOf, refuseAt, unfrozen } from "./literals.ts";
 
 /** What clients get of a declaration, besides `onInput`. */
 export interface Wanted {
@@ -47,10 +47,8 @@ export function pruneDeclaration(script: Script, wanted: Wanted): Pruning {
 
   /** Follows top-level constants, imports and `Object.freeze` to the value that they give. */
   function resolve(node: AnyNode, path: Identifier[]): AnyNode {
-    if (node.type === "CallExpression" && node.arguments[0]) {
-      const isFreeze = script.code.slice(node.callee.start, node.callee.end) === "Object.freeze";
-      return isFreeze ? resolve(node.arguments[0], path) : node;
-    }
+    const inner = unfrozen(script, node);
+    if (inner && inner !== node) return resolve(inner, path);
     if (node.type !== "Identifier" || path.includes(node)) return node;
     const variable = script.variableOf(node);
     const value =

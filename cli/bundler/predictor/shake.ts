@@ -2,7 +2,7 @@ import type { AnyNode, Identifier, Property } from "acorn";
 import { findNodeAt } from "acorn-walk";
 import type { Variable } from "eslint-scope";
 import { replace, Script } from "../../../room/sandbox/script.ts";
-import { constantValueOf, contains, isFunction, keyOf, type Range, rangeOf } from "./literals.ts";
+import { constantValueOf, contains, isFunction, keyOf, type Range, rangeOf, unfrozen } from "./literals.ts";
 import { type Unit, type Use, unitsOf } from "./uses.ts";
 
 /*
@@ -176,10 +176,10 @@ export class Shaken {
   /** Of a constant such as `{ speed: 4, answer: "…" }`, which is only ever read by name, the other properties. */
   #unreadProperties(root: Variable | undefined): Range[] {
     const read = new Map<Variable | undefined, Set<string | undefined>>([[root, new Set([undefined])]]);
-    for (const { variable, member } of this.uses)
-      read.set(variable, (read.get(variable) ?? new Set()).add(member));
+    for (const { variable, members } of this.uses)
+      for (const member of members) read.set(variable, (read.get(variable) ?? new Set()).add(member));
     return [...this.live].flatMap((variable) => {
-      const [literal, names] = [constantValueOf(variable), read.get(variable)];
+      const [literal, names] = [unfrozen(this.#script, constantValueOf(variable)), read.get(variable)];
       if (literal?.type !== "ObjectExpression" || !names || names.has(undefined)) return [];
       const named = literal.properties.filter((part): part is Property => keyOf(part) !== undefined);
       const unread = named.filter((part) => !names.has(keyOf(part)));

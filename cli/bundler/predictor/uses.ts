@@ -16,8 +16,8 @@ export interface Use {
   node: Identifier;
   variable: Variable | undefined;
   kind: "call" | "change" | "read";
-  /** The one property that it reaches for, as in `rules.move`. */
-  member: string | undefined;
+  /** The properties that it reaches for, as in `rules.move` or `const { move } = rules`. Undefined stands for any. */
+  members: (string | undefined)[];
   /** It is reached as its statement runs, and not only when a function in it is called later. */
   atLoad: boolean;
 }
@@ -62,6 +62,11 @@ function runsAtLoad(path: AnyNode[]): boolean {
   });
 }
 
+function destructuredBy(parent: AnyNode | undefined): Use["members"] {
+  const pattern = parent?.type === "VariableDeclarator" ? parent.id : undefined;
+  return pattern?.type === "ObjectPattern" ? pattern.properties.map(keyOf) : [undefined];
+}
+
 function unitOf(script: Script, statement: Statement, globals: Set<unknown>): Unit {
   const unit: Unit = { statement, declares: [], uses: [], changesGiven: false };
   fullAncestor(statement, (found, _state, ancestors) => {
@@ -78,7 +83,7 @@ function unitOf(script: Script, statement: Statement, globals: Set<unknown>): Un
         node,
         variable,
         kind,
-        member: isObject ? keyOf(parent) : undefined,
+        members: isObject ? [keyOf(parent)] : destructuredBy(parent),
         atLoad: runsAtLoad(path),
       });
     } else if (kind === "change" && (isObject || parent?.type === "CallExpression")) {

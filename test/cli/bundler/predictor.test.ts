@@ -39,6 +39,8 @@ test("no planted secret, and no system that predict does not name, reaches a cli
       const WORDS = "SECRET list of words".split(" ");
       const INDEX = new Map(WORDS.map((word) => [word, SPEED]));
       const RULES = { reach: 3, password: "SECRET property", cheat() { return "SECRET method"; } };
+      const LIMITS = Object.freeze({ most: 4, motto: "SECRET frozen" });
+      const { most } = LIMITS;
       const TRAPS = [];
       for (const word of WORDS) TRAPS.push(word + "SECRET trap" + stride(1));
       const MAP = [[1]];
@@ -59,7 +61,7 @@ test("no planted secret, and no system that predict does not name, reaches a cli
         options: { word: field.string("SECRET option", { visible: "none" }) },
         saved: { pin: field.json({ a: "SECRET saved" }, { visible: "owner" }) },
         resources: { vault: { create: () => "SECRET resource", save: (text) => text, load: (text) => text } },
-        setup(world) { world.log("SECRET setup", [INDEX.size, DECK, TRAPS, Card[1], Dealer.stock, config.key, RULES.password]); },
+        setup(world) { world.log("SECRET setup", [INDEX.size, LIMITS.motto, DECK, TRAPS, Card[1], Dealer.stock, config.key, RULES.password]); },
         onJoin: (world) => world.log("SECRET join", RULES.cheat()),
         onLeave: (world) => spin("SECRET leave"),
         onWake: (world) => world.log("SECRET wake"),
@@ -74,7 +76,7 @@ test("no planted secret, and no system that predict does not name, reaches a cli
         },
         systems: {
           dealSECRET(world) { world.log("SECRET system"); },
-          move(world) { world.globals.out = [stride(SPEED), RULES.reach, config.speed, next(), Card.Low, MAP]; },
+          move(world) { world.globals.out = [stride(SPEED), RULES.reach, config.speed, next(), Card.Low, MAP, most]; },
           judgeSECRET,
         },
         invariants: { fairSECRET: () => false && "SECRET invariant" },
@@ -89,7 +91,7 @@ test("no planted secret, and no system that predict does not name, reaches a cli
     "counter.wasm": COUNTER_WASM,
     "spin.wasm": SPINNING_WASM,
   });
-  expect(out).toEqual([20, 3, 5, 1, 1, [[1]]]);
+  expect(out).toEqual([20, 3, 5, 1, 1, [[1]], 4]);
   expect(Object.values(shippedPredictor(build).wasm)).toEqual([COUNTER_WASM.toString("base64")]);
   expect(build.predictor.files).toEqual(["config.json", "counter.wasm", "game.ts", "shared.ts"]);
 });
@@ -218,6 +220,11 @@ test.each([
     "a constant that is changed by way of another",
     "export default defineGame({ BASICS, predict: true, onInput: () => String(CELLS[0].wall) });\nconst CELLS = [{}], some = CELLS.filter(Boolean); some[0].wall = true;",
     "needs CELLS",
+  ],
+  [
+    "an object that holds a hidden field's default",
+    'const ALL = { riddle: { word: "x" } }; export default defineGame({ BASICS, predict: true, onInput: () => ALL.riddle.hint,\nsaved: { word: field.string(ALL.riddle.word, { visible: "none" }) } });',
+    "ALL.riddle.word is this hidden field's default",
   ],
   [
     "a hidden field's default",
