@@ -31,7 +31,9 @@ export function fits(card: string, { top, suit }: { top: string; suit: string })
 
 /** The cards that fit, in words. */
 export function whatFits({ top, suit }: { top: string; suit: string }): string {
-  return `a ${suit}, a ${rankOf(top)} or an eight`;
+  const rank = rankOf(top);
+  if (rank === WILD) return `a ${suit} or an eight`;
+  return `a ${suit}, ${rank === "A" ? "an" : "a"} ${rank} or an eight`;
 }
 
 /** Whether a player's turn can time out. Once every player is away, nobody is kept waiting, so the table waits. */

@@ -168,7 +168,10 @@ export default defineView<typeof game>((element, { me, send, rematch }) => {
       if (shown.top !== globals.top && events.length === 0) news.textContent = `Round ${globals.round}`;
       showPrompt(world, mine, !!ended);
       const piles = calling ? callsOf(calling) : pilesOf(world, myTurn);
-      const again = ended && mine && button(make("span", "action", "Play again"), "Play again", rematch);
+      const again =
+        ended?.reason === "end" &&
+        mine &&
+        button(make("span", "action", "Play again"), "Play again", rematch);
       const placeOf = (seat: Seat): string => PLACES.at(seat.id - (mine?.id ?? 1)) ?? "";
       table.replaceChildren(
         ...seats.map((seat) => seatOf(world, seat, placeOf(seat))),

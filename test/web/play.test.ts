@@ -233,6 +233,10 @@ test("a report is thanked only once it is stored, and keeps its text and its ses
   await page.keyboard.press("Enter");
   await page.getByText("Thank you").waitFor();
   expect(await factsOf(session, "report")).toMatchObject([{ text: "my walker sank" }]);
+  // Space is the game's again, and does not open another report.
+  await page.keyboard.press("Space");
+  await page.keyboard.press("s");
+  await shows(page, "steps", [1]);
 });
 
 test("on a phone, a newcomer is told why a paused room has no picture, and no banner covers the game", async () => {

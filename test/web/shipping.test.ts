@@ -9,7 +9,7 @@ import { PACKAGE_ROOT } from "../../cli/package-root.ts";
 import { connect, createGuest, createRoom } from "../../client/index.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { query } from "../support/duckdb.ts";
-import { folderWith, gameSource } from "../support/game-folder.ts";
+import { copyGame, folderWith, gameSource } from "../support/game-folder.ts";
 import { button, drawn, newPage, viewOf, visit, visitAsOwner } from "../support/pages.ts";
 import { startTestPlatform } from "../support/platform.ts";
 
@@ -159,6 +159,45 @@ test("eights says whose turn it is, and that a turn timed out while the room sle
     .waitFor();
 });
 
+test("eights explains an illegal move, takes a double click on Draw as one, and fits a phone either way up", async () => {
+  // The deal is random, so this one is fixed: the hand has no heart, and the card to draw is one.
+  const stacked = ["2♣", "3♣", "4♣", "5♣", "6♣"];
+  const deal = `const first = ["A♥", ...${JSON.stringify(stacked)}];
+    const pack = [...first, ...PACK.filter((card) => !first.includes(card) && card !== "9♥")];
+    pack.splice(21, 0, "9♥");`;
+  const folder = copyGame(join(PACKAGE_ROOT, "games", "eights"), ["const pack = shuffled(PACK);", deal]);
+  await platform.publish(folder, "stacked");
+  const page = await visit(platform, `/play/stacked?options={"turnTimer":false}`);
+  const card = (name: string) => viewOf(page).getByRole("button", { name, exact: true });
+  await card("2 of clubs").click({ force: true });
+  await viewOf(page).getByText("2♣ does not fit. Play a ♥, an A or an eight.").waitFor();
+  await card("Draw").dblclick({ delay: 150 });
+  await card("Pass").waitFor();
+
+  for (const [width, height] of [
+    [320, 568],
+    [568, 320],
+    [330, 250],
+  ]) {
+    await page.setViewportSize({ width, height });
+    const misplaced = () =>
+      viewOf(page)
+        .locator(".table")
+        .evaluate((table) => {
+          const boxes = (selector) =>
+            [...table.querySelectorAll(selector)].map((each) => each.getBoundingClientRect());
+          const [hand] = boxes(".south .hand");
+          const isOutside = (box) => box.left < 0 || box.right > innerWidth || box.bottom > innerHeight;
+          const isOnHand = (box) => box.right > hand.left && box.bottom > hand.top;
+          return [...boxes("button").filter(isOutside), ...boxes(".piles > *").filter(isOnHand)].length;
+        });
+    await expect.poll(misplaced, { message: `${width}×${height}` }).toBe(0);
+  }
+  await card("9 of hearts").click();
+  await viewOf(page).getByText("You played 9♥").waitFor();
+  expect(await platform.client.json("GET", "/sessions/last")).toMatchObject({ game: "stacked", inputs: 2 });
+});
+
 test("a view that draws its own ending is not covered, and starts a rematch", async () => {
   const view = `export default (element, { send, rematch }) => {
     let over;
@@ -252,7 +291,7 @@ test("eights sleeps through a kill -9 with nobody there, and goes on from anothe
   await viewOf(laptop).getByText("Your turn").waitFor();
   const hand = await handAt(laptop);
   await button(laptop, "Panel").click();
-  await button(laptop, "Go on from another device").click();
+  await button(laptop, "Use another device").click();
   const link = await laptop.evaluate(() => navigator.clipboard.readText());
   await laptop.context().close();
   await expect

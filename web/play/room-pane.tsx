@@ -79,7 +79,7 @@ function OtherDevice({ live }: { live: LiveRoom }): VNode | null {
   return (
     <section>
       <button type="button" onClick={() => copyLink(link, "Copied. Whoever opens this link plays as you")}>
-        <Icon name="link" /> Go on from another device
+        <Icon name="link" /> Use another device
       </button>
     </section>
   );

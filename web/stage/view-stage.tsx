@@ -37,6 +37,12 @@ function releaseClicked(signal: AbortSignal, refocus: () => void): void {
     if (focused instanceof HTMLElement) focused.blur();
     refocus();
   };
+  // Before the button's own handler too: a dialog that it opens would hand the focus back to it on closing.
+  const releaseEarly = ({ detail: clicks }: MouseEvent): void => {
+    const focused = document.activeElement;
+    if (clicks > 0 && focused instanceof HTMLButtonElement && !focused.closest("dialog")) focused.blur();
+  };
+  addEventListener("click", releaseEarly, { signal, capture: true });
   addEventListener("click", release, { signal });
 }
 
