@@ -1,3 +1,4 @@
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
@@ -9,7 +10,8 @@ import { PACKAGE_ROOT } from "../../cli/package-root.ts";
 import { connect, createGuest, createRoom } from "../../client/index.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { query } from "../support/duckdb.ts";
-import { copyGame, folderWith, gameSource } from "../support/game-folder.ts";
+import { editGame } from "../support/game-copy.ts";
+import { folderWith, gameSource } from "../support/game-folder.ts";
 import { button, drawn, newPage, viewOf, visit, visitAsOwner } from "../support/pages.ts";
 import { startTestPlatform } from "../support/platform.ts";
 
@@ -165,8 +167,9 @@ test("eights explains an illegal move, takes a double click on Draw as one, and 
   const deal = `const first = ["A♥", ...${JSON.stringify(stacked)}];
     const pack = [...first, ...PACK.filter((card) => !first.includes(card) && card !== "9♥")];
     pack.splice(21, 0, "9♥");`;
-  const folder = copyGame(join(PACKAGE_ROOT, "games", "eights"), ["const pack = shuffled(PACK);", deal]);
-  await platform.publish(folder, "stacked");
+  const folder = scratchFolder();
+  cpSync(join(PACKAGE_ROOT, "games", "eights"), folder, { recursive: true });
+  await platform.publish(editGame(folder, ["const pack = shuffled(PACK);", deal]), "stacked");
   const page = await visit(platform, `/play/stacked?options={"turnTimer":false}`);
   const card = (name: string) => viewOf(page).getByRole("button", { name, exact: true });
   await card("2 of clubs").click({ force: true });
