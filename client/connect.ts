@@ -60,6 +60,14 @@ function firstStatus(connection: Connection): Promise<RoomStatus> {
   });
 }
 
+function nextPong(connection: Connection): Promise<void> {
+  return new Promise((resolve, reject) => {
+    if (connection.error) reject(connection.error);
+    const stop = connection.on("message", ({ type }) => type === "pong" && resolve(stop()));
+    connection.on("state", () => connection.error && reject(connection.error));
+  });
+}
+
 /** Takes a seat in a room, or watches one. It resolves when the world has arrived, and rejects with why it cannot. */
 export async function connect<G extends AnyGame = AnyGame>(settings: ConnectOptions<G>): Promise<Room<G>> {
   const { url, game, name, options, player, watch = false, resume, displace } = settings;
@@ -85,6 +93,8 @@ export async function connect<G extends AnyGame = AnyGame>(settings: ConnectOpti
   try {
     const status = await firstStatus(connection);
     const files = await fetchFiles(status.build);
+    // The first inputs can be aimed at a tick only once the round trip is known.
+    if (files.predictor && !backlog.some(({ type }) => type === "pong")) await nextPong(connection);
     return new Room({ name: room, watching: watch, isLocal, connection, status, backlog, files, fetchFiles });
   } catch (error) {
     // A seat that was there before this call is not this call's to give up.

@@ -109,7 +109,7 @@ export class Room<G extends AnyGame = AnyGame> {
     this.#fetchFiles = fetchFiles;
     this.#reports = new Reports(connection);
     this.#perf = new PerfTrack(connection);
-    this.#seen = new SeenTrack(connection);
+    this.#seen = new SeenTrack(connection, status.asleep === true);
     this.feed = new Feed(connection, () => this.#build.files.description);
     this.scene = this.feed.scene;
     this.#inputs = new Inputs({

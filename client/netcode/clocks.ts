@@ -34,6 +34,12 @@ export class SteeredClock {
     this.#rate = Math.max(1, Math.round((fullRate * (100 + percent)) / 100));
     return this.#position;
   }
+
+  /** Jumps to a target that is ahead, however near. */
+  catchUp(time: number, targetMs: number, ticksPerSecond: number): void {
+    const position = this.peek(time, targetMs, ticksPerSecond);
+    if ((1000 * position) / PARTS_PER_TICK / ticksPerSecond < targetMs) this.#rate = 0;
+  }
 }
 
 /** A percentile of the latest measurements of how far the room's clock is ahead of this one. */
@@ -52,6 +58,10 @@ export class OffsetEstimate {
 
   get value(): number | undefined {
     return this.#value;
+  }
+
+  get count(): number {
+    return this.#samples.length;
   }
 
   add(offsetMs: number, atMs: number): void {

@@ -6,9 +6,9 @@ const FRAME_SECONDS = 3;
 const MIN_FRAMES = 20;
 /** The present is ahead of all but one of the last twenty pings, by this much more. */
 const PINGS = 20;
-const MARGIN_MS = 8;
-/** Until a ping is back, one frame and one round trip are all there is to go by. Too early costs less than too late. */
-const GUESS_MARGIN_MS = 45;
+const MARGIN_MS = 6;
+/** Few pings say little, and too early costs less than too late. This much more is shared among them. */
+const DOUBT_MS = 45;
 /** Frames this close together arrived at once. If they cover more than `STALL_MS`, that was a stall and not jitter. */
 const BURST_MS = 3;
 const STALL_MS = 150;
@@ -45,14 +45,19 @@ export class Pacing {
     this.#countBurst(nowMs);
     this.#lastFrame = { tick, atMs: nowMs };
     this.#held = undefined;
-    this.#guessMs = tick * this.#tickMs - nowMs + rttMs + GUESS_MARGIN_MS;
+    this.#guessMs = tick * this.#tickMs - nowMs + rttMs;
     // The past needs this frame from the moment that it passes the one before.
     if (last) this.#burst.push(last.tick * this.#tickMs - nowMs);
   }
 
   /** A ping has come back, which reached the room when its clock read `tick`. */
   onPong(tick: number, nowMs: number, rttMs: number): void {
-    if (nowMs - rttMs >= this.#sinceMs) this.#pings.add(tick * this.#tickMs - (nowMs - rttMs), nowMs);
+    if (nowMs - rttMs < this.#sinceMs) return;
+    this.#pings.add(tick * this.#tickMs - (nowMs - rttMs), nowMs);
+    const time = Math.round(nowMs * STEPS_PER_MS);
+    // The guess may have been far off, and steering away from it would take seconds.
+    if (this.#pings.count === 1)
+      this.#present.catchUp(time, (this.#presentMs(time) ?? 0) - DOUBT_MS / 2, this.#ticksPerSecond);
   }
 
   /** The past, in parts: a frame's interval and the 95th percentile of lateness behind the frames. */
@@ -83,7 +88,8 @@ export class Pacing {
 
   #presentMs(time: number): number | undefined {
     const offsetMs = this.#pings.value ?? this.#guessMs;
-    return offsetMs === undefined ? undefined : time / STEPS_PER_MS + offsetMs + MARGIN_MS;
+    const marginMs = MARGIN_MS + DOUBT_MS / Math.max(1, this.#pings.count);
+    return offsetMs === undefined ? undefined : time / STEPS_PER_MS + offsetMs + marginMs;
   }
 
   /** Once a burst is over, its frames count. Of a stall's, or of those that waited for a view to load, only the last. */

@@ -57,7 +57,7 @@ export class Screen {
     else if (news.type === "pace") {
       if (news.session !== this.#session) this.#forgetAfter(0);
       this.#session = news.session;
-      this.flush();
+      this.#take?.take.flushSoon();
     }
   }
 

@@ -87,6 +87,12 @@ export class Take {
     this.#writer.add({ type: "lost", seq, json: encode(input) });
   }
 
+  /** Has the next picture hand over the track, since it may be the last for a while. */
+  flushSoon(): void {
+    this.#hashedAt = -Infinity;
+    this.#hasNews = true;
+  }
+
   /** Hands over the track so far, with the last picture's hash. One that has had no picture waits. */
   flush(): void {
     const last = this.#last;

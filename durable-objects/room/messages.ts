@@ -44,7 +44,7 @@ export function handleMessage(parts: RoomParts, from: Connection, message: Recei
       if (life.live && message.session === writer.id) writer.addSamples(player, message.samples);
       break;
     case "seen":
-      if (life.live && message.session === writer.id) writer.addSeen(player, message);
+      if (message.session === writer.id) writer.addSeen(player, message);
       break;
     case "view-error":
       if (message.session !== writer.id) break;

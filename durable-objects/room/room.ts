@@ -132,6 +132,7 @@ export class Room {
       const message = connection.read(data, this.#now);
       if (message?.type === "report") reportId = message.id;
       if (message) handleMessage(this.#parts, connection, message);
+      if (message?.type === "seen" && !this.#life.live) this.#saveLater();
       if (reportId !== undefined) void this.#acknowledge(connection, reportId);
       if (message?.type === "rematch") this.#rematch().catch((error) => connection.sendError(error));
     } catch (error) {

@@ -27,6 +27,9 @@ const BATCH_MS = 30_000;
 /** Batches leave as segments close, so one may be this much early or late. */
 const BATCH_SLACK_MS = (SEGMENT_SECONDS * 1000) / 2;
 
+/** Of tracks, after a session has ended. */
+const MAX_LATE_BATCHES = 2;
+
 const buildInfoSchema = buildManifestSchema.extend({ hash: z.string() });
 
 type WriterRecord = Omit<SessionRecord, "ended" | "endedAt">;
@@ -50,6 +53,7 @@ export class SessionWriter {
   readonly #failureFlushes = new TokenBucket(1000 / BATCH_MS, 10);
   readonly #viewErrors = new Map<string, Set<string>>();
   #log = new LiveLog();
+  #lateBatches = 0;
   #keyframeSeq: number;
   #locked: boolean;
   #failure: Failure | null;
@@ -217,8 +221,11 @@ export class SessionWriter {
     );
   }
 
+  /** The last pictures, of how the game ended, arrive after the end. */
   addSeen(player: string, part: SeenPart): void {
+    if (this.#finished && this.#lateBatches >= MAX_LATE_BATCHES) return;
     this.#tracks.addSeen(player, part, this.tick);
+    if (this.#finished) this.flush();
   }
 
   /** Logs an error that a player's view threw, unless they have sent it before, or too many. */
@@ -245,7 +252,10 @@ export class SessionWriter {
 
   /** Closes the open segment if it is full, or flushed, or the first, which lists the session. Says whether it did. */
   async closeIfDue(simulation: RemoteSimulation | undefined): Promise<boolean> {
-    if (this.#finished) return false;
+    if (this.#finished) {
+      if (this.#flushing && this.#lateBatches++ < MAX_LATE_BATCHES) this.#releaseBatch();
+      return false;
+    }
     const { header } = this.#recorder.open;
     const hasTicks = header.endTick > header.startTick;
     const isFull = simulation && (this.#recorder.due || (header.seq === 0 && hasTicks));

@@ -19,7 +19,8 @@ export interface Correction {
 
 /** What corrections are found from. */
 export interface Predicting {
-  rollback: Rollback;
+  ticks: Rollback["ticks"];
+  written: Rollback["written"];
   timelines: Timelines;
   keys: SpawnKeys;
   isSmooth(def: string, name: string): boolean;
@@ -32,11 +33,11 @@ function isSame(a: unknown, b: unknown): boolean {
 /** Compares new frames with what was predicted of their ticks. A field that stays wrong through them counts once. */
 export function findCorrections(
   frames: Arrived[],
-  { rollback, timelines, keys, isSmooth }: Predicting,
+  { ticks, written, timelines, keys, isSmooth }: Predicting,
 ): Correction[] {
   const found = new Map<string, Correction>();
   for (const { tick, entities, byId } of frames) {
-    const ahead = rollback.ticks.get(tick);
+    const ahead = ticks.get(tick);
     if (!ahead) continue;
     const note = (
       { id, def }: EntityData,
@@ -58,8 +59,8 @@ export function findCorrections(
       if (ahead.gone.has(key)) note(actual, null, false, true);
       if (!predicted) continue;
       const isSpawn = !ahead.base.byId.has(actual.id);
-      const written = Object.hasOwn(rollback.written, actual.def) ? rollback.written[actual.def] : [];
-      for (const name of isSpawn ? Object.keys(actual) : (written ?? [])) {
+      const names = Object.hasOwn(written, actual.def) ? written[actual.def] : [];
+      for (const name of isSpawn ? Object.keys(actual) : (names ?? [])) {
         const isInterpolated = isSmooth(actual.def, name) && !timelines.predicted.get(key)?.has(name);
         if (name !== "id" && !isInterpolated && !isSame(predicted[name], actual[name]))
           note(actual, name, predicted[name], actual[name]);

@@ -100,10 +100,13 @@ export class Present {
     const last = this.#last && time - this.#last.time < CORRECTION_STEPS ? this.#last : undefined;
     const arrived = buffer.after(this.#rollback.base?.tick ?? newest.tick);
     if (this.#rollback.isStaleFor(tick)) {
-      if (findsCorrections && isOn) remarks.corrections = this.#correctionsIn(arrived);
+      const { ticks } = this.#rollback;
       this.#rollback.reset(newest, events, remarks);
+      if (findsCorrections && isOn) remarks.corrections = this.#correctionsIn(arrived, ticks);
     }
     this.#rollback.run(findsCorrections ? 0 : Math.min(tick, last?.tick ?? tick) - 1, tick, remarks);
+    // A predictor that is stuck says so at each reset.
+    if (!isOn) remarks.failure = null;
     if (remarks.failure) {
       const { seconds } = this.#retry;
       this.#retry = { tick: newest.tick + seconds * description.tickRate, seconds: 2 * seconds };
@@ -172,9 +175,15 @@ export class Present {
     }
   }
 
-  #correctionsIn(frames: Arrived[]): Correction[] {
+  #correctionsIn(frames: Arrived[], ticks: Rollback["ticks"]): Correction[] {
     const { buffer, keys } = this.#options;
     const isSmooth = (def: string, name: string): boolean => Object.hasOwn(buffer.smoothFieldsOf(def), name);
-    return findCorrections(frames, { rollback: this.#rollback, timelines: this.#timelines, keys, isSmooth });
+    return findCorrections(frames, {
+      ticks,
+      written: this.#rollback.written,
+      timelines: this.#timelines,
+      keys,
+      isSmooth,
+    });
   }
 }

@@ -1,6 +1,12 @@
 import type { Entry, Failure } from "../abi/entry.ts";
 import type { Frame } from "../abi/frame.ts";
-import type { Notice, PredictedInput, Prediction, Predictor } from "../abi/predictor.ts";
+import {
+  FIRST_PREDICTED_ID,
+  type Notice,
+  type PredictedInput,
+  type Prediction,
+  type Predictor,
+} from "../abi/predictor.ts";
 import type { EntityData } from "../abi/snapshot.ts";
 import { freezeDeep } from "../freeze.ts";
 import type { Arrived } from "./frame-buffer.ts";
@@ -36,7 +42,7 @@ export class Rollback {
   /** By kind, the fields that predicted code has ever changed. */
   written: Prediction["written"] = {};
   /** The predicted ticks since the last reset that were asked for. */
-  readonly ticks = new Map<number, Ahead>();
+  ticks = new Map<number, Ahead>();
   readonly #predictor: Predictor;
   readonly #keys: SpawnKeys;
   readonly #tickRate: number;
@@ -64,7 +70,6 @@ export class Rollback {
       (input) => input.seq > ack && tick - input.tick < GIVE_UP_SECONDS * this.#tickRate,
     );
     for (const id of gone) delete this.#causes[id];
-    for (const [id, cause] of Object.entries(causes)) this.#keys.confirm(Number(id), cause);
     Object.assign(this.#causes, causes);
   }
 
@@ -81,8 +86,13 @@ export class Rollback {
   /** Goes back to a frame. Of the room's `events`, `findings` gets those that were not predicted. */
   reset(base: Arrived, events: Entry[], findings: Findings): void {
     const news = this.#predictor.reset({ ...base.whole, events, causes: this.#causes });
+    // The predictor knows which of its spawns each new entity is, though that may have come at another tick.
+    const { causes, notices, failure } = this.#predictor.run(base.tick, []);
+    for (const [id, cause] of Object.entries(causes)) this.#keys.confirm(Number(id), cause);
+    findings.notices.push(...notices);
+    findings.failure = failure;
     for (const event of news) findings.events.push(this.#keyed(event));
-    this.ticks.clear();
+    this.ticks = new Map();
     this.#causes = {};
     this.#base = base;
     this.#tick = base.tick;
@@ -92,7 +102,7 @@ export class Rollback {
   /** Runs on to `toTick`, and keeps each tick from `fromTick`. */
   run(fromTick: number, toTick: number, findings: Findings): void {
     const base = this.#base;
-    while (base && this.#tick < toTick) {
+    while (base && !findings.failure && this.#tick < toTick) {
       this.#tick = Math.min(Math.max(this.#tick + 1, fromTick), toTick);
       const prediction = this.#predictor.run(this.#tick, this.#inputs);
       findings.notices.push(...prediction.notices);
@@ -108,7 +118,7 @@ export class Rollback {
   #aheadOf(base: Arrived, { entities, gone, causes }: Prediction): Ahead {
     const ahead = { ...unchanged(base), gone: new Set(gone.map((id) => this.#keys.keyOf(id))) };
     for (const entity of entities) {
-      const cause = causes[entity.id];
+      const cause = entity.id >= FIRST_PREDICTED_ID ? causes[entity.id] : undefined;
       const key = cause === undefined ? this.#keys.keyOf(entity.id) : this.#keys.predict(cause, this.#tick);
       if (cause !== undefined) ahead.spawned.set(entity.id, key);
       ahead.changed.set(key, freezeDeep(key === entity.id ? entity : { ...entity, id: key }));

@@ -20,7 +20,8 @@ interface Predicted {
   tick: number;
   /** Of its step to that tick. */
   speed: number;
-  isTeleport: boolean;
+  /** The latest tick that it teleported to. */
+  jumpedAt: number | undefined;
 }
 
 /**
@@ -78,7 +79,8 @@ export class Timelines {
         const speedBefore = last && last.tick < tick ? last.speed : 0;
         const isTeleport =
           this.#detector.isTeleport(label, speed, speedBefore) && this.isJump(label, speed, 1);
-        this.predicted.set(key, fields.set(name, { tick, speed, isTeleport }));
+        const jumpedAt = isTeleport ? tick : last?.jumpedAt === tick ? undefined : last?.jumpedAt;
+        this.predicted.set(key, fields.set(name, { tick, speed, jumpedAt }));
       }
     }
     for (const [key, fields] of this.predicted) {
@@ -94,7 +96,7 @@ export class Timelines {
     let past: EntityData | undefined;
     for (const [name, field] of Object.entries(this.#buffer.smoothFieldsOf(def))) {
       const predicted = this.predicted.get(key)?.get(name);
-      if (!Object.hasOwn(entity, name) || (predicted?.isTeleport && predicted.tick === tick)) continue;
+      if (!Object.hasOwn(entity, name) || predicted?.jumpedAt === tick) continue;
       if (!predicted) past ??= this.#buffer.interpolate(this.#keys.idOf(key), instant.span);
       const from = (predicted ? this.entityAt(instant.before, key) : past)?.[name];
       if (from === undefined || from === entity[name]) continue;
