@@ -20,6 +20,7 @@ const BENCHMARKS = [
   "seek",
   "refusal",
   "query",
+  "netcode",
 ];
 
 function format(value: number, unit: Row["unit"]): string {

@@ -5,7 +5,7 @@ export interface Row {
   /** What `ours` is compared with, measured in the same run or stated as a limit. */
   against: string;
   baseline: number;
-  unit: "ms" | "bytes" | "dollars" | "a second" | "ticks";
+  unit: "%" | "times" | "ms" | "bytes" | "dollars" | "a second" | "ticks";
   /** The ratio to reach, if there is one. */
   target?: { atMost: number } | { atLeast: number };
 }
