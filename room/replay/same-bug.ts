@@ -27,20 +27,38 @@ function codeNameOf(message: string): string | undefined {
   return property ?? expression;
 }
 
-/** Whether one `throw` could have made both. A value such as a name looks like any word, so half of the words will do. */
-function isAlike(a: string, b: string): boolean {
-  if (ERROR_CLASS.exec(a)?.[0] !== ERROR_CLASS.exec(b)?.[0] || codeNameOf(a) !== codeNameOf(b)) return false;
+/** From 0, where one `throw` cannot have made both, to 1 for the same words. */
+function likenessOfMessages(a: string, b: string): number {
+  if (ERROR_CLASS.exec(a)?.[0] !== ERROR_CLASS.exec(b)?.[0] || codeNameOf(a) !== codeNameOf(b)) return 0;
   const [some, others] = [wordsOf(a), wordsOf(b)];
   const shared = [...some].filter((word) => others.has(word)).length;
-  return 2 * shared >= Math.min(some.size, others.size);
+  // A value such as a name looks like any word, so half of the words will do.
+  if (2 * shared < Math.min(some.size, others.size)) return 0;
+  return (shared + 1) / (Math.max(some.size, others.size) + 1);
 }
 
 /** An invariant is one bug. A system may have several faults, which their files and their lines or wording tell apart. */
+function likeness(a: Symptom, b: Symptom): number {
+  if (a.kind !== b.kind || a.system !== b.system) return 0;
+  if (a.kind === "invariant") return 1;
+  if (a.file !== b.file) return 0;
+  const wording = likenessOfMessages(a.message, b.message);
+  if (!a.build || a.build !== b.build || !a.line || !b.line) return wording;
+  // Within a build, lines do not move.
+  return a.line === b.line ? 2 : Math.floor(wording);
+}
+
+/** Whether two failures are one bug. */
 export function isSameBug(a: Symptom, b: Symptom): boolean {
-  if (a.kind !== b.kind || a.system !== b.system) return false;
-  if (a.kind === "invariant") return true;
-  const isSameLine = Boolean(a.build && a.line) && a.build === b.build && a.line === b.line;
-  return a.file === b.file && (isSameLine || isAlike(a.message, b.message));
+  return likeness(a, b) > 0;
+}
+
+/** The known bug that a failure is, and of several the likeliest. */
+export function findSameBug<Known extends Symptom>(known: Known[], symptom: Symptom): Known | undefined {
+  return known
+    .map((bug) => ({ bug, score: likeness(bug, symptom) }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)[0]?.bug;
 }
 
 /**
@@ -52,5 +70,5 @@ export function failsAgain(
   failure: Symptom & { tick: number },
 ): boolean {
   if (example.kind !== failure.kind || example.system !== failure.system) return false;
-  return failure.tick === example.tick || isSameBug(example, { ...failure, file: example.file });
+  return failure.tick === example.tick || likenessOfMessages(example.message, failure.message) > 0;
 }

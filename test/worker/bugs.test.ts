@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { buildGame } from "../../cli/bundler/build-game.ts";
 import { loadInNode } from "../../cli/sandbox/node.ts";
 import { localSandbox } from "../../room/sandbox/local.ts";
-import { input, join, recordSession } from "../support/engine.ts";
+import { input, join, leave, recordSession } from "../support/engine.ts";
 import { copyGame } from "../support/game-copy.ts";
 import { apiOf, refused } from "../support/ingest.ts";
 import { startTestPlatform } from "../support/platform.ts";
@@ -83,6 +83,27 @@ test("each publish replays the example, and claims no more than that shows", asy
   ];
   for (const [build, expected] of steps)
     expect(await game.publish(build)).toMatchObject([{ id: bug.id, sessions: 1, example, ...expected }]);
+});
+
+test.each([
+  ["a system", "systems: { tax(world) { if (world.tick === 400) THROW } }, invariants: {"],
+  ["a hook", "onLeave() { THROW }, invariants: {"],
+])("a fault in %s stays open when it is only moved and reworded", async (_name, code) => {
+  const variant = (thrown) => market(["invariants: {", code.replace("THROW", thrown)]);
+  const [broken, reworded, mended] = await Promise.all(
+    ["throw new Error('no ledger');", "\n\nthrow new Error('tax office closed');", "{}"].map(variant),
+  );
+  const game = gameAt(code.startsWith("systems") ? "fatal" : "hook");
+  await game.publish(broken);
+  const sandbox = localSandbox(loadInNode(broken), broken.info);
+  const { segments } = await recordSession(sandbox, {
+    ticks: 420,
+    cues: [join(1, "ann"), leave(400, "ann")],
+  });
+  expect(await game.play(segments, "a")).toMatchObject([{ kind: "fault", example: { tick: 400 } }]);
+  expect(await game.publish(reworded)).toMatchObject([{ status: "open" }]);
+  expect(await game.publish(mended)).toMatchObject([{ status: "fixed" }]);
+  expect(await game.publish(broken)).toMatchObject([{ status: "regressed" }]);
 });
 
 test("play on an earlier build leaves a fix standing, and play on the fix's own undoes it", async () => {

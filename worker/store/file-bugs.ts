@@ -5,7 +5,7 @@ import { hashText } from "../../room/hash.ts";
 import { randomName } from "../../room/names.ts";
 import type { Bug } from "../../room/protocol/bug.ts";
 import type { Finding } from "../../room/protocol/segment-facts.ts";
-import { isSameBug, type Symptom } from "../../room/replay/same-bug.ts";
+import { findSameBug, isSameBug, type Symptom } from "../../room/replay/same-bug.ts";
 import type { Env } from "../env.ts";
 import { type DueExample, keptBugs, markTried } from "./bug-examples.ts";
 import { type Database, database, runBatch, type Statement } from "./database.ts";
@@ -79,7 +79,10 @@ async function bugIdOf(
       .from(bugs)
       .where(and(eq(bugs.game, game), eq(bugs.kind, kind), eq(bugs.system, system)))
       .orderBy(bugs.ordinal);
-    const same = known.find((bug) => isSameBug({ ...bug, build: bug.lastBuild }, { ...finding, build }));
+    const same = findSameBug(
+      known.map((bug) => ({ ...bug, build: bug.lastBuild })),
+      { ...finding, build },
+    );
     if (same) return same.id;
     const ordinal = (known.at(-1)?.ordinal ?? 0) + 1;
     const [[added]] = await db.batch([
