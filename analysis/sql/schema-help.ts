@@ -5,7 +5,8 @@ export const TABLES_HELP = `Tables (every row starts with session):
           Globals are the row with def = 'globals' and id = 0.
   inputs  one row per accepted input: tick, player, type, bot, then a column per input field.
   events  one row per log entry: tick, t, kind, severity, source, entity, facts (JSON text).
-  perf    one row per browser sample: tick, producer, frameMs, drawMs, rttMs.`;
+  perf    one row per browser sample: tick, producer, frameMs, drawMs, rttMs.
+  corrections  one row per value that a client predicted wrongly: tick, player, def, id, field, predicted, actual (JSON text), cause.`;
 
 /** The same for SQL, which has the sessions too. */
 export const SQL_HELP = `${TABLES_HELP}

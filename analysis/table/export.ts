@@ -44,9 +44,11 @@ export function exportTable(options: ExportOptions): Export {
   const replay = new TableReplay(options);
   const madeByReplay = table === "state" || (table === "events" && other !== undefined);
   let report: Report | undefined;
+  let ownWarnings: string[] = [];
 
   async function metadata(made: Table, rows: number): Promise<Record<string, string>> {
     const columns = made.headings.length;
+    ownWarnings = made.warnings?.() ?? [];
     if (!madeByReplay && !known) await replay.check();
     report = known ? { ...known, rows, columns } : await replay.report(rows, columns);
     return {
@@ -75,6 +77,7 @@ export function exportTable(options: ExportOptions): Export {
     warnings: () => [
       ...codeWarnings(replay.provenance),
       ...fidelityWarnings(replay.fidelity, replay.problems),
+      ...ownWarnings,
     ],
   };
 }

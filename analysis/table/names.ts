@@ -1,7 +1,10 @@
 /** The tables that a session can be exported as. */
-export const TABLES = ["state", "inputs", "events", "perf"] as const;
+export const TABLES = ["state", "inputs", "events", "perf", "corrections"] as const;
 
 export type TableName = (typeof TABLES)[number];
+
+/** The tables that are made from tracks, which arrive apart from segments. */
+export const TRACK_TABLES: TableName[] = ["perf", "corrections"];
 
 /** Each table's name under `/sessions/:id/`. */
 export const TABLE_FILES: Record<TableName, string> = {
@@ -9,4 +12,5 @@ export const TABLE_FILES: Record<TableName, string> = {
   inputs: "inputs.parquet",
   events: "events.parquet",
   perf: "perf.parquet",
+  corrections: "corrections.parquet",
 };

@@ -1,3 +1,4 @@
+import { correctionsTable } from "./corrections.ts";
 import { eventsTable } from "./events.ts";
 import { inputsTable } from "./inputs.ts";
 import type { TableName } from "./names.ts";
@@ -19,5 +20,7 @@ export function openRowTable(
       return eventsTable(header, other ? replay.replayedLog() : replay.recordedLog());
     case "perf":
       return perfTable(stream, range);
+    case "corrections":
+      return correctionsTable(stream, sandbox, range);
   }
 }

@@ -10,6 +10,8 @@ export interface Table {
   groups: AsyncIterable<RowGroup>;
   /** What this table adds to its file's metadata. Ask once `groups` has ended. */
   metadata?(): Record<string, string>;
+  /** What this table alone lacks. Likewise. */
+  warnings?(): string[];
 }
 
 /** A narrow table, before it has a format. Its rows keep their order, and arrive a few at a time. */

@@ -4,6 +4,9 @@ import { TABLES_HELP } from "../../analysis/sql/schema-help.ts";
 import { sqlText } from "../../analysis/sql/text.ts";
 import { TABLES, type TableName } from "../../analysis/table/names.ts";
 import { momentSchema } from "../../room/protocol/query.ts";
+import type { Stream } from "../../room/recording/stream.ts";
+import { readTakes } from "../../room/replay/takes.ts";
+import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { counted, formatBytes } from "../../room/units.ts";
 import { buildGame } from "../bundler/build-game.ts";
 import { type DatasetOptions, type DatasetResult, exportDataset, exportFolder } from "../export/dataset.ts";
@@ -40,6 +43,7 @@ interface Options extends PlatformOptions, JsonOption {
 
 const DEFAULT_FOLDER = join(".tickreel", "exports");
 const SESSION_TABLES: TableName[] = ["state", "inputs", "events"];
+const DATASET_TABLES: TableName[] = [...SESSION_TABLES, "perf"];
 
 function parseTables(text: string): TableName[] {
   const names = text.split(",").map((name) => name.trim().toLowerCase());
@@ -59,18 +63,26 @@ function printSaved(saved: SavedTable[]): void {
   );
   const [first] = saved;
   if (!first) return;
-  const key = { state: "def", inputs: "type", events: "kind", perf: "producer" }[first.table];
+  const key = { state: "def", inputs: "type", events: "kind", perf: "producer", corrections: "cause" }[
+    first.table
+  ];
   const sql = `SELECT ${key}, count(*) AS rows, min(tick), max(tick) FROM ${sqlText(first.path)} GROUP BY ALL`;
   print("", `Try: ${duckdbCommand(sql)}`);
 }
 
+async function usualTables(stream: Stream, { info }: Sandbox): Promise<TableName[]> {
+  const wasPredicted = info.description.predict && (await readTakes(stream)).length > 0;
+  return wasPredicted ? [...SESSION_TABLES, "corrections"] : SESSION_TABLES;
+}
+
 async function exportSession(source: string, options: Options): Promise<void> {
-  const { tables = SESSION_TABLES, out = DEFAULT_FOLDER, reanchor } = options;
+  const { tables, out = DEFAULT_FOLDER, reanchor } = options;
   const other = options.with === undefined ? undefined : (await loadOwnGame(options.with)).sandbox;
   const progress = startProgress();
-  const saved = await useSource(source, options, ({ stream, sandbox }) =>
+  const saved = await useSource(source, options, async ({ stream, sandbox }) =>
     saveTables({
-      ...{ stream, sandbox, other, reanchor, tables, out },
+      ...{ stream, sandbox, other, reanchor, out },
+      tables: tables ?? (other ? SESSION_TABLES : await usualTables(stream, sandbox)),
       range: { fromTick: options.from, toTick: options.to },
       onOutlook(warnings) {
         for (const warning of warnings) warn(`note: ${warning}`);
@@ -80,7 +92,7 @@ async function exportSession(source: string, options: Options): Promise<void> {
   ).finally(progress.done);
   if (options.json) printJson(saved[0]?.report);
   else printSaved(saved);
-  for (const warning of saved[0]?.warnings ?? []) warn(`warning: ${warning}`);
+  for (const warning of new Set(saved.flatMap(({ warnings }) => warnings))) warn(`warning: ${warning}`);
 }
 
 /** Runs a dataset's export, and reports on it. `name` is the game or the folder that the sessions are of. */
@@ -90,7 +102,7 @@ async function exportMany(
   options: Options,
   update: (dataset: DatasetOptions) => Promise<DatasetResult>,
 ): Promise<void> {
-  const { tables = [...TABLES], reanchor } = options;
+  const { tables = DATASET_TABLES, reanchor } = options;
   const build = options.with === undefined ? undefined : await buildGame(options.with);
   const progress = startProgress();
   const onProgress = (done: number, total: number): void => progress.show(`Session ${done} of ${total}`);
@@ -117,7 +129,7 @@ export function register(program: Command): void {
     .option("--out <dir>", `the folder to write to (default for one session: ${DEFAULT_FOLDER})`)
     .option(
       "--tables <names>",
-      `some of ${TABLES.join(",")} (default: all, but perf only in a dataset)`,
+      `some of ${TABLES.join(",")} (default: the first three; perf too in a dataset, and corrections for one predicted session)`,
       parseTables,
     )
     .option("--with <game-dir>", "play the recorded inputs straight through on this code")

@@ -5,10 +5,13 @@ import type { Cue } from "../../room/abi/cue.ts";
 import type { Description } from "../../room/abi/description.ts";
 import { readOptions } from "../../room/engine/origin.ts";
 import { TickreelError } from "../../room/errors.ts";
+import { parseAs } from "../../room/parse.ts";
+import { nameSchema } from "../../room/recording/segment.ts";
 import { failureText } from "../../room/replay/wording.ts";
 import { counted, formatBytes } from "../../room/units.ts";
 import { buildGame } from "../bundler/build-game.ts";
 import { refuseToOverwrite } from "../files/overwrite.ts";
+import { correctionsText, printPrediction, problemsOf } from "../lag/summary.ts";
 import {
   job,
   type Recorded,
@@ -24,15 +27,18 @@ import { findingsJson, printFindings } from "../terminal/findings.ts";
 import {
   integer,
   type JsonOption,
+  type LagOptions,
+  lagOf,
   MAX_BOTS,
   parseJson,
   parseTick,
   withExamples,
   withJson,
+  withLag,
 } from "../terminal/options.ts";
 import { print, printJson, startProgress, warn } from "../terminal/output.ts";
 
-interface RecordOptions extends JsonOption {
+interface RecordOptions extends JsonOption, LagOptions {
   ticks: number;
   bots: number;
   inputs?: string;
@@ -78,6 +84,15 @@ async function cuesOf(
   return cues;
 }
 
+/** Throws unless each player can have a track, which goes by their id. */
+function checkWatchable({ name, predict }: Description, cues: Cue[]): void {
+  if (!predict) warn(`note: ${name} does not declare predict, so there is nothing to correct`);
+  for (const cue of cues) {
+    if (cue.type === "join")
+      parseAs(nameSchema, cue.player, "invalid-request", `with --lag, the player "${cue.player}"`);
+  }
+}
+
 /** Tries the seeds in turn, and stops at the first that fails. The file holds the last one played. */
 async function recordFile(settings: RecordSettings, options: RecordOptions): Promise<void> {
   const { out, seeds } = options;
@@ -99,6 +114,7 @@ async function recordFile(settings: RecordSettings, options: RecordOptions): Pro
   if (failures.length > 0) printFindings(recorded);
   else if (seeds > 1) print(`No fault or broken invariant with seeds ${options.seed} to ${seed}.`);
   else if (ticks < options.ticks) print(`The game ended at tick ${ticks}.`);
+  if (recorded.prediction) printPrediction(recorded.prediction);
 }
 
 /** Plays every seed, on every core, into a file of its own. */
@@ -125,6 +141,12 @@ async function recordFolder(
   const bytes = recordings.reduce((sum, recorded) => sum + recorded.bytes, 0);
   print(`Recorded ${counted(seeds, "seed")} into ${out} (${formatBytes(bytes)}); ${failed.length} failed.`);
   for (const { file, failures } of failed) print(`${file}: ${failures.slice(0, 1).map(failureText)}`);
+  for (const { file, prediction } of recordings)
+    if (prediction) print(`${file}: ${correctionsText(prediction)}`);
+  for (const problem of new Set(
+    recordings.flatMap(({ prediction }) => (prediction ? problemsOf(prediction) : [])),
+  ))
+    print(problem);
 }
 
 async function record(folder: string, options: RecordOptions): Promise<void> {
@@ -135,7 +157,9 @@ async function record(folder: string, options: RecordOptions): Promise<void> {
   const bots = Array.from({ length: options.bots }, (_, index) => `bot-${index + 1}`);
   const cues = await cuesOf(build.info.description, bots, options);
   const roomOptions = readOptions(build.info.description, options.options);
-  await (toFolder ? recordFolder : recordFile)({ build, ticks, cues, bots, roomOptions }, options);
+  const lag = lagOf(options);
+  if (lag) checkWatchable(build.info.description, cues);
+  await (toFolder ? recordFolder : recordFile)({ build, ticks, cues, bots, roomOptions, lag }, options);
   await rememberFolder(build.info, folder);
 }
 
@@ -160,9 +184,10 @@ export function register(program: Command): void {
       1,
     );
   withExamples(
-    withJson(command),
+    withJson(withLag(command)),
     "record games/sumo --ticks 1800 --bots 4 --out match.tickreel",
     "record games/sumo --ticks 9000 --bots 4 --seeds 50 --out bug.tickreel",
     "record games/sumo --ticks 1800 --bots 4 --seeds 100 --out matches/",
+    "record games/sumo --ticks 1800 --bots 4 --lag 150 --out match.tickreel",
   ).action(record);
 }

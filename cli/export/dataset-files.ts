@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import type { TableName } from "../../analysis/table/names.ts";
+import { type TableName, TRACK_TABLES } from "../../analysis/table/names.ts";
 import type { SessionItem } from "../../room/protocol/session.ts";
 import { readStoredTable, type StoredTable } from "./stored-table.ts";
 
@@ -24,6 +24,5 @@ export async function readCurrentTable(
 ): Promise<StoredTable | undefined> {
   const stored = await readStoredTable(tablePath(out, table, session));
   if (stored?.report.replayBuild !== session.build || stored.segments < session.segments) return undefined;
-  // Tracks arrive apart from segments.
-  return table === "perf" && stored.trackSegments < session.trackSegments ? undefined : stored;
+  return TRACK_TABLES.includes(table) && stored.trackSegments < session.trackSegments ? undefined : stored;
 }

@@ -20,7 +20,7 @@ export interface SavedTable {
   path: string;
   bytes: number;
   report: Report;
-  /** The first table's cover all the tables, since the others reuse its replay. */
+  /** The first table's cover the replay for all the tables, since the others reuse it. */
   warnings: string[];
 }
 

@@ -14,7 +14,7 @@ export interface StoredTable {
   report: Report;
   /** How many of the session's segments had arrived. */
   segments: number;
-  /** How many of its track segments had arrived. Only the perf table says. */
+  /** How many of its track segments had arrived. Only a table made from tracks says. */
   trackSegments: number;
   /** The type of each column, and of each vector or `json` field, by name. */
   types: Map<string, string>;

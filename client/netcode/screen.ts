@@ -1,8 +1,7 @@
 import type { Description } from "../../room/abi/description.ts";
 import type { Failure } from "../../room/abi/entry.ts";
-import type { Predictor } from "../../room/abi/predictor.ts";
+import type { Predictor, PredictorFactory } from "../../room/abi/predictor.ts";
 import { messageOf } from "../../room/errors.ts";
-import type { PredictorFactory } from "../../room/picture/load-predictor.ts";
 import { type Clocks, isInterpolated, type Picture, STEPS_PER_MS } from "../../room/picture/picture.ts";
 import type { SeenPart } from "../../room/recording/track.ts";
 import type { Aim, News, Pending } from "./news.ts";

@@ -18,6 +18,9 @@ export type LoadPredictor = (
   options: PredictorOptions,
 ) => Predictor;
 
+/** Makes a new predictor at each call. */
+export type PredictorFactory = (options: PredictorOptions) => Predictor;
+
 export interface PredictorOptions {
   /** Whose inputs are predicted. */
   player: string;

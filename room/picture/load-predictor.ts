@@ -1,7 +1,4 @@
-import type { LoadPredictor, Predictor, PredictorOptions } from "../abi/predictor.ts";
-
-/** Makes a new predictor at each call. */
-export type PredictorFactory = (options: PredictorOptions) => Predictor;
+import type { LoadPredictor, PredictorFactory } from "../abi/predictor.ts";
 
 /** A build's predictors. Its code runs with the caller's own rights, and not before the first is asked for. */
 export function predictorsOf({

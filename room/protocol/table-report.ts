@@ -39,6 +39,8 @@ export const REPORT_KEY = "tickreel";
 /** The keys of the numbers of segments that a file was made from. They tell whether the session has grown since. */
 export const SEGMENTS_KEY = "tickreel.segments";
 export const TRACK_SEGMENTS_KEY = "tickreel.trackSegments";
+/** In the corrections table: a JSON list of the players whose rows are not all there. */
+export const UNVERIFIED_KEY = "tickreel.unverified";
 
 /** The key of the types that columns do not show: those of the `json` and vector fields, by name. */
 export const FIELDS_KEY = "tickreel.fields";

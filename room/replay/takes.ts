@@ -1,14 +1,14 @@
-import type { Input, InputCue } from "../abi/cue.ts";
-import type { Frame } from "../abi/frame.ts";
-import { parseExact } from "../exact-json.ts";
-import type { PredictorFactory } from "../picture/load-predictor.ts";
-import { hashPicture, type Picture, STEPS_PER_MS } from "../picture/picture.ts";
-import { type Projected, Projector } from "../picture/projector.ts";
+import type { Cue, Input, InputCue } from "../abi/cue.ts";
+import type { RebuildStep, RebuildWants, Rebuilt } from "../picture/rebuilder.ts";
 import { readTrack, TRACK_VERSION, type TrackStep } from "../picture/track.ts";
+import type { Segment } from "../recording/segment.ts";
 import type { Stream } from "../recording/stream.ts";
 import type { SeenPart } from "../recording/track.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { Playback } from "./playback.ts";
+
+/** Steps in one call to the sandbox: about a second's, so that a call neither costs much nor holds its thread for long. */
+const BATCH_STEPS = 100;
 
 /** Stands for an input that the room did not record, such as an invalid one. Prediction refuses it too. */
 const UNRECORDED: Input = { type: "" };
@@ -26,19 +26,10 @@ export interface SeenTake {
   isReadable: boolean;
 }
 
-/** One step of a rebuild: a picture, or the verdict on the last one that the client hashed. */
-export type Rebuilt =
-  | ({ type: "picture" /** On the client's own clock. */; timeMs: number } & Projected)
-  | { type: "hash"; tick: number; matches: boolean };
-
-export interface RebuildOptions {
+export interface RebuildOptions extends RebuildWants {
   stream: Stream;
-  /** Of the build that was played. */
+  /** Of the build that was played. Its predictor runs there too. */
   sandbox: Sandbox;
-  /** That build's, if it declares `predict`. */
-  predictors?: PredictorFactory;
-  /** Lists `notices`: the hidden reads and random draws of predicted code. */
-  explain?: boolean;
 }
 
 function joinParts(player: string, parts: SeenPart[]): SeenTake {
@@ -110,45 +101,52 @@ function parseInput(json: string): Input {
   }
 }
 
+/** Gives the function that reads the cues after one tick, up to another. It gives nothing at a damaged segment. */
+function cueReader(stream: Stream): (after: number, toTick: number) => Promise<Cue[] | undefined> {
+  let latest: Segment | undefined;
+  return async (after, toTick) => {
+    const cues: Cue[][] = [];
+    for (const { seq } of stream.index.filter(
+      ({ startTick, endTick }) => endTick > after && startTick < toTick,
+    )) {
+      if (latest?.header.seq !== seq) latest = await stream.segment(seq);
+      if (!latest) return undefined;
+      cues.push(latest.cues.filter(({ tick }) => tick > after && tick <= toTick));
+    }
+    return cues.flat();
+  };
+}
+
+function* batchesOf(steps: Iterable<TrackStep>, inputs: Map<number, Input>): Generator<RebuildStep[]> {
+  const batch: RebuildStep[] = [];
+  for (const step of steps) {
+    if (step.type === "input") batch.push({ ...step, input: inputs.get(step.seq) ?? UNRECORDED });
+    else if (step.type !== "lost") batch.push(step);
+    if (batch.length === BATCH_STEPS) yield batch.splice(0);
+  }
+  if (batch.length > 0) yield batch;
+}
+
 /**
  * Draws a take's pictures again, with their corrections, from the recording and the track alone. The track is a
  * client's claim: a picture is what the player saw if the hashes around it match.
  */
 export async function* rebuildTake(take: SeenTake, options: RebuildOptions): AsyncGenerator<Rebuilt> {
-  const { stream, sandbox, predictors, explain } = options;
+  const { stream, sandbox, explain, picturesFrom } = options;
   const { player } = take;
   if (!take.isReadable) return;
   const playback = new Playback(stream, sandbox);
   const inputs = await inputsOf(take, stream, playback);
-  const predictor = predictors?.({ player, explain });
-  const projector = new Projector({
-    description: sandbox.info.description,
-    player,
-    predictor,
-    findsCorrections: true,
-  });
-  let last: Picture | undefined;
-  let hasBegun = false;
+  const cuesBetween = cueReader(stream);
+  let tick: number | undefined;
   try {
-    for (const step of stepsOf(take, playback)) {
-      if (step.type === "frame") {
-        const { tick, ack } = step;
-        // Playing on, unlike a seek, never skips to a keyframe.
-        if (hasBegun) for await (const _step of playback.play({ fromTick: playback.tick, toTick: tick }));
-        else await playback.seek(tick);
-        if (playback.tick !== tick) return;
-        const [text] = await playback.simulation.visibleTo([{ player, ack, whole: !hasBegun }]);
-        // The engine wrote it, as JSON.
-        projector.receive(parseExact(String(text)) as Frame);
-        hasBegun = true;
-      } else if (step.type === "input")
-        projector.send({ ...step, input: inputs.get(step.seq) ?? UNRECORDED });
-      else if (step.type === "picture") {
-        const projected = projector.project(step);
-        last = projected.picture;
-        yield { type: "picture", timeMs: step.time / STEPS_PER_MS, ...projected };
-      } else if (step.type === "hash" && last)
-        yield { type: "hash", tick: last.frameTick, matches: hashPicture(last) === step.hash };
+    for (const steps of batchesOf(stepsOf(take, playback), inputs)) {
+      if (tick === undefined) await playback.seek(take.fromTick);
+      const after = tick ?? take.fromTick;
+      tick = steps.findLast((step) => step.type === "frame")?.tick ?? after;
+      const cues = await cuesBetween(after, tick);
+      if (!cues) return;
+      yield* await playback.simulation.rebuild({ player, steps, cues, explain, picturesFrom });
     }
   } finally {
     await playback.close();

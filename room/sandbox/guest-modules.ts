@@ -13,13 +13,16 @@ export function guestModules(
   const main = [
     'import { guest } from "./guest.js";',
     'import load from "./game.js";',
+    'import loadPredictor from "./predictor.js";',
     ...wasm.map((_, index) => `import wasm${index} from "./${index}.wasm";`),
-    `export default guest(() => load({ ${wasm.map(([name], index) => `${JSON.stringify(name)}: wasm${index}`)} }));`,
+    `const wasm = { ${wasm.map(([name], index) => `${JSON.stringify(name)}: wasm${index}`)} };`,
+    "export default guest(() => load(wasm), loadPredictor && ((options) => loadPredictor(wasm, options)));",
   ];
   return [
     [GUEST_MAIN, main.join("\n")],
     ["guest.js", guestScript],
     ["game.js", `export default ${build.code};`],
+    ["predictor.js", `export default ${build.predictor?.code};`],
     ...wasm.map(([, bytes], index): [string, Uint8Array] => [
       `${index}.wasm`,
       fromBase64(bytes, { padding: true }),

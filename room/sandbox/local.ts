@@ -1,12 +1,13 @@
+import type { PredictorFactory } from "../abi/predictor.ts";
 import type { LoadedGame } from "../abi/simulation.ts";
 import type { BuildInfo } from "./build.ts";
 import { portSandbox, serveGame } from "./port.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 /** A game in this very process. It isolates nothing, so it is only for code that the caller trusts. */
-export function localSandbox(game: LoadedGame, info: BuildInfo): Sandbox {
+export function localSandbox(game: LoadedGame, info: BuildInfo, predictors?: PredictorFactory): Sandbox {
   return portSandbox(
-    serveGame(() => game),
+    serveGame(() => game, { predictors }),
     info,
   );
 }

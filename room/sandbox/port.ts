@@ -1,9 +1,11 @@
 import pLimit from "p-limit";
+import type { PredictorFactory } from "../abi/predictor.ts";
 import type { Seed } from "../abi/seed.ts";
 import type { LoadedGame, Simulation } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import { TickreelError } from "../errors.ts";
 import { randomName } from "../names.ts";
+import { type RebuildBatch, Rebuilder } from "../picture/rebuilder.ts";
 import { errorReply, fromReply, type Reply } from "../reply.ts";
 import { withLatestAbi } from "./abi-1.ts";
 import type { BuildInfo } from "./build.ts";
@@ -16,6 +18,7 @@ type Opening = { method: "create"; seed: Seed } | { method: "restore"; snapshot:
 export type PortRequest = { simulation: string } & (
   | Opening
   | { method: SimulationMethod; args: unknown[] }
+  | { method: "rebuild"; batch: RebuildBatch }
   | { method: "close" }
   | { method: "traceSetup"; seed: Seed }
 );
@@ -30,13 +33,21 @@ export type Port = (request: PortRequest) => PortReply | Promise<PortReply>;
 interface Held {
   simulation: Simulation;
   usedAt: number;
+  rebuilder?: Rebuilder;
 }
 
-/**
- * The guest's end of a port. `load` runs at the first call, so that its error is a reply like any other.
- * Simulations unused for `idleMs` are dropped when another opens: their callers may have died.
- */
-export function serveGame(load: () => LoadedGame, idleMs = Infinity): (request: PortRequest) => PortReply {
+export interface GuestOptions {
+  /** Simulations unused for this long are dropped when another opens: their callers may have died. */
+  idleMs?: number;
+  /** The build's, if it declares `predict`. */
+  predictors?: PredictorFactory | undefined;
+}
+
+/** The guest's end of a port. `load` runs at the first call, so that its error is a reply like any other. */
+export function serveGame(
+  load: () => LoadedGame,
+  { idleMs = Infinity, predictors }: GuestOptions = {},
+): (request: PortRequest) => PortReply {
   const held = new Map<string, Held>();
   let loaded: LoadedGame | undefined;
 
@@ -59,6 +70,10 @@ export function serveGame(load: () => LoadedGame, idleMs = Infinity): (request: 
     const found = held.get(request.simulation);
     if (!found) throw new TickreelError("simulation-lost", "the sandbox no longer holds this simulation");
     found.usedAt = Date.now();
+    if (request.method === "rebuild") {
+      found.rebuilder ??= new Rebuilder(found.simulation, game().describe(), predictors, request.batch);
+      return found.rebuilder.take(request.batch);
+    }
     return Reflect.apply(found.simulation[request.method], found.simulation, request.args);
   }
 
@@ -98,6 +113,7 @@ async function openSimulation(port: Port, opening: Opening): Promise<RemoteSimul
     collect: forward("collect"),
     columns: forward("columns"),
     visibleTo: forward("visibleTo"),
+    rebuild: (batch) => send({ simulation, method: "rebuild", batch }),
     // A guest that cannot be reached holds nothing, and an error here would hide the one that came first.
     close: () => send<void>({ simulation, method: "close" }).catch(() => {}),
   };

@@ -1,6 +1,7 @@
 import type { Seed } from "../abi/seed.ts";
 import type { Simulation, Stage } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
+import type { RebuildBatch, Rebuilt } from "../picture/rebuilder.ts";
 import type { BuildInfo } from "./build.ts";
 
 /** The methods of a simulation that can be called across a sandbox. */
@@ -14,7 +15,11 @@ export type RemoteSimulation = {
   [Method in SimulationMethod]: (
     ...args: Parameters<Simulation[Method]>
   ) => Promise<ReturnType<Simulation[Method]>>;
-} & { close(): Promise<void> };
+} & {
+  /** Plays on through the next steps of a take, and draws its pictures. Nothing else may move this simulation then. */
+  rebuild(batch: RebuildBatch): Promise<Rebuilt[]>;
+  close(): Promise<void>;
+};
 
 /** A build, loaded where it can do no harm. Replay, tables, queries and rooms are written against this. */
 export interface Sandbox {

@@ -1,5 +1,6 @@
 import { fromBase64 } from "@exodus/bytes/base64.js";
 import type { LoadedGame, LoadGame } from "../../room/abi/simulation.ts";
+import { predictorsOf } from "../../room/picture/load-predictor.ts";
 import { serveGame } from "../../room/sandbox/port.ts";
 import type { Answer, Call, GameFiles } from "./messages.ts";
 
@@ -19,7 +20,10 @@ addEventListener(
   "message",
   ({ data: files, ports: [port] }: MessageEvent<GameFiles>) => {
     if (!port) return;
-    const serve = serveGame(() => load(files));
+    const { predictor, wasm } = files;
+    const serve = serveGame(() => load(files), {
+      predictors: predictor && predictorsOf({ ...predictor, wasm }),
+    });
     port.onmessage = ({ data: { id, request } }: MessageEvent<Call>) =>
       port.postMessage({ id, reply: serve(request) } satisfies Answer);
   },

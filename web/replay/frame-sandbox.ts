@@ -19,13 +19,13 @@ const DOCUMENT = `<!doctype html>
 </script>`;
 
 /** Runs a build in this browser, out of reach of the page and the network, until `signal` aborts. */
-export function frameSandbox({ info, code, wasm }: Build, signal: AbortSignal): Sandbox {
+export function frameSandbox({ info, code, wasm, predictor }: Build, signal: AbortSignal): Sandbox {
   const script = GAME_WORKER_SCRIPT;
   signal.throwIfAborted();
   const { port1: ours, port2: theirs } = new MessageChannel();
   const frame = Object.assign(document.createElement("iframe"), { hidden: true, srcdoc: DOCUMENT });
   frame.setAttribute("sandbox", "allow-scripts");
-  const files: GameFiles = { code, wasm };
+  const files: GameFiles = { code, wasm, predictor };
   frame.addEventListener("load", () => frame.contentWindow?.postMessage({ script, files }, "*", [theirs]), {
     once: true,
   });

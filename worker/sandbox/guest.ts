@@ -1,4 +1,5 @@
 import { RpcTarget, WorkerEntrypoint } from "cloudflare:workers";
+import type { PredictorFactory } from "../../room/abi/predictor.ts";
 import type { LoadedGame } from "../../room/abi/simulation.ts";
 import { type Port, type PortRequest, serveGame } from "../../room/sandbox/port.ts";
 import { decodeMessage, encodeMessage } from "../../room/sandbox/wire.ts";
@@ -10,8 +11,8 @@ import { serveInTurns } from "./serve-in-turns.ts";
 const IDLE_MS = 5 * 60_000;
 
 /** The entrypoint of a Worker that serves one build. */
-export function guest(load: () => LoadedGame): unknown {
-  const serve = serveGame(load, IDLE_MS);
+export function guest(load: () => LoadedGame, predictors?: PredictorFactory): unknown {
+  const serve = serveGame(load, { idleMs: IDLE_MS, predictors });
 
   class PortStub extends RpcTarget {
     readonly #port: Port;

@@ -93,6 +93,8 @@ function stubFailure(cause: unknown, { purpose }: SandboxOptions): TickreelError
 /** The tick where a request may leave its simulation, if it moves it. */
 function tickAfter(request: PortRequest): number | undefined {
   if (request.method === "restore") return request.snapshot.tick;
+  if (request.method === "rebuild")
+    return request.batch.steps.findLast((step) => step.type === "frame")?.tick;
   if (request.method !== "run" && request.method !== "play") return undefined;
   // Both take a script or a turn.
   return (request.args[0] as { toTick: number }).toTick;

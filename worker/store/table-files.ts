@@ -1,4 +1,5 @@
-import { and, desc, eq, lt, ne, not, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, lt, not, notInArray, type SQL, sql } from "drizzle-orm";
+import { TRACK_TABLES } from "../../analysis/table/names.ts";
 import type { Report } from "../../room/protocol/table-report.ts";
 import type { Env } from "../env.ts";
 import { database } from "./database.ts";
@@ -16,9 +17,9 @@ const TOUCH_INTERVAL_MS = 60_000;
 
 export type TableFile = typeof tableFiles.$inferSelect;
 
-/** Names the state of the session that a table is built from. Tracks matter to one table alone. */
+/** Names the state of the session that a table is built from. Tracks matter to two tables alone. */
 export function tableRevision(session: Session, { name }: TableAddress): number {
-  return revisionOf(session) + (name === "perf" ? session.trackSegments : 0);
+  return revisionOf(session) + (TRACK_TABLES.includes(name) ? session.trackSegments : 0);
 }
 
 function whereRange(session: number, { fromTick, toTick }: TableAddress): SQL | undefined {
@@ -64,7 +65,7 @@ export async function findKnownReport(
       and(
         whereRange(session.arrival, address),
         eq(tableFiles.rev, revisionOf(session)),
-        ne(tableFiles.name, "perf"),
+        notInArray(tableFiles.name, TRACK_TABLES),
       ),
     )
     .limit(1)

@@ -24,7 +24,7 @@ test("calls keep their order over a port that delays the first the longest", asy
 test("a simulation that was closed or abandoned is lost, and one in use is kept", async () => {
   vi.useFakeTimers();
   const sandbox = portSandbox(
-    serveGame(() => game, 1000),
+    serveGame(() => game, { idleMs: 1000 }),
     build.info,
   );
   const [closed, abandoned, used] = await Promise.all([1, 2, 3].map(sandbox.create));

@@ -1,0 +1,93 @@
+import type { Description } from "../abi/description.ts";
+import type { Notice } from "../abi/predictor.ts";
+import type { Stage } from "../abi/simulation.ts";
+import type { Correction } from "./corrections.ts";
+
+/** Why a prediction was wrong. docs/netcode.md explains each. */
+export type Cause = "late-input" | "other-player" | "hidden-field" | "random" | "server-code" | "unknown";
+
+/** No prediction reaches further than this from its frame. */
+const KEEP_SECONDS = 4;
+
+/** Something that the room did at one tick. */
+interface Deed extends Pick<Stage, "system" | "changes"> {
+  tick: number;
+  /** What kept the client from doing the same, unless it ran the same code. */
+  cause: Cause | undefined;
+}
+
+/** Follows what the room did and what one player's predictor lacked, to say why each of its corrections came about. */
+export class Blame {
+  readonly #description: Description;
+  readonly #player: string;
+  #deeds: Deed[] = [];
+  /** By `seq`, the tick that each input was predicted for, until the room has dealt with it. */
+  readonly #pending = new Map<number, number>();
+  /** The ticks at which the room's inputs of this player were not the predicted ones. */
+  #mistimed: number[] = [];
+  /** By system or hook. */
+  readonly #lacks = new Map<string, Cause>();
+
+  constructor(description: Description, player: string) {
+    this.#description = description;
+    this.#player = player;
+  }
+
+  noteInput(seq: number, tick: number): void {
+    this.#pending.set(seq, tick);
+  }
+
+  noteAck(ack: number): void {
+    for (const seq of this.#pending.keys()) if (seq <= ack) this.#pending.delete(seq);
+  }
+
+  noteNotice({ kind, system }: Notice): void {
+    if (!this.#lacks.has(system)) this.#lacks.set(system, kind === "hidden-read" ? "hidden-field" : "random");
+  }
+
+  noteTick(tick: number, stages: Stage[]): void {
+    const oldest = tick - KEEP_SECONDS * this.#description.tickRate;
+    this.#deeds = this.#deeds.filter((deed) => deed.tick > oldest);
+    this.#mistimed = this.#mistimed.filter((other) => other > oldest);
+    for (const stage of stages) {
+      const { system, changes, cue } = stage;
+      const cause = this.#causeOfStage(stage, tick);
+      if (changes.length > 0) this.#deeds.push({ tick, system, changes, cause });
+      if (cue?.type === "input" && cue.player === this.#player) this.#pending.delete(cue.seq ?? -1);
+    }
+    if ([...this.#pending.values()].some((meant) => meant <= tick)) this.#mistimed.push(tick);
+  }
+
+  /** The nearest explanation for a prediction made from `fromTick`: in what wrote the field, its entity, or anything. */
+  causeOf({ tick, id, field }: Correction, fromTick: number): Cause {
+    const isBetween = (other: number): boolean => other > fromTick && other <= tick;
+    const all = this.#deeds.filter((deed) => isBetween(deed.tick));
+    const onEntity = all.filter(({ changes }) => changes.some((change) => change.id === id));
+    const onField = onEntity.filter(({ changes }) =>
+      changes.some((one) => one.id === id && one.field === field),
+    );
+    const lackOf = (deeds: Deed[]): Cause | undefined =>
+      deeds.map(({ system }) => this.#lacks.get(system)).find(Boolean);
+    const unforeseen = (deeds: Deed[]): Cause | undefined => deeds.find(({ cause }) => cause)?.cause;
+    return (
+      unforeseen(onField) ??
+      (this.#mistimed.some(isBetween) ? "late-input" : undefined) ??
+      lackOf(onField) ??
+      unforeseen(onEntity) ??
+      lackOf(onEntity) ??
+      unforeseen(all.filter(({ cause }) => cause === "other-player")) ??
+      lackOf(all) ??
+      unforeseen(all) ??
+      "unknown"
+    );
+  }
+
+  #causeOfStage({ system, cue }: Stage, tick: number): Cause | undefined {
+    if (!cue) return this.#description.predict?.includes(system) ? undefined : "server-code";
+    if (cue.type !== "input" && cue.type !== "join" && cue.type !== "leave") return "server-code";
+    if (cue.player !== this.#player) return "other-player";
+    // One with no number came from autoplay.
+    if (cue.type !== "input" || cue.seq === undefined) return "server-code";
+    return (this.#pending.get(cue.seq) ?? Infinity) <= tick ? undefined : "late-input";
+  }
+}
