@@ -11,6 +11,7 @@ import { route } from "../../room/protocol/http.ts";
 import { openRecording } from "../../room/recording/file.ts";
 import { readSegments, type Stream } from "../../room/recording/stream.ts";
 import { readTakes, rebuildTake } from "../../room/replay/takes.ts";
+import { localSandbox } from "../../room/sandbox/local.ts";
 import { median } from "../measure.ts";
 import { type Client, WARM_UP_MS } from "./play.ts";
 
@@ -98,7 +99,7 @@ export interface Review {
 /** Has the clients leave, and rebuilds their pictures from what the platform stored. */
 export async function review(
   platform: Platform,
-  { build, sandbox }: OwnGame,
+  { build, game }: OwnGame,
   clients: TickreelClient[],
 ): Promise<Review> {
   await Promise.all(clients.map((client) => client.leave()));
@@ -111,10 +112,11 @@ export async function review(
     const { player } = take;
     const rollbacks: Rollback[] = [];
     const predictors = (): Predictor => noting(loadPredictorInNode(build, { player }), rollbacks);
+    const sandbox = localSandbox(game, build.info, predictors);
     let lastTick = take.fromTick;
-    for await (const step of rebuildTake(take, { stream, sandbox, predictors })) {
+    for await (const step of rebuildTake(take, { stream, sandbox, explain: true })) {
       if (step.type === "hash") hashes.push(step.matches);
-      else {
+      else if (step.type === "picture" && step.picture) {
         const own = step.picture.entities.find(({ owner }) => owner === player)?.id;
         const isCorrected = step.shifts.some(
           ({ id, field, distance }) => id === own && field === "pos" && distance > CORRECTED,

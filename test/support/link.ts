@@ -1,18 +1,17 @@
 import { setImmediate } from "node:timers/promises";
 import { onTestFinished, vi } from "vitest";
-import { loadInNode } from "../../cli/sandbox/node.ts";
+import { loadOwnBuild } from "../../cli/sources/own-game.ts";
 import { connect } from "../../client/index.ts";
 import { stringifyExact } from "../../room/exact-json.ts";
-import { predictorsOf } from "../../room/picture/load-predictor.ts";
 import { readTakes, rebuildTake } from "../../room/replay/takes.ts";
 import { shippedPredictor } from "../../room/sandbox/build.ts";
-import { localSandbox } from "../../room/sandbox/local.ts";
 import { RoomRig } from "./room.ts";
 
 const sandboxes = new WeakMap();
 
 function sandboxOf(build) {
-  if (!sandboxes.has(build)) sandboxes.set(build, localSandbox(loadInNode(build), build.info));
+  // A deadline costs a thread for each call.
+  if (!sandboxes.has(build)) sandboxes.set(build, loadOwnBuild(build, Infinity).sandbox);
   return sandboxes.get(build);
 }
 
@@ -157,8 +156,7 @@ export class Link {
       },
     };
     const build = this.#builds.get(stream.header.build);
-    const shipped = shippedPredictor(build);
-    const recording = { stream, sandbox: sandboxOf(build), predictors: shipped && predictorsOf(shipped) };
+    const recording = { stream, sandbox: sandboxOf(build), explain: true };
     const takes = [];
     for (const take of await readTakes(stream)) {
       const steps = [];

@@ -136,7 +136,7 @@ test("a folder of seeds is recorded, checked and made a dataset, with a bad file
 });
 
 test.each([
-  [["--tables", "state,input"], "Expected some of state, inputs, events, perf"],
+  [["--tables", "state,input"], "Expected some of state, inputs, events, perf, corrections"],
   [["--game", "hopper"], "--game needs --out"],
   [["--game", "hopper", "--out", "x", "--since", "yesterday"], "an age such as 12h or 7d"],
   [["--reanchor"], "--reanchor needs --with"],

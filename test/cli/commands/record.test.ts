@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { fixtureGame, runCli, scratchFolder } from "../../support/cli.ts";
+import { query } from "../../support/duckdb.ts";
 import { copyGame, lineOf } from "../../support/game-copy.ts";
 import { folderWith, gameSource } from "../../support/game-folder.ts";
 
@@ -99,4 +100,37 @@ test("a fault in visible is a finding, with no advice to shrink what cannot be s
   const run = await record(folderWith({ "game.ts": withEntity }), "--ticks 9 --bots 1 --json");
   expect(run.code).toBe(1);
   expect(run.json).toMatchObject({ failures: [{ tick: 2, system: "visible", line: 3 }], shrink: null });
+});
+
+test("--lag reports each correction's cause and the line of a hidden read, and export lists them", async () => {
+  const line = (tick, player, type, more) => ({ tick, player, input: { type, ...more } });
+  const tricks = ["drift", "wobble", "boost"].flatMap((name, index) => [
+    line(20 + 10 * index, "a", "trick", { name }),
+    line(21 + 10 * index, "a", "trick", { name: "" }),
+  ]);
+  const script = [
+    line(1, "a", "walk", { speed: 2 }),
+    ...tricks,
+    line(50, "b", "walk"),
+    line(60, "b", "shove"),
+  ];
+  const stray = fixtureGame("stray");
+  const run = await record(stray, "--ticks 80 --inputs in.jsonl --lag 150 --jitter 15", script);
+  expect(run.stdout).toContain(`game.ts:${lineOf(stray, "walker.wind")}: drift reads walker.wind`);
+  expect(run.stdout).toMatch(/^4 corrections.*\n +walker\.x +1 +hidden-field +first at tick 20$/m);
+
+  const exported = await runCli(["export", "out.tickreel", "--out", "."], { cwd: run.cwd });
+  expect(exported.stderr).toBe("");
+  const file = readdirSync(run.cwd).find((name) => name.endsWith(".corrections.parquet"));
+  const columns = "tick, player, def, field, ceil(actual::DOUBLE - predicted::DOUBLE - 1e-9) AS off, cause";
+  const rows = await query(`SELECT ${columns} FROM t ORDER BY tick`, {
+    t: readFileSync(join(run.cwd, file)),
+  });
+  expect(rows.map((row) => Object.values(row).join(" "))).toEqual([
+    "20 a walker x 100 hidden-field",
+    "30 a walker x 1 random",
+    "40 a walker x 7 server-code",
+    "60 a walker x 50 other-player",
+  ]);
+  expect((await runCli(["verify", "out.tickreel"], { cwd: run.cwd })).code).toBe(0);
 });

@@ -13,6 +13,7 @@ const SESSION_READS = [
   "/inputs.parquet",
   "/events.parquet",
   "/perf.parquet",
+  "/corrections.parquet",
 ];
 const sessionReads = (id) => SESSION_READS.map((rest) => `GET /sessions/${id}${rest}`);
 const otherReads = (hash) => [
