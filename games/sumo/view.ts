@@ -147,7 +147,8 @@ export default defineView<typeof game>((element, { me, send }) => {
         bursts.push({ ...about.pos, color: kind === "hit" ? "#fff" : colorOf(about), at: now });
       }
 
-      const scale = Math.max(1, Math.min(width - 24, height - 72)) / (2 * RING_RADIUS + 1);
+      const scale =
+        Math.max(1, Math.min(width - 24, Math.max(height - 72, height * 0.7))) / (2 * RING_RADIUS + 1);
       const center = { x: width / 2, y: height / 2 - 10 };
       const standing = world.all("wrestler").filter(({ out }) => !out);
       pen.save();

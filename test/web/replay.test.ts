@@ -360,7 +360,9 @@ test("on a phone, near marks are tapped apart, a report names its player, and th
   await upload(platform, "showcase", reported);
   const phone = { viewport: { width: 320, height: 568 }, hasTouch: true, isMobile: true };
   const page = await visit(platform, "/?replay=reported&tick=0", phone);
-  await page.getByText("Checksums match").tap();
+  const verdict = page.getByText("Checksums match");
+  expect(await verdict.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
+  await verdict.tap();
   await page.getByText(/This browser replayed the session/).waitFor();
   await button(page, "Dismiss").tap();
   await page.getByRole("button", { name: /^report by ann at tick 50/ }).tap();

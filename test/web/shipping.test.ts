@@ -273,7 +273,7 @@ test("the panel, the MCP tools and sessions.parquet know a player across session
   expect(await query(sql, tables)).toEqual([{ player, wins: 2 }]);
 
   const page = await visitAsOwner(platform, "/");
-  await page.locator(`[data-session="${sessions[1]}"]`).getByText("Result: winner: Ann").waitFor();
+  await page.locator(`[data-session="${sessions[1]}"]`).getByText("Result winner: Ann").waitFor();
   await page.getByRole("link", { name: "Annie", exact: true }).click();
   const card = page.getByRole("region", { name: "Chosen player" });
   await card.getByText("Also played as Ann").waitFor();
@@ -282,6 +282,8 @@ test("the panel, the MCP tools and sessions.parquet know a player across session
   await button(page, "Forget saved data").click();
   await page.getByRole("dialog").getByRole("button", { name: "Forget" }).click();
   await card.getByText("wins: 0").waitFor();
+  await page.goBack();
+  expect(page.url()).toBe(`${platform.url}/`);
 });
 
 test("eights sleeps through a kill -9 with nobody there, and goes on from another browser as one session", async () => {

@@ -124,11 +124,7 @@ export function SessionList({ games, onChange }: { games: string[]; onChange(): 
       <PlayerCard player={filters.player} sessions={rows} everyMs={REFRESH_MS} />
       {rows.length > 0 && (
         <div ref={list} class="session-list" aria-busy={loading}>
-          <SessionTable
-            sessions={rows}
-            onChange={changed}
-            onPlayer={(player) => turn({ filters: { ...NO_FILTERS, player }, cursors: [] })}
-          />
+          <SessionTable sessions={rows} onChange={changed} />
         </div>
       )}
       {page?.sessions.length === 0 && rows.length === 0 && cursors.length === 0 && !loading && (

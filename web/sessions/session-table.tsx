@@ -20,8 +20,6 @@ interface RowProps {
   session: SessionItem;
   /** The owner has changed a session. Without an item, it was deleted. */
   onChange(id: string, item?: SessionItem): void;
-  /** Lists this player's sessions. */
-  onPlayer(player: string): void;
 }
 
 function Badges({ session }: { session: SessionItem }): VNode {
@@ -69,7 +67,7 @@ function Flags({ session: { id, game, flags } }: { session: SessionItem }): VNod
   return <Folded items={links} shown={SHOWN_FLAGS} />;
 }
 
-function Actions({ session, onChange }: Omit<RowProps, "onPlayer">): VNode {
+function Actions({ session, onChange }: RowProps): VNode {
   const { id, game, kept, live, watchable } = session;
   const [confirming, setConfirming] = useState(false);
   const [exporting, setExporting] = useState(false);
@@ -146,20 +144,11 @@ function Actions({ session, onChange }: Omit<RowProps, "onPlayer">): VNode {
   );
 }
 
-function Row({ session, onChange, onPlayer }: RowProps): VNode {
+function Row({ session, onChange }: RowProps): VNode {
   const { id, game, startedAt, durationMs, players, names, inputs, bytes, build, git } = session;
   const playerNames = players.map((player, index) => (
     <span key={player}>
-      <a
-        class="muted"
-        href={withQuery("/", { player })}
-        onClick={(event) => {
-          // With a modifier, the link opens in another tab.
-          if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-          event.preventDefault();
-          onPlayer(player);
-        }}
-      >
+      <a class="muted" href={withQuery("/", { player })}>
         <bdi>{names[player] || player}</bdi>
       </a>
       {index < players.length - 1 && ", "}
@@ -177,7 +166,7 @@ function Row({ session, onChange, onPlayer }: RowProps): VNode {
         </div>
         {result && (
           <div class="result">
-            Result: <bdi>{result}</bdi>
+            <span class="muted">Result</span> <bdi>{result}</bdi>
           </div>
         )}
         <Flags session={session} />
@@ -212,8 +201,8 @@ function Row({ session, onChange, onPlayer }: RowProps): VNode {
 
 export function SessionTable({
   sessions,
-  ...handlers
-}: { sessions: SessionItem[] } & Omit<RowProps, "session">): VNode {
+  onChange,
+}: { sessions: SessionItem[] } & Pick<RowProps, "onChange">): VNode {
   return (
     <table class="sessions">
       <thead>
@@ -229,7 +218,7 @@ export function SessionTable({
       </thead>
       <tbody>
         {sessions.map((session) => (
-          <Row key={session.id} session={session} {...handlers} />
+          <Row key={session.id} session={session} onChange={onChange} />
         ))}
       </tbody>
     </table>
