@@ -123,6 +123,21 @@ test("the play page creates a private room with options, joins it by code, and w
   expect(String(gunzipSync(recording))).toContain('"options":{"turnTimer":false,"pointsToWin":50}');
 });
 
+test("an address with a bad token, bad options or no way to watch says why, and offers a way to play", async () => {
+  const page = await newPage();
+  const refusals = [
+    ["eights?room=typo#player=abc", /token is not a token/, "Play as a guest"],
+    ['eights?options={"pointsToWin":-4}', /pointsToWin must be at least 0/, "Play without these options"],
+    ["showcase?watch", /takes no spectators/, "Find another room"],
+  ];
+  for (const [path, reason, wayOut] of refusals) {
+    await page.goto(`${platform.url}/play/${path}`);
+    await page.getByText(reason).waitFor();
+    await button(page, wayOut).click();
+    await page.locator(".badge.live").getByText("Live").waitFor();
+  }
+});
+
 test("a second tab is another guest, a closed tab's player comes back, and Play again keeps everyone", async () => {
   const first = await visit(platform, "/play/showcase?room=tabs");
   const { me } = await drawn(first);

@@ -15,6 +15,8 @@ export interface Move {
   room?: string | null;
   watch?: boolean;
   name?: string;
+  /** Gives up what the address asked for and was refused: its options, or its player's token. */
+  without?: "options" | "player";
 }
 
 /** Gives up the seat, if there is one, and joins again after this move. */
@@ -42,8 +44,9 @@ function optionsInAddress(): ConnectOptions["options"] {
 }
 
 /** The token of `#player=`, for a site with accounts of its own. It leaves the address, which a view can read. */
-function givenPlayer(game: string): string | undefined {
+function givenPlayer(game: string, { without }: Move): string | undefined {
   const key = `tickreel:player:${game}`;
+  if (without === "player") session.set(key, null);
   const token = new URLSearchParams(location.hash.slice(1)).get("player") ?? parameter("player");
   if (token) {
     session.set(key, token);
@@ -92,6 +95,7 @@ export function forgetLastRoom(game: string): void {
 
 /** Connects as the page's address says, after `move`, and writes into the address where that led. */
 export async function join(game: string, move: Move = {}): Promise<Visit> {
+  if (move.without === "options") rewriteAddress({ options: undefined });
   const named = (move.room === undefined ? parameter("room") : move.room)?.trim() || undefined;
   checkNames(game, named);
   const { watch = hasFlag("watch") } = move;
@@ -103,7 +107,7 @@ export async function join(game: string, move: Move = {}): Promise<Visit> {
     name: (move.name || parameter("name") || local.get(NAME_KEY))?.slice(0, MAX_NAME_LENGTH),
     // A room that the player has chosen has options of its own.
     options: move.room ? undefined : optionsInAddress(),
-    player: givenPlayer(game),
+    player: givenPlayer(game, move),
     resume: named && takeResume(game, named),
   };
   const { room, token } =

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { messageOf, TickreelError } from "../../room/errors.ts";
-import { hasFlag, playPath } from "../address.ts";
+import { hasFlag, parameter, playPath } from "../address.ts";
 import { request, sessionPath } from "../platform.ts";
 import { formatResult, sentence } from "../ui/format.ts";
 import { ErrorNotice, Notice } from "../ui/notice.tsx";
@@ -25,21 +25,26 @@ function Action({ label, primary, onClick }: { label: string; primary?: boolean;
   );
 }
 
+/** What else a player can try after a refusal, by its button's label. The last is the best. */
+function waysOut(error: unknown, move: Move, watch: boolean): Record<string, Move> {
+  const code = error instanceof TickreelError ? error.code : undefined;
+  const { room } = move;
+  if (code === "unauthorized") return { "Play as a guest": { ...move, without: "player" } };
+  if (code === "invalid-request" && parameter("options"))
+    return { "Play without these options": { ...move, without: "options" } };
+  if (code === "unavailable" || code === "too-many" || (!room && !watch)) return { "Try again": move };
+  return {
+    ...(code === "conflict" && !watch && { "Watch instead": { room, watch: true } }),
+    "Find another room": { room: null, watch: false },
+  };
+}
+
 /** Why the page got no room, and what else to try. */
 export function JoinFailure({ error, move, rejoin }: { error: unknown; move: Move; rejoin: Rejoin }): VNode {
-  const code = error instanceof TickreelError ? error.code : undefined;
-  const { room, watch = hasFlag("watch") } = move;
-  const isWorthRetrying = code === "unavailable" || code === "too-many" || (!room && !watch);
-  const actions = isWorthRetrying ? (
-    <Action primary label="Try again" onClick={() => rejoin(move)} />
-  ) : (
-    <>
-      {code === "conflict" && !watch && (
-        <Action label="Watch instead" onClick={() => rejoin({ room, watch: true })} />
-      )}
-      <Action primary label="Find another room" onClick={() => rejoin({ room: null, watch: false })} />
-    </>
-  );
+  const { watch = hasFlag("watch") } = move;
+  const actions = Object.entries(waysOut(error, move, watch)).map(([label, next], index, all) => (
+    <Action key={label} primary={index === all.length - 1} label={label} onClick={() => rejoin(next)} />
+  ));
   return (
     <Notice title={watch ? "Could not watch" : "Could not join"} actions={actions}>
       {sentence(messageOf(error))}

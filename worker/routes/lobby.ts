@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import { readOptions } from "../../room/engine/origin.ts";
+import { TickreelError } from "../../room/errors.ts";
 import {
   joinRequestSchema,
   type RoomListing,
@@ -21,6 +22,11 @@ export const lobbyRoutes = new Hono<{ Bindings: Env }>()
     const sent = await readOptionalJson(c, joinRequestSchema);
     await limitRate(c, "joins");
     const { description } = await currentBuild(c.env, game);
+    if (sent.watch && !description.spectators)
+      throw new TickreelError(
+        "conflict",
+        `${game} takes no spectators; its definition can set \`spectators\``,
+      );
     const [lobby, visitor] = [lobbyOf(c.env, game), visitorOf(c)];
     const options = readOptions(description, sent.options);
     const room = sent.watch
