@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { readLink } from "../access.ts";
 import { downloadRecording } from "../download.ts";
+import { Pane, Panes } from "../stage/panes.tsx";
 import { SceneStage } from "../stage/scene-stage.tsx";
 import { formatMoment } from "../ui/format.ts";
 import { IconButton } from "../ui/icon.tsx";
@@ -34,6 +35,22 @@ function Picture({ state }: ToolProps): VNode {
       {error.value !== undefined && <ErrorNotice title="The replay failed" error={error.value} />}
     </SceneStage>
   );
+}
+
+function Pictures({ state }: ToolProps): VNode {
+  const { ownTitle, pane } = state.beside.value ?? {};
+  return (
+    <Panes>
+      <Pane title={ownTitle} caption={<ShownTick state={state} />}>
+        <Picture state={state} />
+      </Pane>
+      {pane}
+    </Panes>
+  );
+}
+
+function ShownTick({ state }: ToolProps): VNode {
+  return <span class="muted">tick {state.player.shown.value.tick}</span>;
 }
 
 /** What can be done with a session that the platform stores. */
@@ -91,7 +108,7 @@ export function ReplayScreen({ replay }: { replay: Replay }): VNode {
         {item && <SessionActions state={state} />}
         <PanelButton {...panel} />
       </TopBar>
-      <Picture state={state} />
+      <Pictures state={state} />
       {panel.open && <ToolPanel state={state} />}
       <footer class="deck">
         {verdict.note}

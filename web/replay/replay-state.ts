@@ -1,4 +1,5 @@
 import { computed, type ReadonlySignal, type Signal, signal } from "@preact/signals";
+import type { VNode } from "preact";
 import { type Survey, surveyOf } from "../../analysis/query/survey.ts";
 import type { Entry } from "../../room/abi/entry.ts";
 import { type Phase, phasesOf } from "../../room/recording/phases.ts";
@@ -15,6 +16,14 @@ export interface Contents extends Survey {
   perf: PerfSamples;
 }
 
+/** A second picture, beside the replay's own. */
+export interface Beside {
+  /** What the replay's own picture is called next to it. */
+  ownTitle: string;
+  /** A `Pane`. */
+  pane: VNode;
+}
+
 /** The state of the viewer for one recording. The screen's parts and its tools all read and change it here. */
 export class ReplayState {
   readonly replay: Replay;
@@ -25,6 +34,8 @@ export class ReplayState {
   readonly checkError = signal<unknown>();
   /** The parameters of the address that `setting` gave out, by name. */
   readonly settings = signal<Record<string, Signal<string | undefined>>>({});
+  /** A tool puts it here. It outlasts the tool's tab, until it is closed or another takes its place. */
+  readonly beside = signal<Beside>();
   /** What the replay of the whole session finds. */
   readonly checked: Promise<Check>;
   readonly #pass = signal<Check>();
