@@ -1,12 +1,19 @@
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import WebSocket from "ws";
+import { buildGame } from "../cli/bundler/build-game.ts";
+import { PACKAGE_ROOT } from "../cli/package-root.ts";
+import { connect, type Room } from "../client/index.ts";
 import { randomName } from "../room/names.ts";
-import { PING_SECONDS } from "../room/protocol/socket.ts";
 import type { Row } from "./measure.ts";
 import type { Counts } from "./rooms/counts.ts";
-import { type Player, startTickreel, type TickreelServer } from "./rooms/servers.ts";
+import { startTickreel, type TickreelServer } from "./rooms/servers.ts";
 
+/** It predicts, so its clients send the most. */
+const GAME = "sumo";
 const PLAYERS = 4;
 const INPUTS_PER_SECOND = 10;
+const PICTURES_PER_SECOND = 60;
 /** Play is counted over four batches, from halfway between two to halfway between two. */
 const WINDOW_SECONDS = 120;
 const MARGIN_SECONDS = 15;
@@ -57,38 +64,35 @@ async function countsOnceQuiet(server: TickreelServer): Promise<Counts> {
   }
 }
 
-/** Sends what the play page does: inputs, pings and perf samples. */
-async function play({ socket, steer }: Player, session: string): Promise<void> {
-  let tick = 0;
-  socket.on("message", (data) => {
-    tick = JSON.parse(String(data)).tick ?? tick;
-  });
-  const send = (message: object): void => socket.send(JSON.stringify(message));
+/** Plays with the real client, which adds its pings, its timings and its track of what was seen to the inputs. */
+async function play(room: Room): Promise<void> {
+  const steer = (): void => room.send({ type: "steer", x: Math.random() - 0.5, y: Math.random() - 0.5 });
   const timers = [
-    setInterval(() => steer({ dx: Math.random() - 0.5, dy: Math.random() - 0.5 }), 1000 / INPUTS_PER_SECOND),
-    setInterval(() => send({ type: "ping" }), PING_SECONDS * 1000),
-    setInterval(
-      () => send({ type: "perf", session, samples: [{ tick, frameMs: 16.7, drawMs: 2, rttMs: 40 }] }),
-      1000,
-    ),
+    setInterval(steer, 1000 / INPUTS_PER_SECOND),
+    setInterval(() => room.world(), 1000 / PICTURES_PER_SECOND),
   ];
+  // A browser times its own frames.
+  room.on("update", () =>
+    room.measure({ tick: room.moment.tick, frameMs: 16 + 2 * Math.random(), drawMs: 2 * Math.random() }),
+  );
   await sleep(PLAY_SECONDS * 1000);
   for (const timer of timers) clearInterval(timer);
-  socket.close(1000);
+  await room.leave();
 }
 
 /** What one session counts: in a window of its play, and in all, from its first join to its deletion. */
 async function countSession(server: TickreelServer): Promise<{ window: Counts; all: Counts }> {
   const before = await countsOnceQuiet(server);
   const room = randomName();
-  const players: Player[] = [];
-  while (players.length < PLAYERS) players.push(await server.join(room));
-  const { session } = await server.platform.json<{ session: string }>("GET", `/games/gather/rooms/${room}`);
+  const players: Room[] = [];
+  while (players.length < PLAYERS)
+    players.push(await connect({ url: server.url, game: GAME, room, WebSocket }));
+  const session = players[0]?.session;
   const countsAt = (seconds: number): Promise<Counts> => sleep(seconds * 1000).then(() => readCounts(server));
   const [from, to] = await Promise.all([
     countsAt(MARGIN_SECONDS),
     countsAt(MARGIN_SECONDS + WINDOW_SECONDS),
-    ...players.map((player) => play(player, session)),
+    ...players.map(play),
   ]);
   await countsOnceQuiet(server);
   await server.platform.json("DELETE", `/sessions/${session}`);
@@ -98,6 +102,7 @@ async function countSession(server: TickreelServer): Promise<{ window: Counts; a
 export async function* measure(): AsyncGenerator<Row> {
   const server = await startTickreel("with-counters.ts");
   try {
+    await server.platform.publish(await buildGame(join(PACKAGE_ROOT, "games", GAME)));
     const { window, all } = await countSession(server);
     const hour = combine(window, all, (inWindow, inAll) => {
       const perSecond = inWindow / WINDOW_SECONDS;

@@ -27,6 +27,7 @@ export interface GameServer {
 }
 
 export interface TickreelServer extends GameServer {
+  url: string;
   platform: Platform;
 }
 
@@ -50,6 +51,7 @@ export async function startTickreel(patch?: string): Promise<TickreelServer> {
   const platform = new Platform({ url, token });
   await platform.publish(build);
   return {
+    url,
     platform,
     pids: (await pidtree(process.pid)).filter((pid) => !others.includes(pid)),
     async join(room) {
