@@ -40,9 +40,12 @@ function droppedFields(owner: string, values: Values, fields: FieldDescriptions)
     return carriedOn.has(name) || declaredNew ? [] : name;
   });
   if (gone.length > 0 && come.length > 0) {
+    // Among several, a guess that is followed would put the values in the wrong field.
+    const renamed = gone.length + come.length === 2 ? come[0] : "its new name";
+    const was = gone.length === 1 ? JSON.stringify(gone[0]) : '"oldName"';
     refuse(
       `${owner} has lost ${gone.join(", ")} and gained ${come.join(", ")}`,
-      `if a field was renamed, declare ${come[0]} with { was: ${JSON.stringify(gone[0])} }, and if it is new, with { was: [] }`,
+      `if a field was renamed, declare ${renamed} with { was: ${was} }, and if it is new, with { was: [] }`,
     );
   }
   const flattened = [...matches].filter(

@@ -10,9 +10,10 @@ const WORTH = { empty: 0, botsOnly: 1, played: 2, flagged: 3, reported: 4, recen
 /** This share of each cap is held for the latest play without a flag, so that flags cannot crowd all of it out. */
 const RECENT_PLAY_SHARE = 1 / 4;
 
+/** Anyone can send a view's error, and a broken view flags every session, so that flag adds no worth. */
 const worth = sql.raw(`case
   when flagged and exists (select 1 from flags where session = arrival and kind = 'report') then ${WORTH.reported}
-  when flagged then ${WORTH.flagged}
+  when flagged and exists (select 1 from flags where session = arrival and kind != 'view-error') then ${WORTH.flagged}
   when played then ${WORTH.played}
   when inputs > 0 then ${WORTH.botsOnly}
   else ${WORTH.empty} end`);
@@ -46,7 +47,7 @@ export function whereOverCap(
     bytes: retention.maxBytes * RECENT_PLAY_SHARE,
   };
   // A game on another server need not report its inputs.
-  const isPlay = sql`max(played or build is ${OBSERVED_BUILD}) and not max(flagged)`;
+  const isPlay = sql`max(played or build is ${OBSERVED_BUILD}) and max(${worth}) < ${WORTH.flagged}`;
   const isCapped = sql`game = ${game} and ${whereCapped()} and not ${whereKeptExample(game)}`;
   return sql`${isCapped} and ${unit} in (
     with

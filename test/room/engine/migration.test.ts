@@ -39,6 +39,7 @@ test("a field that says what it was keeps its values, and a live room can go on"
 test.each([
   [{ knight: { health: field.int(100), pos }, coin }, 'declare health with { was: "hp" }'],
   [{ knight: { health: field.int(100, { was: "hpp" }), pos }, coin }, "knight has lost hp and gained health"],
+  [{ knight: { hat: field.int(), health: field.int(), pos }, coin }, 'its new name with { was: "hp" }'],
   [{ knight: { hp: field.string(), pos }, coin }, "knight.hp must be a string, but got 37"],
   [{ knight: { hp: field.int(), pos }, gem: coin }, "the kind coin seems to be gem now"],
 ])("a restore that would reset a value is refused: %#", (entities, message) => {

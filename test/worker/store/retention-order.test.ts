@@ -19,6 +19,7 @@ const KINDS = {
   played,
   broken: { ...played, failures: [failure] },
   report: { ...empty, log: [entry("report")] },
+  garbled: { ...empty, log: [entry("view-error")] },
   restarted: { ...played, log: [entry("reload")] },
   gun: { ...played, log: [entry("reload", "game")] },
 };
@@ -48,6 +49,14 @@ test("the sweep takes empty sessions, then bots', then play, then failures, and 
   }
   // The latest play is held over a failure until the cap is too small to have a share for it.
   expect(removed).toEqual(["empty-0", "empty-1", "bots", "played-0", "broken", "played-1", "report"]);
+});
+
+test("a view's error flags a session, but does not hold it", async () => {
+  const { api, add, left } = await startWithCap(2);
+  await add("garbled");
+  expect(await api.ids("flagged")).toEqual(["garbled"]);
+  for (const id of ["played", "empty-newest"]) await add(id);
+  expect(await left()).toEqual(["played", "empty-newest"]);
 });
 
 test("the cap on bytes takes them in the same order", async () => {
