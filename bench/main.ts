@@ -21,6 +21,7 @@ const BENCHMARKS = [
   "refusal",
   "query",
   "netcode",
+  "sql",
 ];
 
 function format(value: number, unit: Row["unit"]): string {

@@ -1,6 +1,6 @@
 import { join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type BuildOptions, build } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import { DUCKDB_FILES, duckdbFiles } from "./duckdb-files.ts";
 import { leanZod } from "./lean-zod.ts";
 
@@ -29,10 +29,11 @@ export async function defineViewFrame(): Promise<Record<string, string>> {
   return { VIEW_FRAME_SCRIPT: await inlined("view-frame/main.ts", { GENERIC_VIEW_STYLES }) };
 }
 
-/** The web app's files, by their paths under the platform's root. `index.html` is every page. */
-export async function buildWeb(): Promise<Map<string, Uint8Array>> {
+/** The web app's files, by their paths under the platform's root. `index.html` is every page. The benchmark adds `plugins`. */
+export async function buildWeb(plugins: Plugin[] = []): Promise<Map<string, Uint8Array>> {
   const { outputFiles } = await build({
     ...SHARED,
+    plugins: [...SHARED.plugins, ...plugins],
     entryPoints: { index: "index.html", "app/icon": "icon.svg", "app/main": "main.tsx" },
     loader: { ".html": "copy", ".svg": "copy" },
     define: {

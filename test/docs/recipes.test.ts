@@ -6,8 +6,11 @@ import { loadOwnGame } from "../../cli/sources/own-game.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { openDuckDb } from "../support/duckdb.ts";
 import { join as joins } from "../support/engine.ts";
+import { samplesOf } from "../support/manual.ts";
+import { visit } from "../support/pages.ts";
 import { startTestPlatform } from "../support/platform.ts";
 import { ingestAll, perfTrack, storeSession } from "../support/stored-session.ts";
+import { askViewer } from "../support/viewer-sql.ts";
 
 const sumo = join(PACKAGE_ROOT, "games", "sumo");
 const slippery = scratchFolder();
@@ -39,10 +42,13 @@ const database = await openDuckDb();
 const connection = await database.connect();
 afterAll(() => database.closeSync());
 
-/** The result of the first SQL under a heading. */
+/** The first SQL under a heading. */
+const sqlOf = (heading) => /```sql\n(.*?)```/s.exec(page.split(`# ${heading}\n`)[1])[1];
+
 async function recipe(heading) {
-  const [, sql] = /```sql\n(.*?)```/s.exec(page.split(`# ${heading}\n`)[1]);
-  return (await connection.runAndReadAll(sql.replaceAll("'dataset/", `'${out}/`))).getRowObjectsJS();
+  return (
+    await connection.runAndReadAll(sqlOf(heading).replaceAll("'dataset/", `'${out}/`))
+  ).getRowObjectsJS();
 }
 await recipe("DuckDB");
 
@@ -111,4 +117,33 @@ test("the hardest hits come with their player's latest input", async () => {
     return { session, tick, player, speed, lastInput: expect.toBeOneOf(latest) };
   });
   expect(await recipe("What a player last pressed")).toEqual(expected);
+});
+
+test("`tickreel sql` and the viewer give DuckDB's rows", { timeout: 300_000 }, async () => {
+  const queries = samplesOf("docs/recipes.md", "sql").slice(1);
+  expect(queries).toHaveLength(5);
+  // A mean's last digits depend on the order of its sum.
+  const spelt = (rows) =>
+    rows.map((row) =>
+      Object.entries(row).map(
+        ([name, cell]) => `${name} ${name === "meanSpeed" ? Number(cell).toFixed(9) : cell}`,
+      ),
+    );
+  const rowsOf = async (sql) => spelt((await connection.runAndReadAll(sql)).getRowObjectsJS());
+  const command = async (sql, ...source) =>
+    spelt((await platform.cli(["sql", sql, ...source, "--json"])).json.rows);
+
+  for (const [index, sql] of queries.entries())
+    expect(await command(sql, ...(index === 3 ? ["--game", "sumo"] : [out])), sql).toEqual(await rowsOf(sql));
+
+  // Temporary views hide those of the whole dataset.
+  for (const table of ["state", "inputs", "events", "perf", "sessions"])
+    await connection.run(`CREATE TEMP VIEW ${table} AS FROM memory.main.${table} WHERE session = 'match-1'`);
+  expect(await command(queries[3], "match-1")).toEqual(await rowsOf(queries[3]));
+  const viewer = await visit(platform, "/play/sumo?replay=match-1&tick=0&tool=sql");
+  for (const sql of queries) {
+    const expected = await rowsOf(sql);
+    expect(expected).not.toEqual([]);
+    expect(spelt((await askViewer(viewer, sql)).rows), sql).toEqual(expected);
+  }
 });

@@ -29,12 +29,9 @@ ann.close(1000);
 
 const linesOf = (page) => samplesOf(page, "sh").flatMap((sample) => sample.trim().split("\n"));
 
-test("the README's query finds the player, with the table fetched from its address", async () => {
-  const [sql] = samplesOf("README.md", "sql");
-  const [literal, address] = /'(http:.*?)'/.exec(sql);
-  // DuckDB would download its HTTP extension.
-  const state = await platform.client.bytes(new URL(address).pathname);
-  const [row, ...others] = await query(sql.replace(literal, "state"), { state });
+test("the README's query finds the player", async () => {
+  const [, , ...args] = wordsOf(linesOf("README.md").find((line) => line.includes("tickreel sql")));
+  const [row, ...others] = (await platform.cli([...args, "--json"])).json.rows;
   expect([row.name, row.top_speed > 0, others]).toEqual(["Ann", true, []]);
 });
 

@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import pandas
 import polars
 import pyarrow
 import pyarrow.dataset
@@ -17,6 +18,7 @@ spark.sparkContext.setLogLevel("ERROR")
 
 READERS = {
     f"pyarrow {pyarrow.__version__}": lambda path: pyarrow.dataset.dataset(path, partitioning="hive").to_table().to_pylist(),
+    f"pandas {pandas.__version__}": lambda path: pandas.read_parquet(path, dtype_backend="pyarrow").to_dict("records"),
     f"Polars {polars.__version__}": lambda path: polars.read_parquet(path).to_dicts(),
     f"Spark {spark.version}": lambda path: [row.asDict() for row in spark.read.parquet(path).toLocalIterator()],
 }
@@ -99,9 +101,18 @@ def check_recipes():
         scope = {}
         exec(sample, scope)
         first = scope["first"]
-        assert dict(first.rows() if isinstance(first, polars.DataFrame) else first.collect()) == expected
+        if not isinstance(first, pandas.Series):
+            first = first.rows() if isinstance(first, polars.DataFrame) else first.collect()
+        assert dict(first) == expected
     print(f"{len(samples)} recipes give the live answer")
 
 
+def check_pandas_rounds():
+    """The reason for the recipe's dtype_backend."""
+    assert {int(cell) for cell in pandas.read_parquet("everything/state")["steamId"].dropna()} == {76561198000000000}
+    print("pandas rounds a bigint by default")
+
+
+check_pandas_rounds()
 check_tables()
 check_recipes()

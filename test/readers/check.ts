@@ -1,6 +1,6 @@
 /*
- * Shows that pyarrow, Polars and Spark each read a dataset exactly, and runs the Python of docs/recipes.md.
- * It needs Python with those three, and Java: PYTHON=/path/to/python npx tsx test/readers/check.ts
+ * Shows that pyarrow, pandas, Polars and Spark each read a dataset exactly, and runs the Python of docs/recipes.md.
+ * It needs Python with those four, and Java: PYTHON=/path/to/python npx tsx test/readers/check.ts
  */
 import { deepStrictEqual } from "node:assert/strict";
 import { execFileSync } from "node:child_process";

@@ -38,7 +38,7 @@ function pinsOf(marks: Mark[], xOf: (tick: number) => number): Pin[] {
   return pins;
 }
 
-/** The buttons above the timeline, one for each mark. */
+/** The marks above the timeline. */
 export function MarkRow({ state: { player, marks } }: ToolProps): VNode {
   const holder = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(0);
@@ -47,9 +47,28 @@ export function MarkRow({ state: { player, marks } }: ToolProps): VNode {
     if (holder.current) resizes.observe(holder.current);
     return () => resizes.disconnect();
   }, []);
-  const pins = width > 0 ? pinsOf(marks.value, (tick) => shareOf(player.range, tick) * width) : [];
+  const xOf = (tick: number): number => shareOf(player.range, tick) * width;
+  const pins =
+    width > 0
+      ? pinsOf(
+          marks.value.filter(({ tone }) => tone !== "plain"),
+          xOf,
+        )
+      : [];
+  const lines = new Set(
+    marks.value.filter(({ tone }) => tone === "plain").map(({ tick }) => Math.round(xOf(tick))),
+  );
   return (
-    <div class="marks" ref={holder} style={{ "--rows": Math.max(0, ...pins.map(({ row }) => row + 1)) }}>
+    <div
+      class="marks"
+      ref={holder}
+      style={{ "--rows": Math.max(lines.size > 0 ? 0.5 : 0, ...pins.map(({ row }) => row + 1)) }}
+    >
+      {lines.size > 0 && (
+        <svg class="lines" aria-hidden="true">
+          <path d={Array.from(lines, (x) => `M${x} 0v9`).join("")} />
+        </svg>
+      )}
       {pins.map(({ mark, row, x, more }) => {
         const label = describeMark(mark) + (more > 0 ? ` (and ${more} more after it)` : "");
         return (
@@ -94,7 +113,7 @@ export function MarkNote({ state: { player, marks } }: ToolProps): VNode | null 
   };
   return (
     <Banner
-      tone={here.some(({ tone }) => tone === "bad") ? "bad" : "warn"}
+      tone={(["bad", "warn"] as const).find((worst) => here.some(({ tone }) => tone === worst))}
       actions={all.length > here.length && [jump(-1), jump(1)]}
       onDismiss={() => {
         dismiss(shown);

@@ -10,7 +10,8 @@ export interface Mark {
   /** What it is, as in "fault" or "report by Ann". */
   label: string;
   message: string;
-  tone: "warn" | "bad";
+  /** A plain mark is a thin line with no button, so that a thousand of them hide no flag. */
+  tone: "plain" | "warn" | "bad";
 }
 
 /** A session's own marks: flags, then divergences, then the errors of this log. */

@@ -56,18 +56,22 @@ function ShownTick({ state }: ToolProps): VNode {
 /** What can be done with a session that the platform stores. */
 function SessionActions({ state }: ToolProps): VNode {
   const [sharing, setSharing] = useState(false);
+  const copied = `Copied a link to this tick${readLink.value ? "" : ". For someone without your token, use Share"}`;
   const share = (): void => {
     state.player.pause();
     setSharing(true);
   };
   return (
     <>
-      <IconButton
-        labelled
-        icon="link"
-        label="Link to this tick"
-        onClick={() => copyLink(linkTo(state), "Copied a link to this tick")}
-      />
+      {/* A phone has room for one of the two. */}
+      <span class={readLink.value ? undefined : "wide-only"}>
+        <IconButton
+          labelled
+          icon="link"
+          label="Link to this tick"
+          onClick={() => copyLink(linkTo(state), copied)}
+        />
+      </span>
       {!readLink.value && <IconButton icon="share" label="Share" labelled onClick={share} />}
       {sharing && <ShareDialog state={state} onClose={() => setSharing(false)} />}
       <IconButton

@@ -34,7 +34,7 @@ export function ShareDialog({ state, onClose }: ToolProps & { onClose(): void })
     >
       <p>The link works without your token.</p>
       <p class="muted">{linkReveals(live)}</p>
-      <label>
+      <label class="lifetime">
         It works for{" "}
         <select name="expires">
           {Object.entries(LIFETIMES).map(([value, label]) => (

@@ -46,7 +46,7 @@ export function marksOfRows(result: QueryResult, { fromTick, toTick }: TickRange
     const tick = row[at];
     if (!isFiniteNumber(tick) || tick < fromTick || tick > toTick) return [];
     const message = described.map(([index, name]) => `${name} ${formatValue(row[index])}`).join(", ");
-    return [{ tick: Math.round(tick), label: "query result", message, tone: "warn" }];
+    return [{ tick: Math.round(tick), label: "query result", message, tone: "plain" }];
   });
 }
 

@@ -102,6 +102,29 @@ describe.each([
     ).toEqual([]);
   });
 
+  if (extras.includes("sql"))
+    test("runs SQL, and is refused anything else", async () => {
+      const query = "SELECT tick, player FROM inputs ORDER BY tick";
+      expect((await ask("sql", { query, game: "derby" })).rows).toEqual(
+        SCRIPT.map(({ tick, player }) => ({ tick, player })),
+      );
+      expect(await refusal("sql", { query: "DROP VIEW state" })).toContain("exactly one SELECT");
+    });
+
+  if (extras.includes("link"))
+    test("makes a link that reads the session without the token", async () => {
+      const { structuredContent: link } = await client.callTool({
+        name: "link",
+        arguments: { tick: 30, expires: "1h" },
+      });
+      const { search, hash } = new URL(link.url);
+      expect([search, link.reveals]).toEqual([
+        `?replay=${session}&tick=30`,
+        expect.stringContaining("hidden state"),
+      ]);
+      expect((await fetch(`${platform.url}/sessions/${session}?${hash.slice(1)}`)).status).toBe(200);
+    });
+
   test("lists the session, and filters it out", async () => {
     const [counts] = await sql(
       "SELECT count(*) AS inputs, (SELECT max(tick) FROM state) AS endTick FROM inputs",
