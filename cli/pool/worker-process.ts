@@ -5,6 +5,9 @@ import type { Job, TaskRunner } from "./job.ts";
 
 /* A pool's child process. Its first message is the job's settings, and each later one a task. It replies to every one. */
 
+/** How long a task that is still running may keep this process once its parent has gone. */
+const LINGER_MS = 2000;
+
 surviveStrayPromises();
 
 let runner: TaskRunner<unknown, unknown> | undefined;
@@ -26,5 +29,6 @@ process.on("message", async (message) => {
 
 process.on("disconnect", async () => {
   await runner?.close?.();
-  process.exit();
+  // Miniflare is still removing its temporary folder. This process ends by itself once that is done.
+  setTimeout(() => process.exit(), LINGER_MS).unref();
 });
