@@ -1,7 +1,8 @@
+import type { AnyNode } from "acorn";
 import type { Variable } from "eslint-scope";
 import type { GameCode } from "../game-code.ts";
 import { isAuthors } from "../line-table.ts";
-import { contains, type Range, refuseAt } from "./literals.ts";
+import { constantValueOf, contains, keyOf, type Range, refuseAt, unfrozen } from "./literals.ts";
 import { isAlike, isPlainData, type LoadedValues, loadValues } from "./loaded-values.ts";
 import type { Pruning } from "./prune.ts";
 import { Shaken } from "./shake.ts";
@@ -24,14 +25,23 @@ function findChanged(
   const variables = [...whole.keys()].filter(
     (variable) => shaken.live.has(variable) && !pruned.has(variable),
   );
-  const wasCut = (variable: Variable): boolean =>
-    variable.defs.some(({ node }) => shaken.cuts.some((cut) => contains(Object(node), cut)));
+  /** Of an object that lost properties, only those that are left count. */
+  const isKept = (node: AnyNode | undefined, before: unknown, after: unknown): boolean => {
+    const literal = unfrozen(script, node);
+    if (literal?.type !== "ObjectExpression" || !shaken.cuts.some((cut) => contains(literal, cut)))
+      return isAlike(before, after);
+    return Object.entries(Object(after)).every(([name, part]) =>
+      isKept(
+        Object(literal.properties.findLast((each) => keyOf(each) === name)).value,
+        Object(before)[name],
+        part,
+      ),
+    );
+  };
   const shipped = loadValues(shaken.script, variables, wasm);
-  return variables.filter((variable) => {
-    const [before, after] = [whole.get(variable), shipped.get(variable)];
-    if (!wasCut(variable)) return !isAlike(before, after);
-    return Object.entries(Object(after)).some(([name, part]) => !isAlike(Object(before)[name], part));
-  });
+  return variables.filter(
+    (variable) => !isKept(constantValueOf(variable), whole.get(variable), shipped.get(variable)),
+  );
 }
 
 /**

@@ -175,19 +175,36 @@ export class Shaken {
 
   /** Of a constant such as `{ speed: 4, answer: "…" }`, which is only ever read by name, the other properties. */
   #unreadProperties(root: Variable | undefined): Range[] {
-    const read = new Map<Variable | undefined, Set<string | undefined>>([[root, new Set([undefined])]]);
-    for (const { variable, members } of this.uses)
-      for (const member of members) read.set(variable, (read.get(variable) ?? new Set()).add(member));
-    return [...this.live].flatMap((variable) => {
-      const [literal, names] = [unfrozen(this.#script, constantValueOf(variable)), read.get(variable)];
-      if (literal?.type !== "ObjectExpression" || !names || names.has(undefined)) return [];
-      const named = literal.properties.filter((part): part is Property => keyOf(part) !== undefined);
-      const unread = named.filter((part) => !names.has(keyOf(part)));
-      // Through `this`, or a method that it inherits, any property may be reached.
-      const isOpen =
-        named.length - unread.length < names.size ||
-        named.some((part) => !unread.includes(part) && has(part.value, "ThisExpression"));
-      return isOpen ? [] : unread.map((part) => rangeOf(this.#script, part));
+    const read = new Map<Variable | undefined, Use["parts"]>([[root, [[]]]]);
+    for (const { variable, parts } of this.uses) {
+      if (!read.has(variable)) read.set(variable, []);
+      read.get(variable)?.push(...parts);
+    }
+    return [...this.live].flatMap((variable) =>
+      this.#unreadIn(constantValueOf(variable), read.get(variable)),
+    );
+  }
+
+  #unreadIn(value: AnyNode | undefined, parts: Use["parts"] | undefined): Range[] {
+    const literal = unfrozen(this.#script, value);
+    if (literal?.type !== "ObjectExpression" || !parts) return [];
+    const names = new Set(parts.map(([name]) => name));
+    const named = literal.properties.filter((part): part is Property => keyOf(part) !== undefined);
+    const read = named.filter((part) => names.has(keyOf(part)));
+    // Through `this`, or a method that it inherits, any property may be reached.
+    const isOpen = new Set(read.map(keyOf)).size < names.size || read.some((part) => this.#usesThis(part));
+    if (isOpen) return [];
+    return named.flatMap((part) => {
+      const inner = parts.filter(([name]) => name === keyOf(part)).map((path) => path.slice(1));
+      return inner.length > 0 ? this.#unreadIn(part.value, inner) : rangeOf(this.#script, part);
     });
+  }
+
+  #usesThis({ value }: Property): boolean {
+    const declared = value.type === "Identifier" ? this.#unitsOf(this.#script.variableOf(value)) : [];
+    const functions = declared.filter(({ declares: [it] }) => it && contentOf(it) === "function");
+    return [value, ...functions.map(({ statement }) => statement)].some((node) =>
+      has(node, "ThisExpression"),
+    );
   }
 }

@@ -16,8 +16,8 @@ export interface Use {
   node: Identifier;
   variable: Variable | undefined;
   kind: "call" | "change" | "read";
-  /** The properties that it reaches for, as in `rules.move` or `const { move } = rules`. Undefined stands for any. */
-  members: (string | undefined)[];
+  /** The parts that it reaches for, by the names that lead to each, as in `rules.tank.speed` or `const { move } = rules`. */
+  parts: string[][];
   /** It is reached as its statement runs, and not only when a function in it is called later. */
   atLoad: boolean;
 }
@@ -62,9 +62,14 @@ function runsAtLoad(path: AnyNode[]): boolean {
   });
 }
 
-function destructuredBy(parent: AnyNode | undefined): Use["members"] {
+/** `path` leads from a statement to a value that the `names` have reached so far. */
+function partsReached(path: AnyNode[], names: string[] = []): Use["parts"] {
+  const [parent, node] = path.slice(-2);
+  const name = parent?.type === "MemberExpression" && parent.object === node ? keyOf(parent) : undefined;
+  if (name !== undefined) return partsReached(path.slice(0, -1), [...names, name]);
   const pattern = parent?.type === "VariableDeclarator" ? parent.id : undefined;
-  return pattern?.type === "ObjectPattern" ? pattern.properties.map(keyOf) : [undefined];
+  const keys = pattern?.type === "ObjectPattern" ? pattern.properties.map(keyOf) : [undefined];
+  return keys.map((key) => (key === undefined ? names : [...names, key]));
 }
 
 function unitOf(script: Script, statement: Statement, globals: Set<unknown>): Unit {
@@ -83,7 +88,7 @@ function unitOf(script: Script, statement: Statement, globals: Set<unknown>): Un
         node,
         variable,
         kind,
-        members: isObject ? [keyOf(parent)] : destructuredBy(parent),
+        parts: partsReached(path),
         atLoad: runsAtLoad(path),
       });
     } else if (kind === "change" && (isObject || parent?.type === "CallExpression")) {

@@ -41,6 +41,8 @@ test("no planted secret, and no system that predict does not name, reaches a cli
       const RULES = { reach: 3, password: "SECRET property", cheat() { return "SECRET method"; } };
       const LIMITS = Object.freeze({ most: 4, motto: "SECRET frozen" });
       const { most } = LIMITS;
+      const CONFIG = { tank: { speed: 6, armor: { front: 7, weakSpot: "SECRET nested" }, luck: 987654 } };
+      const { front } = CONFIG.tank.armor;
       const TRAPS = [];
       for (const word of WORDS) TRAPS.push(word + "SECRET trap" + stride(1));
       const MAP = [[1]];
@@ -61,7 +63,7 @@ test("no planted secret, and no system that predict does not name, reaches a cli
         options: { word: field.string("SECRET option", { visible: "none" }) },
         saved: { pin: field.json({ a: "SECRET saved" }, { visible: "owner" }) },
         resources: { vault: { create: () => "SECRET resource", save: (text) => text, load: (text) => text } },
-        setup(world) { world.log("SECRET setup", [INDEX.size, LIMITS.motto, DECK, TRAPS, Card[1], Dealer.stock, config.key, RULES.password]); },
+        setup(world) { world.log("SECRET setup", [INDEX.size, LIMITS.motto, DECK, TRAPS, Card[1], Dealer.stock, config.key, RULES.password, CONFIG]); },
         onJoin: (world) => world.log("SECRET join", RULES.cheat()),
         onLeave: (world) => spin("SECRET leave"),
         onWake: (world) => world.log("SECRET wake"),
@@ -76,7 +78,7 @@ test("no planted secret, and no system that predict does not name, reaches a cli
         },
         systems: {
           dealSECRET(world) { world.log("SECRET system"); },
-          move(world) { world.globals.out = [stride(SPEED), RULES.reach, config.speed, next(), Card.Low, MAP, most]; },
+          move(world) { world.globals.out = [stride(SPEED), RULES.reach, config.speed, next(), Card.Low, MAP, most, CONFIG.tank.speed, front]; },
           judgeSECRET,
         },
         invariants: { fairSECRET: () => false && "SECRET invariant" },
@@ -91,7 +93,7 @@ test("no planted secret, and no system that predict does not name, reaches a cli
     "counter.wasm": COUNTER_WASM,
     "spin.wasm": SPINNING_WASM,
   });
-  expect(out).toEqual([20, 3, 5, 1, 1, [[1]], 4]);
+  expect(out).toEqual([20, 3, 5, 1, 1, [[1]], 4, 6, 7]);
   expect(Object.values(shippedPredictor(build).wasm)).toEqual([COUNTER_WASM.toString("base64")]);
   expect(build.predictor.files).toEqual(["config.json", "counter.wasm", "game.ts", "shared.ts"]);
 });
@@ -127,10 +129,14 @@ test("what modules do as they load to the things that predicted code needs is ke
       for (const cell of Object.values(CELLS)) cell.wall = true;
       const SECRET_ROLL = Math.random(), ROLL = Math.random();
       const MATHS = { half: (x) => x / 2, quarter(x) { return this.half(this.half(x)); } };
+      function area() { return this.side ** 2; }
+      const SHAPES = { square: { side: 3, area }, names: {}, other: "SECRET" };
+      for (const names of [SHAPES.names]) names.late = true;
       export default defineGame({ ${BASICS}, predict: ["probe"], systems: {
         probe(world) {
           world.globals.out = [GRID, total, USED, Team[1], Sizes.big, Shape.made, new Shape().sides(), new Old().age(),
-            width * depth, [...TABLE], CELLS, MATHS.quarter(8), Object.keys(WEAPONS), legacy.twice(4), ROLL < 1];
+            width * depth, [...TABLE], CELLS, MATHS.quarter(8), Object.keys(WEAPONS), legacy.twice(4), ROLL < 1,
+            SHAPES.square.area(), SHAPES.names];
         },
         other(world) { world.log("SECRET", [HEIGHT, UNUSED, spare, SECRET_ROLL]); },
       } });`,
