@@ -87,8 +87,11 @@ test.each([
   },
 );
 
-test("in 1,000 shots, the rewound position is the drawn one, bit for bit", async () => {
-  const { link, ann } = await start();
+test.each([
+  [1000, "with", async () => build],
+  [200, "without", () => variant(/ {2}predict.*\n/, "")],
+])("in %d shots %s predict, the rewound position is the drawn one, bit for bit", async (shots, _, made) => {
+  const { link, ann } = await start(await made());
   const [bob, cy] = [await link.join(), await link.join()];
   await link.pass(1000);
   const drawn = [];
@@ -99,14 +102,14 @@ test("in 1,000 shots, the rewound position is the drawn one, bit for bit", async
     if (link.random() < 0.02) cy.room.send({ type: "shove", by: 100 });
   };
   ann.onDraw = (world) => {
-    if (drawn.length === 1000) return;
+    if (drawn.length === shots) return;
     const others = world.all("soldier").filter(({ owner }) => owner !== ann.room.me);
     ann.room.send({ type: "scan", shot: drawn.length });
     drawn.push(others.map(({ id, pos, turn }) => [id, pos.x, pos.y, turn]));
   };
-  await link.pass(17_500);
+  await link.pass(shots * FRAME_MS + 800);
   await finish(link);
-  expect(new Set(drawn.map(String)).size).toBeGreaterThan(950);
+  expect(new Set(drawn.map(String)).size).toBeGreaterThan(0.9 * shots);
   expect(link.rig.entries("scan").map(({ seen }) => seen)).toEqual(drawn);
 });
 
@@ -202,7 +205,7 @@ test("code that throws leaves the client interpolating for a while, and the make
   ]);
 });
 
-test("in a stall, prediction runs 500 ms and holds; the burst is one correction, and the delay does not grow", async () => {
+test("in a stall, prediction runs 500 ms and holds; the burst costs one rollback, and the delay does not grow", async () => {
   const { link, ann } = await start();
   move(ann, 3);
   await link.pass(1000);
@@ -216,7 +219,18 @@ test("in a stall, prediction runs 500 ms and holds; the burst is one correction,
   ann.isStalled = false;
   await link.pass(1000);
   expect([mine(ann).honks, behind() < 2]).toEqual([1, true]);
-  await finish(link);
+  const { takes, ...recording } = await finish(link);
+  const resets = [];
+  const predictors = (options) => {
+    const predictor = recording.predictors(options);
+    return {
+      run: predictor.run.bind(predictor),
+      reset: (frame) => resets.push(frame.tick) && predictor.reset(frame),
+    };
+  };
+  for await (const _ of rebuildTake(takes[0], { ...recording, predictors }));
+  const leaps = pairs(resets).map(([a, b]) => b - a);
+  expect(leaps.filter((ticks) => ticks > 3)).toEqual([expect.closeTo(1200 / TICK_MS, -0.7)]);
 });
 
 test("inputs are on time again soon after the round trip grows", async () => {

@@ -3,8 +3,11 @@ import { describe, expect, test } from "vitest";
 import { blendEntity } from "../../../room/engine/blend.ts";
 import { defineGame, field } from "../../../room/engine/index.ts";
 import { seededOrigin } from "../../../room/engine/origin.ts";
-import { parseExact } from "../../../room/exact-json.ts";
+import { pack, parseExact } from "../../../room/exact-json.ts";
 import { Mirror } from "../../../room/picture/mirror.ts";
+import { parseSegment } from "../../../room/recording/segment.ts";
+import { streamOf } from "../../../room/recording/stream.ts";
+import { extract } from "../../../room/replay/extract.ts";
 import { verify } from "../../../room/replay/verify.ts";
 import { input, join, loadPlain, plainSandbox, recordSession, restoredCopy } from "../../support/engine.ts";
 
@@ -119,13 +122,21 @@ test("the past cannot be written", () => {
   expect(play(range({ cheat }), fire(9)).failures).toMatchObject([{ tick: 5, system: "cheat" }]);
 });
 
-test("a session with a shot one tick after each keyframe verifies", async () => {
+test("a shot one tick after a keyframe or the start of an extract gives the same hit, and verifies", async () => {
   const sandbox = plainSandbox(range({ jump: at(38, (target) => Object.assign(target.pos, { y: 99 })) }));
   const cues = [join(1, "ann"), ...[21, 41, 61].map((tick) => fire(tick, tick - 5, tick - 4, 0.3))];
   const { stream, segments } = await recordSession(sandbox, { ticks: 70, cues, seed: seededOrigin(1) });
   expect(await verify({ stream, sandbox })).toMatchObject({ ok: true });
   const restored = await sandbox.restore(segments[2].keyframe);
   expect(seenXs(await restored.run({ toTick: 41, cues }))).toEqual([36.3]);
+  for (const fromTick of [38, 40]) {
+    const cut = [];
+    for await (const segment of (await extract(stream, sandbox, { fromTick, toTick: 50 })).segments)
+      cut.push(parseSegment(pack(segment)));
+    expect(await verify({ stream: streamOf("range", cut), sandbox })).toMatchObject({ ok: true });
+    const resumed = await sandbox.restore(cut[0].keyframe);
+    expect(seenXs(await resumed.run({ toTick: 41, cues }))).toEqual([36.3]);
+  }
 });
 
 test("in 1,000 shots, the rewound positions equal those drawn from the shooter's frames, bit for bit", () => {
