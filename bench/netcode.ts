@@ -5,7 +5,6 @@ import { PACKAGE_ROOT } from "../cli/package-root.ts";
 import { Platform } from "../cli/platform/client.ts";
 import { startPlatform } from "../cli/platform/start.ts";
 import { loadOwnGame, type OwnGame } from "../cli/sources/own-game.ts";
-import kickoffGame from "../games/kickoff/game.ts";
 import sumoGame from "../games/sumo/game.ts";
 import type { Description } from "../room/abi/description.ts";
 import { KB } from "../room/limits.ts";
@@ -24,8 +23,16 @@ const mean = (values: number[]): number => values.reduce((sum, value) => sum + v
 const percent = (flags: boolean[]): number => 100 * mean(flags.map(Number));
 const four = <T>(make: () => Promise<T>): Promise<T[]> => Promise.all([make(), make(), make(), make()]);
 
-// These bots read nothing of a world that a picture lacks.
-const [sumoBot, kickoffBot] = [sumoGame.bot, kickoffGame.bot] as unknown as [Bot, Bot];
+// It reads nothing of a world that a picture lacks.
+const sumoBot = sumoGame.bot as unknown as Bot;
+
+/** It chases the ball, and thinks five times a second. */
+const kickoffBot: Bot = (world, player) => {
+  const from = Object(world.all("car").find(({ owner }) => owner === player)?.pos);
+  const to = Object(world.all("ball")[0]?.pos);
+  const angle = Math.atan2(to.y - from.y, to.x - from.x) || 0;
+  return world.tick % 12 === 0 ? [{ type: "drive", x: Math.cos(angle), y: Math.sin(angle) }] : [];
+};
 
 function limit(baseline: number, unit: Row["unit"], against = "the limit"): Omit<Row, "what" | "ours"> {
   return { against, baseline, unit, target: { atMost: 1 } };
