@@ -6,7 +6,7 @@ import { printError, printJson } from "./terminal/output.ts";
 /** In the order of `--help`. Each is the file of that name under `commands/`. */
 const COMMANDS = [
   ...["init", "dev", "record", "explore", "sessions", "bugs", "log", "room", "export", "sql"],
-  ...["verify", "rerun", "why", "extract", "shrink", "check", "mcp"],
+  ...["verify", "rerun", "why", "probe", "extract", "shrink", "check", "mcp"],
   ...[
     "import",
     "download",

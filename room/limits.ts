@@ -22,6 +22,9 @@ export const MAX_FACTS_LENGTH = 2048;
 /** Entries that a game may log in one tick. */
 export const MAX_ENTRIES_PER_TICK = 1000;
 
+/** The values of one probe, or the writes of one `why --all`, roughly as JSON text. */
+export const MAX_FINDINGS_BYTES = 16 * MB;
+
 /** A keyframe as JSON text. It leaves room in its segment for the cues and the log. */
 export const MAX_KEYFRAME_BYTES = 14 * MB;
 /** A segment as JSON text, before gzip. */

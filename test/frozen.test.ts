@@ -13,6 +13,7 @@ import { randomOrigin } from "../room/engine/origin.ts";
 import { parseExact } from "../room/exact-json.ts";
 import { openRecording } from "../room/recording/file.ts";
 import { verify } from "../room/replay/verify.ts";
+import { listWrites } from "../room/replay/writes.ts";
 import { localSandbox } from "../room/sandbox/local.ts";
 import { fixtureGame, scratchFolder } from "./support/cli.ts";
 import { query } from "./support/duckdb.ts";
@@ -90,6 +91,22 @@ describe.each(readdirSync(FROZEN))("what %s stored", (release) => {
     const played = await carried.play({ toTick: 5, cues, viewers: [{ player: "a", ack: 7 }] });
     expect(played).toMatchObject({ tick: 5, wakeIn: null, saves: [], failures: [] });
     expect(parseExact(played.frames[0])).toMatchObject({ tick: 5, ack: 7 });
+  });
+
+  test("the writes to a value of its recording lead to what was played", async () => {
+    const { build, stream } = await openRecording(readFileSync(file("sumo.tickreel")));
+    const sandbox = localSandbox(loadInNode(build), build.info);
+    const live = linesOf(readFileSync(file("sumo.jsonl"))).filter(({ id }) => id === 1);
+    const { writes, warnings } = await listWrites({
+      stream,
+      sandbox,
+      id: 1,
+      field: "pos_x",
+      tick: live.at(-1).tick,
+    });
+    const valueAt = ({ tick }) => writes.findLast((write) => write.tick <= tick).after;
+    expect(live.map(valueAt)).toEqual(live.map(({ pos_x }) => pos_x));
+    expect(warnings).toEqual([]);
   });
 
   describe("on a platform", () => {

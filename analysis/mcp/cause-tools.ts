@@ -3,12 +3,13 @@ import { TickreelError } from "../../room/errors.ts";
 import { type Edit, type Explanation, explanationText } from "../../room/replay/explanation.ts";
 import { verify } from "../../room/replay/verify.ts";
 import { why } from "../../room/replay/why.ts";
+import { listWrites, type Write, type WriteList, type WritesOptions } from "../../room/replay/writes.ts";
 import { refuseAbsent, resolveKey } from "../query/lifetimes.ts";
-import { clip } from "../query/page.ts";
+import { clip, MAX_PAGE_ITEMS, takePage } from "../query/page.ts";
 import type { SessionReader } from "../query/reader.ts";
 import { keyOf, readTag } from "../query/tags.ts";
-import { type Moment, secondsAt, tickOf } from "../query/time.ts";
-import { key, moment, tag } from "./arguments.ts";
+import { type Moment, rangeOf, secondsAt, tickOf } from "../query/time.ts";
+import { key, moment, period, tag } from "./arguments.ts";
 import { loadOtherCode, sessionTool, type Tool } from "./tool.ts";
 
 /** The command's names, `entity` and `field`, are taken as well as the other tools' `key` and `tag`. */
@@ -17,6 +18,9 @@ interface WhyQuestion extends Moment {
   tag?: string;
   entity?: number | string;
   field?: string;
+  all?: boolean;
+  from?: number;
+  fromTick?: number;
 }
 
 /** Of the other writes in the tick, an answer has the latest so many. */
@@ -36,6 +40,21 @@ function shorten(explanation: Explanation): Explanation & { moreEarlier?: number
   };
 }
 
+/** The latest writes that fit in one answer. A tick's writes stay together, so that the next answer can end at the tick before. */
+async function latestWrites(options: WritesOptions): Promise<WriteList> {
+  const list = await listWrites({ ...options, limit: MAX_PAGE_ITEMS });
+  const latestFirst = list.writes.map(clipEdit).reverse();
+  const { items } = await takePage(
+    latestFirst.map((write, index): [number[], Write] => [[index], write]),
+    {},
+  );
+  const leftOut = latestFirst[items.length];
+  if (!leftOut) return { ...list, writes: items.reverse() };
+  const whole = items.filter(({ tick }) => tick > leftOut.tick);
+  const writes = (whole.length > 0 ? whole : items).reverse();
+  return { ...list, writes, fromTick: writes[0]?.tick ?? leftOut.tick, cut: true };
+}
+
 async function explain(reader: SessionReader, question: WhyQuestion): Promise<object> {
   const { stream, description, session } = reader;
   const entity = String(question.key ?? question.entity ?? "");
@@ -47,16 +66,22 @@ async function explain(reader: SessionReader, question: WhyQuestion): Promise<ob
   const named = /^-?\d+$/.test(entity) ? undefined : await resolveKey(reader, entity);
   if (named) readTag(description, named.def, name);
   const id = named?.id ?? Number(entity);
-  const explanation = await why({ stream, sandbox: session.sandbox, id, field: name, tick }).catch(
-    (error: unknown) => {
-      const isUnknown = error instanceof TickreelError && error.code === "unknown-entity";
-      if (named && isUnknown) return refuseAbsent(reader, entity, { fromTick: tick, toTick: tick });
-      throw error;
-    },
-  );
+  const { all, from, fromTick } = question;
+  if (!all && (from ?? fromTick) !== undefined)
+    throw new TickreelError("invalid-request", "from and fromTick need all: true");
+  const options = { stream, sandbox: session.sandbox, id, field: name, tick };
+  const asking: Promise<Explanation | WriteList> = all
+    ? latestWrites({ ...options, fromTick: rangeOf(stream, { from, fromTick }).fromTick })
+    : why(options);
+  const explanation = await asking.catch((error: unknown) => {
+    const isUnknown = error instanceof TickreelError && error.code === "unknown-entity";
+    if (named && isUnknown) return refuseAbsent(reader, entity, { fromTick: tick, toTick: tick });
+    throw error;
+  });
   // The id is that of an entity of another kind.
   if (named && explanation.def !== named.def)
     await refuseAbsent(reader, entity, { fromTick: tick, toTick: tick });
+  if ("writes" in explanation) return { key: keyOf(explanation), ...explanation };
   return { key: keyOf(explanation), t: secondsAt(stream, explanation.tick), ...shorten(explanation) };
 }
 
@@ -76,6 +101,14 @@ export const CAUSE_TOOLS: Tool[] = [
       entity: z.union([z.int(), z.string()]).optional().describe("Instead of key: the entity's id"),
       field: z.string().optional().describe("Instead of tag"),
       ...moment,
+      all: z
+        .boolean()
+        .optional()
+        .describe(
+          "List every write up to the moment, as writes. If cut is true, earlier ones come before the answer's fromTick",
+        ),
+      from: period.from.describe("With all: seconds of play, where the list starts"),
+      fromTick: period.fromTick,
     },
     ask: explain,
   }),

@@ -8,6 +8,7 @@ import { EXPLORE_TOOL } from "./explore-tool.ts";
 import { lenient } from "./lenient.ts";
 import { LINK_TOOL } from "./link-tool.ts";
 import { OVERVIEW_TOOLS } from "./overview-tools.ts";
+import { PROBE_TOOL } from "./probe-tool.ts";
 import { SQL_TOOL } from "./sql-tool.ts";
 import { STATE_TOOLS } from "./state-tools.ts";
 import type { Archive, Tool } from "./tool.ts";
@@ -17,7 +18,7 @@ const INSTRUCTIONS = `Tickreel records every session of a multiplayer game and r
 To go from a symptom to its cause:
 1. describe_session for the names of entities (keys) and fields (tags), and any faults.
 2. find_events (severityMin "warning"), or find_state with the symptom as a condition, for the first bad tick.
-3. why on the bad value at that tick, for the system or input that wrote it, with the file and line. Ask again of the values that line reads.
+3. why on the bad value at that tick, for the system or input that wrote it, with the file and line. Ask again of the values that line reads, or probe its local variables.
 4. get_series, get_world and list_inputs around that tick, for the circumstances.
 
 Times are seconds of play, and each can be given in ticks instead. A vector is an array. NaN, the infinities, -0 and bigints are strings.
@@ -29,6 +30,7 @@ export const TOOLS: Tool[] = [
   BUGS_TOOL,
   ...STATE_TOOLS,
   ...CAUSE_TOOLS,
+  PROBE_TOOL,
   EXPLORE_TOOL,
   SQL_TOOL,
   LINK_TOOL,

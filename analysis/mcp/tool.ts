@@ -5,10 +5,14 @@ import type { LinkOptions, SharedLink } from "../../room/protocol/link.ts";
 import type { SessionFilters, SessionPage } from "../../room/protocol/session.ts";
 import { rerunInMemory } from "../../room/replay/rerun.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
+import type { ProbeOptions, ProbeResult } from "../probe/probe.ts";
 import { type OpenSession, SessionReader } from "../query/reader.ts";
 import type { QueryResult, ResultLimits, SessionChoice } from "../sql/query.ts";
 import { otherCode, session } from "./arguments.ts";
 import type { ExploreRequest } from "./explore-tool.ts";
+
+/** The code of a game's folder, with the build that it runs. */
+type OtherCode = Sandbox & Pick<OpenSession, "build">;
 
 /** Where the tools find sessions. The Worker supplies its store; the CLI, a platform or files. */
 export interface Archive {
@@ -18,7 +22,9 @@ export interface Archive {
   /** The bugs of a game or of all, where the sessions are a platform's. */
   bugs?(game: string | undefined): Promise<BugList>;
   /** The game in a folder, where the tools run beside the author's files. */
-  loadFolder?(folder: string): Promise<Sandbox>;
+  loadFolder?(folder: string): Promise<OtherCode>;
+  /** Runs a probe, where the tools can start a sandbox for it. */
+  probe?(options: Omit<ProbeOptions, "isolate">): Promise<ProbeResult>;
   /** Searches the game in a folder for a failure, there too. */
   explore?(request: ExploreRequest): Promise<object>;
   /** Makes a link, where the tools run for a platform's owner. */
@@ -50,7 +56,7 @@ export function provided<Part>(part: Part | undefined): Part {
 }
 
 /** The code that a tool's `with` names, if it names any. */
-export async function loadOtherCode(archive: Archive, folder: unknown): Promise<Sandbox | undefined> {
+export async function loadOtherCode(archive: Archive, folder: unknown): Promise<OtherCode | undefined> {
   if (folder === undefined) return undefined;
   if (archive.loadFolder) return archive.loadFolder(String(folder));
   throw new TickreelError(
@@ -62,11 +68,11 @@ export async function loadOtherCode(archive: Archive, folder: unknown): Promise<
 /** The session itself or, given other code, its rerun on that code. */
 async function playOn(
   opened: OpenSession,
-  other: Sandbox | undefined,
+  other: OtherCode | undefined,
 ): Promise<OpenSession & { notes: string[] }> {
   if (!other) return { ...opened, notes: [] };
   const { stream, warnings } = await rerunInMemory({ ...opened, other });
-  return { stream, sandbox: other, live: false, notes: warnings };
+  return { stream, sandbox: other, build: other.build, live: false, notes: warnings };
 }
 
 /**

@@ -6,6 +6,7 @@ import { MB } from "../../room/limits.ts";
 import type { Flag } from "../../room/protocol/session.ts";
 import { coverageOf, type Stream, type TickRange } from "../../room/recording/stream.ts";
 import { Playback } from "../../room/replay/playback.ts";
+import type { Build } from "../../room/sandbox/build.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { nextSecond } from "../table/replay.ts";
 import { fidelityWarnings } from "../table/warnings.ts";
@@ -22,6 +23,8 @@ const ROWS_OF_ONE_ENTITY = 2000;
 export interface OpenSession {
   stream: Stream;
   sandbox: Sandbox;
+  /** Where the session is a recording that holds it. */
+  build?: Build;
   /** It is still being played. */
   live: boolean;
   /** The platform's flags. They know of divergences outside the ticks that a query replays. */

@@ -6,6 +6,7 @@ import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/s
 import type { Command } from "commander";
 import { createMcpServer } from "../../analysis/mcp/server.ts";
 import type { Archive } from "../../analysis/mcp/tool.ts";
+import type { Build } from "../../room/sandbox/build.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { exploringArchive } from "../mcp/exploring-archive.ts";
 import { fileArchive } from "../mcp/file-archive.ts";
@@ -16,10 +17,19 @@ import { SqlWorkspace } from "../sql/workspace.ts";
 import { type PlatformOptions, withExamples, withPlatform } from "../terminal/options.ts";
 import { warn } from "../terminal/output.ts";
 
-async function loadFolder(folder: string): Promise<Sandbox> {
+async function loadFolder(folder: string): Promise<Sandbox & { build: Build }> {
   const { loadOwnGame } = await import("../sources/own-game.ts");
-  return (await loadOwnGame(folder)).sandbox;
+  const { sandbox, build } = await loadOwnGame(folder);
+  return { ...sandbox, build };
 }
+
+const probe: Archive["probe"] = async (options) => {
+  const [probes, { workerdSandbox }] = await Promise.all([
+    import("../../analysis/probe/probe.ts"),
+    import("../sandbox/workerd.ts"),
+  ]);
+  return probes.probe({ ...options, isolate: workerdSandbox });
+};
 
 /** Serves until stdin ends, and then answers what has been asked, so that requests may be piped in. */
 async function serveArchive(archive: Archive): Promise<void> {
@@ -37,6 +47,7 @@ async function serveArchive(archive: Archive): Promise<void> {
     bugs: bugs && ((game) => track(bugs(game))),
     explore: explore && ((request) => track(explore(request))),
     loadFolder,
+    probe,
   };
   // Stdout belongs to the protocol, and a game from `loadFolder` may print.
   globalThis.console = new Console(process.stderr);

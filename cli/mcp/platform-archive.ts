@@ -24,7 +24,7 @@ export function platformArchive(platform: Platform, cache: SourceCache, workspac
       return cache.use(
         `${id} ${segments}`,
         () => openSource(id, { platform }),
-        ({ stream, sandbox }) => work({ stream, sandbox, live, flags }),
+        ({ stream, sandbox, build }) => work({ stream, sandbox, build, live, flags }),
       );
     },
   };

@@ -94,6 +94,8 @@ export interface Script {
    * with this seed, are tried in its place, and only a fault of their own counts.
    */
   retryFaults?: { seed: number };
+  /** Asks for the outcome's `writes`: the changes to one field of one entity, and its spawn and despawn. */
+  watch?: { id: number; field: string };
 }
 
 /** The world's checksum at the end of one tick. */
@@ -120,6 +122,26 @@ export interface Outcome {
   refusals: { tick: number; player: string; reason: string }[];
   /** Cues that this code cannot apply, such as an input of a type that it lacks. They changed nothing. */
   unsupported: { cue: Cue; reason: string }[];
+  /** For a script's `watch`: the stages that changed it, if any did. */
+  writes?: WatchedStage[];
+  /** What a probe has read, if there is one in the build's code and it ran. */
+  hits?: Hit[];
+}
+
+/** A stage of some tick, with only the changes that were asked for. */
+export type WatchedStage = Omit<Stage, "checksum"> & { tick: number };
+
+/** One value of a probe's expression. */
+export interface Hit {
+  tick: number;
+  /** A copy, as plain data. It is null where the expression gave `undefined`, or threw. */
+  value: unknown;
+  /** Set where it gave `undefined`. */
+  undefined?: true;
+  /** What it threw. */
+  error?: string;
+  /** It changed a field, or spawned or despawned an entity. */
+  wrote?: true;
 }
 
 /** One call of `world.save`. Its parts apply in this order: `set`, `add`, `max`, `min`. */

@@ -1,9 +1,10 @@
 import type { Cue } from "../abi/cue.ts";
 import type { Failure } from "../abi/entry.ts";
-import type { Change, Stage } from "../abi/simulation.ts";
+import type { Change, Script, Stage } from "../abi/simulation.ts";
 import { checksumOf } from "./checksum.ts";
 import type { Game, World } from "./game.ts";
 import { OutcomeBuffer } from "./outcome-buffer.ts";
+import { readHit } from "./probe.ts";
 import { loadRandom, type Random } from "./random.ts";
 import type { GameRuntime } from "./runtime.ts";
 import { runStage } from "./stage.ts";
@@ -11,7 +12,7 @@ import { type Blueprint, type Genesis, State } from "./state.ts";
 import { readStoredValues } from "./stored-values.ts";
 import { showValue } from "./values.ts";
 import { GameWorld, type WorldHost } from "./world.ts";
-import { type Observer, refusePromise, withWriteGuard } from "./write-guard.ts";
+import { isWatched, type Observer, refusePromise, withWriteGuard } from "./write-guard.ts";
 
 /** A failure's message must leave room for its file and line among an entry's facts. */
 const MAX_MESSAGE_LENGTH = 800;
@@ -33,7 +34,10 @@ export class Instance implements WorldHost {
   source: string | null = null;
   /** Set while a tick is being traced. */
   stages: Stage[] | null = null;
+  /** Set while a script asks for the writes to one field. */
+  watch: Script["watch"];
   readonly #runtime: GameRuntime;
+  #probing = false;
   #writing = false;
   /** The generator of code that may not write: the modules as they load, then each call of `read`. */
   #outside: Random | null;
@@ -47,8 +51,18 @@ export class Instance implements WorldHost {
     this.world = new GameWorld(this);
     this.#outside = loadRandom(genesis.loadSeed);
     const now = (): number => this.state.nowMs;
-    this.game = runtime.instantiate({ random: this.world.random, now, startTime: genesis.startTime ?? 0 });
+    const startTime = genesis.startTime ?? 0;
+    this.game = runtime.instantiate({ random: this.world.random, now, startTime, probe: this.#probe });
   }
+
+  readonly #probe = (read: () => unknown, fromTick: number, toTick: number): void => {
+    const { tick } = this.state;
+    // The expression may call the very function that it is in.
+    if (this.#probing || tick < fromTick || tick > toTick || !this.outcome.takesHits) return;
+    this.#probing = true;
+    this.outcome.addHit({ tick, ...readHit(read, (thrown) => thrownText(thrown, this.#runtime)) });
+    this.#probing = false;
+  };
 
   /** Logs that a stored option or saved value no longer fits its field. */
   readonly warnOfReset = (message: string): void => {
@@ -68,9 +82,8 @@ export class Instance implements WorldHost {
     this.#writing = true;
     this.state.causes?.begin(system, cue, this.state.tick);
     try {
-      return refusePromise(
-        withWriteGuard(null, this.stages && this.#observer(changes), () => runStage(work)),
-      );
+      const observer = this.stages || this.watch ? this.#observer(changes) : null;
+      return refusePromise(withWriteGuard(null, observer, () => runStage(work)));
     } catch (thrown) {
       this.fail(this.faultOf(system, thrown, code, cue?.type !== "input"));
       return undefined;
@@ -78,6 +91,8 @@ export class Instance implements WorldHost {
       this.source = null;
       this.#writing = false;
       this.stages?.push({ system, cue, changes, checksum: checksumOf(this.state) });
+      if (this.watch && changes.length > 0)
+        this.outcome.addWrites({ tick: this.state.tick, system, cue, changes });
     }
   }
 
@@ -110,8 +125,12 @@ export class Instance implements WorldHost {
   }
 
   #observer(changes: Change[]): Observer {
-    return (change, site = new Error()) => {
-      changes.push({ ...change, ...(this.#runtime.locate(site) ?? { file: null, line: null }) });
+    return (change, site) => {
+      if (this.watch && !isWatched(change, this.watch)) return;
+      changes.push({
+        ...change,
+        ...(this.#runtime.locate(site ?? new Error()) ?? { file: null, line: null }),
+      });
     };
   }
 }

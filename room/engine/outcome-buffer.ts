@@ -1,6 +1,6 @@
 import type { Entry, Failure } from "../abi/entry.ts";
-import type { Outcome, SaveOperation } from "../abi/simulation.ts";
-import { KB, MAX_ENTRIES_PER_TICK } from "../limits.ts";
+import type { Hit, Outcome, SaveOperation, WatchedStage } from "../abi/simulation.ts";
+import { KB, MAX_ENTRIES_PER_TICK, MAX_FINDINGS_BYTES } from "../limits.ts";
 import { weightOf } from "../weight.ts";
 import { factsText } from "./log.ts";
 
@@ -11,7 +11,7 @@ const ENTRY_WEIGHT = 100;
 /** Where no view is drawing, nothing takes the broadcasts. */
 const MAX_WAITING_BROADCASTS = 256;
 
-type Lists = Pick<Outcome, "checksums" | "log" | "failures" | "refusals" | "unsupported">;
+type Lists = Pick<Outcome, "checksums" | "log" | "failures" | "refusals" | "unsupported" | "writes" | "hits">;
 
 function emptyLists(): Lists {
   return { checksums: [], log: [], failures: [], refusals: [], unsupported: [] };
@@ -23,6 +23,7 @@ export class OutcomeBuffer {
   #broadcasts: Entry[] = [];
   #saves: SaveOperation[] = [];
   #weight = 0;
+  #hitsWeight = 0;
   #countedTick = -1;
   #entriesInTick = 0;
 
@@ -41,6 +42,25 @@ export class OutcomeBuffer {
   addSave(operation: SaveOperation): void {
     this.#saves.push(operation);
     this.weigh(operation);
+  }
+
+  addWrites(stage: WatchedStage): void {
+    this.lists.writes ??= [];
+    this.lists.writes.push(stage);
+    this.weigh(stage);
+  }
+
+  /** One tick may hold any number of hits. Those past the host's own limit would only be thrown away. */
+  get takesHits(): boolean {
+    return this.#hitsWeight <= MAX_FINDINGS_BYTES;
+  }
+
+  addHit(hit: Hit): void {
+    const weight = weightOf(hit);
+    this.lists.hits ??= [];
+    this.lists.hits.push(hit);
+    this.#hitsWeight += weight;
+    this.#weight += weight;
   }
 
   /** Counts plain data that leaves with the outcome. */
@@ -81,6 +101,7 @@ export class OutcomeBuffer {
     const { lists } = this;
     this.lists = emptyLists();
     this.#weight = 0;
+    this.#hitsWeight = 0;
     return lists;
   }
 

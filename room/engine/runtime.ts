@@ -8,6 +8,8 @@ export interface Ambient {
   now: () => number;
   /** The time of tick 0, in milliseconds since 1970. */
   startTime: number;
+  /** Called by a probe that was put into the game's code. `read` is its expression, for those ticks. */
+  probe?(read: () => unknown, fromTick: number, toTick: number): void;
 }
 
 /** How the engine reaches a game's code. The bundler supplies it. */

@@ -92,10 +92,11 @@ export class GameSimulation implements Simulation {
     };
   }
 
-  run({ toTick, cues, checksumTicks = [], stopAtFailure = false, retryFaults }: Script): Outcome {
+  run({ toTick, cues, checksumTicks = [], stopAtFailure = false, retryFaults, watch }: Script): Outcome {
     const { state, outcome } = this.#instance;
     const cuesAt = cueReader(cues);
     const wanted = new Set(checksumTicks);
+    this.#instance.watch = watch;
     this.#pinned(() => {
       while (state.tick < toTick && !state.ended) {
         this.#collector?.collect();
@@ -106,6 +107,7 @@ export class GameSimulation implements Simulation {
         if (stopAtFailure && outcome.lists.failures.length > 0) break;
       }
     });
+    this.#instance.watch = undefined;
     outcome.takeSaves();
     return this.#outcome();
   }

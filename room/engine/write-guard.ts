@@ -3,6 +3,14 @@ import type { Change, Place } from "../abi/simulation.ts";
 /** Told of a change. `site` was made on the line to blame, if that is not the running one. */
 export type Observer = (change: Omit<Change, keyof Place>, site?: Error) => void;
 
+/** Whether a change is to this field of this entity, or is the entity's spawn or despawn. */
+export function isWatched(
+  change: Omit<Change, keyof Place>,
+  { id, field }: { id: number; field: string },
+): boolean {
+  return change.id === id && (change.field === field || change.field === null);
+}
+
 /**
  * Whether the game's code may write right now. Game code never yields, so one guard serves every simulation;
  * and entities that share their accessors across simulations keep the game's compiled code fast.

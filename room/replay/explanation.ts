@@ -1,6 +1,6 @@
 /* The answer of `why`: turns a traced tick into the edits of one value, and those into sentences. */
 
-import type { Input } from "../abi/cue.ts";
+import type { Cue, Input } from "../abi/cue.ts";
 import type { Description } from "../abi/description.ts";
 import type { Change, Place, Stage } from "../abi/simulation.ts";
 import { GLOBALS } from "../engine/schema.ts";
@@ -44,6 +44,14 @@ export function readSubject(description: Description, subject: Subject, value: u
   return subject.axis ? Reflect.get(Object(value), subject.axis) : displayValue(description, subject, value);
 }
 
+/** Whose cue a hook was handling, and what it held. */
+export function senderOf(description: Description, cue: Cue | null): Pick<Edit, "player" | "input"> {
+  return {
+    player: (cue && "player" in cue ? cue.player : null) ?? null,
+    input: cue?.type === "input" ? displayInput(description, cue.input) : null,
+  };
+}
+
 /** One edit for each stage that left the value changed. `initial` is the value before the tick. */
 export function editsOf(
   description: Description,
@@ -65,16 +73,7 @@ export function editsOf(
       [value, place] = [after, { file: change.file, line: change.line }];
     }
     if (!place || (type === "write" && sameValue(before, value))) continue;
-    const player = (cue && "player" in cue ? cue.player : null) ?? null;
-    edits.push({
-      type,
-      system,
-      player,
-      input: cue?.type === "input" ? displayInput(description, cue.input) : null,
-      before,
-      after: value,
-      ...place,
-    });
+    edits.push({ type, system, ...senderOf(description, cue), before, after: value, ...place });
   }
   return edits;
 }

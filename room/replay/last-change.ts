@@ -6,7 +6,7 @@ import { TickreelError } from "../errors.ts";
 import { MB } from "../limits.ts";
 import { nearest } from "../nearest.ts";
 import type { TickRange } from "../recording/stream.ts";
-import { cellReaders, type FieldRef, findFieldRef } from "./field-ref.ts";
+import { type Cell, cellReaders, type FieldRef, findFieldRef } from "./field-ref.ts";
 import type { Playback } from "./playback.ts";
 
 /** One value of one entity. */
@@ -15,7 +15,8 @@ export interface Subject extends FieldRef {
   id: number;
 }
 
-function subjectOf(description: Description, def: string, id: number, name: string): Subject {
+/** Throws `unknown-field`, with the names that there are, unless the kind has such a value. */
+export function subjectOf(description: Description, def: string, id: number, name: string): Subject {
   const fields = kindsOf(description)[def] ?? {};
   const ref = findFieldRef(fields, name);
   if (ref) return { ...ref, def, id };
@@ -33,12 +34,20 @@ export interface LastChange {
   changedAt?: number;
 }
 
+/** A tick at which a value had changed. It has no cells before a spawn or after a despawn. */
+export interface CellChange {
+  tick: number;
+  before?: Cell[];
+  after?: Cell[];
+}
+
 /** Replays a range, and watches one entity's field, `owner`, or component such as `pos.x`. */
 export async function lastChangeIn(
   playback: Playback,
   description: Description,
   { id, field }: { id: number; field: string },
   range: TickRange,
+  onChange?: (change: CellChange) => void,
 ): Promise<LastChange> {
   const last: LastChange = {};
   const collection = {
@@ -47,7 +56,7 @@ export async function lastChangeIn(
     maxRows: 100_000,
     maxBytes: 4 * MB,
   };
-  let previous: unknown[] | undefined;
+  let previous: Cell[] | undefined;
   let seenAt = range.fromTick - 1;
   for await (const { batch } of playback.play(range, collection)) {
     for (const kind of batch?.kinds ?? []) {
@@ -56,11 +65,17 @@ export async function lastChangeIn(
       for (const [row, tick] of kind.tick.entries()) {
         const cells = readers.map((read) => read(row));
         const changed = cells.some((cell, index) => previous && !Object.is(cell, previous[index]));
-        if (changed || tick > seenAt + 1) last.changedAt = tick;
+        if (changed || tick > seenAt + 1) {
+          last.changedAt = tick;
+          onChange?.({ tick, before: previous, after: cells });
+        }
         [previous, seenAt] = [cells, tick];
       }
     }
   }
-  if (previous && seenAt < range.toTick) last.changedAt = seenAt + 1;
+  if (previous && seenAt < range.toTick) {
+    last.changedAt = seenAt + 1;
+    onChange?.({ tick: seenAt + 1, before: previous });
+  }
   return last;
 }

@@ -39,6 +39,8 @@ export interface PlaybackOptions {
    * recorded faults anew. This is how other code is put to the test.
    */
   straight?: boolean;
+  /** Outcomes then have the writes to this field. */
+  watch?: Script["watch"];
 }
 
 /** Replays a stream in a sandbox, checking each checksum on the way. Make one call at a time. */
@@ -48,6 +50,7 @@ export class Playback {
   readonly #stream: Stream;
   readonly #sandbox: Sandbox;
   readonly #straight: boolean;
+  readonly #watch: Script["watch"];
   readonly #cursor = new ReplayCursor();
   readonly #reanchors = new Map<number, { tick: number }>();
   #index: SegmentRef[];
@@ -56,10 +59,11 @@ export class Playback {
   #collection: Collection | undefined;
   #retryFaults: Script["retryFaults"];
 
-  constructor(stream: Stream, sandbox: Sandbox, { straight = false }: PlaybackOptions = {}) {
+  constructor(stream: Stream, sandbox: Sandbox, { straight = false, watch }: PlaybackOptions = {}) {
     this.#stream = stream;
     this.#sandbox = sandbox;
     this.#straight = straight;
+    this.#watch = watch;
     this.#index = stream.index;
     this.coverage = coverageOf(stream);
   }
@@ -202,7 +206,11 @@ export class Playback {
   async *#replay(segment: Segment, toTick: number): AsyncGenerator<Step> {
     const next = (): Script | undefined => this.#cursor.nextScript(segment, toTick);
     for (let script = next(); script; script = next()) {
-      const outcome = await this.simulation.run({ ...script, retryFaults: this.#retryFaults });
+      const outcome = await this.simulation.run({
+        ...script,
+        retryFaults: this.#retryFaults,
+        watch: this.#watch,
+      });
       this.#cursor.advance(outcome, segment);
       yield { tick: outcome.tick, outcome };
       if (outcome.full) yield* this.#takeRows(false);

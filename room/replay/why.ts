@@ -24,6 +24,9 @@ export type { Explanation };
 
 const MAX_LISTED_ENTITIES = 12;
 
+export const OBSERVED_WARNING =
+  "The session was observed, so the system, the input and the line cannot be known.";
+
 export interface WhyOptions {
   stream: Stream;
   sandbox: Sandbox;
@@ -114,8 +117,7 @@ export async function why(options: WhyOptions): Promise<Explanation> {
     const field = subject.axis ? `${subject.field}_${subject.axis}` : subject.field;
     const found = { tick, def: subject.def, id, field, ...edit, earlier };
     const warnings = driftWarnings(playback.fidelity);
-    if (observed)
-      warnings.push("The session was observed, so the system, the input and the line cannot be known.");
+    if (observed) warnings.push(OBSERVED_WARNING);
     return { ...found, message: explanationText(found), warnings };
   } finally {
     await playback.close();

@@ -2,16 +2,24 @@ import type { Cue } from "../abi/cue.ts";
 import type { Failure } from "../abi/entry.ts";
 import type { EncodedFrame, Viewer } from "../abi/frame.ts";
 import type { Seed } from "../abi/seed.ts";
-import { ABI_VERSION, type LoadedGame, type Simulation, type Turn } from "../abi/simulation.ts";
+import {
+  ABI_VERSION,
+  type LoadedGame,
+  type Outcome,
+  type Script,
+  type Simulation,
+  type Turn,
+} from "../abi/simulation.ts";
 import type { RandomState, Snapshot } from "../abi/snapshot.ts";
 import { sizeFault } from "../engine/keyframe-size.ts";
 import { seededRandom } from "../engine/random.ts";
+import { isWatched } from "../engine/write-guard.ts";
 import { hashText } from "../hash.ts";
 
 /*
  * The adapter for builds of abi 1, which are stored data. It is the only code that knows how that version differs:
  * it has no `abi`, takes a number for a seed, keeps sfc32 alone, and lacks `wake` cues, `wakeIn`, `saves`, `ack`,
- * binary frames and `keyframe`.
+ * binary frames, `watch` and `keyframe`.
  */
 
 /** As many bits of a key as a number holds. */
@@ -39,6 +47,24 @@ function withAcks(frames: EncodedFrame[], viewers: Viewer[]): EncodedFrame[] {
   });
 }
 
+/** A watch is a trace, which goes one tick at a time. */
+function runScript(old: Simulation, { watch, ...script }: Script): Outcome {
+  const cues = knownCues(script.cues);
+  if (!watch) return old.run({ ...script, cues });
+  const standing = old.run({ toTick: 0, cues: [] });
+  if (standing.ended || standing.tick >= script.toTick) return standing;
+  const { stages, ...outcome } = old.trace(cues);
+  const writes = stages.flatMap(({ system, cue, changes: all }) => {
+    const changes = all.filter((change) => isWatched(change, watch));
+    return changes.length > 0 ? [{ tick: outcome.tick, system, cue, changes }] : [];
+  });
+  return {
+    ...outcome,
+    checksums: script.checksumTicks?.includes(outcome.tick) ? outcome.checksums : [],
+    writes,
+  };
+}
+
 function adaptSimulation(old: Simulation): Simulation {
   // Its bots have no key to draw from, and would play alike in every room.
   const [botSeed] = crypto.getRandomValues(new Uint32Array(1));
@@ -61,7 +87,7 @@ function adaptSimulation(old: Simulation): Simulation {
         ...(frames && { frames: withAcks(frames, turn.viewers ?? []) }),
       };
     },
-    run: (script) => ({ ...old.run({ ...script, cues: knownCues(script.cues) }), wakeIn: null }),
+    run: (script) => ({ ...runScript(old, script), wakeIn: null }),
     trace: (cues) => ({ ...old.trace(knownCues(cues)), wakeIn: null }),
     snapshot: () => old.snapshot(),
     keyframe() {

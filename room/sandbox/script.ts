@@ -28,7 +28,7 @@ export function replace({ start, end }: { start: number; end: number }, text: st
 }
 
 /** The identifier of a reference, as the parser made it. */
-export function identifierOf({ identifier }: Reference): Identifier {
+export function identifierOf({ identifier }: Pick<Reference, "identifier">): Identifier {
   // eslint-scope hands back acorn's own nodes, under ESTree's types.
   return identifier as Identifier;
 }

@@ -41,6 +41,18 @@ test("bots find a bug, shrink and why explain it, and a test and check prove the
     line: lineOf(game, "me.gold -= SWORD"),
   });
 
+  const { json: history } = await tickreel(
+    `why ${shrunk.file} --entity 1 --field gold --tick ${tick} --all --from 2`,
+  );
+  expect(history.writes.map(({ after, line }) => [after, line])).toEqual([
+    [10 - 6, lineOf(game, "me.gold -= FEAST")],
+    [10 - 6 - 8, cause.line],
+  ]);
+  const { json: probed } = await tickreel(
+    `probe ${shrunk.file} --at game.ts:${cause.line} --print me.gold-SWORD`,
+  );
+  expect(probed).toMatchObject({ hits: [{ tick, value: 10 - 6 - 8 }], faithful: true });
+
   await tickreel(
     `extract ${shrunk.file} --from 0 --to ${tick} --out test/debt.tickreel --test test/debt.test.ts`,
   );

@@ -2,10 +2,13 @@ import type { LoopMeter } from "./loop-guard.ts";
 
 /* What the bundler writes into a build for `link` to read. A build holds both ends, so this is free to change. */
 
+/** The name by which a probe in a game's code calls `Ambient.probe`. */
+export const PROBE = "tickreelProbe";
+
 /** The globals that a game's factory shadows. Strict code cannot shadow `eval`, so the bundler renames it. */
 export const SCOPE_NAMES = [
   ...(["Math", "Date", "Intl", "performance", "crypto", "structuredClone", "atob", "btoa"] as const),
-  ...(["WebAssembly", "WeakRef", "FinalizationRegistry", "Function", "tickreelEval"] as const),
+  ...(["WebAssembly", "WeakRef", "FinalizationRegistry", "Function", "tickreelEval", PROBE] as const),
   ...(["setTimeout", "setInterval", "setImmediate", "requestAnimationFrame", "queueMicrotask"] as const),
   ...(["fetch", "WebSocket", "globalThis", "self", "global"] as const),
   ...(["window", "document", "navigator", "process", "Buffer", "require", "Temporal"] as const),

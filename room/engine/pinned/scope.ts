@@ -96,6 +96,7 @@ export function pinnedScope(ambient: Ambient): Record<ScopeName, unknown> {
     WebSocket: refused("WebSocket", NO_NETWORK),
     Function: refusedClass("new Function", NO_NEW_CODE, Function),
     tickreelEval: refused("eval", NO_NEW_CODE),
+    tickreelProbe: ambient.probe ?? (() => {}),
     globalThis: global,
     self: global,
     global,

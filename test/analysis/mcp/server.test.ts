@@ -67,8 +67,8 @@ beforeAll(async () => {
 
 describe.each([
   ["over HTTP", () => http(), ["list_bugs"]],
-  ["over stdio, for a platform", () => stdio(), ["list_bugs", "link", "sql", "explore"]],
-  ["over stdio, for a file", () => stdio([file]), ["sql", "explore"]],
+  ["over stdio, for a platform", () => stdio(), ["list_bugs", "link", "sql", "probe", "explore"]],
+  ["over stdio, for a file", () => stdio([file]), ["sql", "probe", "explore"]],
 ])("the official client %s", (_name, transport, extras) => {
   const client = new Client({ name: "test", version: "1" });
   beforeAll(() => client.connect(transport()));
@@ -228,6 +228,44 @@ describe.each([
     expect(manual).toMatch(new RegExp(`"key": "${key}", "fromTick": ${tick},.*"line": ${line} `, "s"));
     expect(await ask("verify_session")).toMatchObject({ ok: true, cause: null });
   });
+
+  test("lists the writes to a value, a page at a time, as the table has them", async () => {
+    const writes = [];
+    let pages = 0;
+    for (let page = { cut: true, fromTick: 451 }; page.cut; pages++) {
+      page = await ask("why", {
+        key: "car_1",
+        tag: "pos",
+        tick: page.fromTick - 1,
+        all: true,
+        fromTick: 2,
+      });
+      writes.unshift(...page.writes);
+    }
+    expect(pages).toBeGreaterThan(1);
+    const lastOfTick = new Map(writes.map(({ tick, after: [x, y] }) => [tick, { tick, x, y }]));
+    expect([...lastOfTick.values()]).toEqual(
+      await sql("SELECT tick, pos_x AS x, pos_y AS y FROM state WHERE id = 1 AND tick >= 2 ORDER BY tick"),
+    );
+  });
+
+  if (extras.includes("probe"))
+    test("probes a line", async () => {
+      const question = {
+        at: "game.ts:41",
+        print: "[car.id, car.pos.x, typeof process]",
+        fromTick: 300,
+        toTick: 301,
+      };
+      const expected = await sql(
+        "SELECT tick, id, pos_x FROM state WHERE def = 'car' AND tick IN (300, 301) ORDER BY tick, id",
+      );
+      expect(await ask("probe", question)).toMatchObject({
+        hits: expected.map(({ tick, id, pos_x }) => ({ tick, value: [id, pos_x, "undefined"] })),
+        faithful: true,
+      });
+      expect(await refusal("probe", { ...question, print: "car.pos +* 1" })).toContain("column 10");
+    });
 
   test("is told why a search by a wrong name is empty", async () => {
     expect((await ask("find_events", { name: "lapp" })).hint).toMatch(/no event "lapp"; it has lap, /);

@@ -7,6 +7,7 @@ import { extract } from "../../../room/replay/extract.ts";
 import { shrink } from "../../../room/replay/shrink.ts";
 import { verify } from "../../../room/replay/verify.ts";
 import { why } from "../../../room/replay/why.ts";
+import { listWrites } from "../../../room/replay/writes.ts";
 import { observed } from "../../support/observed.ts";
 
 const session = await observed(
@@ -28,6 +29,16 @@ test("why gives the tick and the values, and says what it cannot know", async ()
   });
   expect(await ask(100)).toMatchObject({ tick: 1, type: "spawn", after: 1 });
   expect(await ask(400)).toMatchObject({ tick: 390, type: "despawn", before: 2 });
+});
+
+test("the list of writes has every tick at which the value changed", async () => {
+  const { writes, warnings } = await listWrites({ ...session, id: 7, field: "gear", tick: 400 });
+  expect(writes).toMatchObject([
+    { tick: 1, type: "spawn", before: null, after: 1 },
+    { tick: 123, type: "write", before: 1, after: 2 },
+    { tick: 390, type: "despawn", before: 2, after: null },
+  ]);
+  expect(warnings).toEqual([expect.stringContaining("observed")]);
 });
 
 test("an extract opens by itself, and verify says what it cannot know", async () => {
