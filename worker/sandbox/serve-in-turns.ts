@@ -3,10 +3,9 @@ import { Turns } from "../../room/give-way.ts";
 import type { PortReply, PortRequest } from "../../room/sandbox/port.ts";
 
 type Serve = (request: PortRequest) => PortReply;
-type Lists = Pick<Outcome, "checksums" | "log" | "failures" | "refusals" | "unsupported">;
 
-/** A run may stop early once it has logged a great deal, which keeps its reply small. */
-const MAX_LOG_ENTRIES = 1000;
+/** A run may stop early once it has logged or watched a great deal, which keeps its reply small. */
+const MAX_ENTRIES = 1000;
 
 /** Gives, for one tick after another, the items of that tick. */
 function tickByTick<T>(items: T[], tickOf: (item: T) => number): (tick: number) => T[] {
@@ -29,7 +28,9 @@ async function runInTurns(
 ): Promise<PortReply> {
   const cuesAt = tickByTick(script.cues, ({ tick }) => tick);
   const checksumsAt = tickByTick(script.checksumTicks ?? [], (tick) => tick);
-  const lists: Lists = { checksums: [], log: [], failures: [], refusals: [], unsupported: [] };
+  /** Every list of the outcomes so far, joined. */
+  const lists: Record<string, unknown[]> = {};
+  const count = (name: keyof Outcome): number => lists[name]?.length ?? 0;
   // The first call plays nothing, and says where the world stands.
   for (let toTick = 0; ; ) {
     const step: Script = { ...script, toTick, cues: cuesAt(toTick), checksumTicks: checksumsAt(toTick) };
@@ -37,15 +38,15 @@ async function runInTurns(
     if ("error" in reply) return reply;
     // That is what `run` gives.
     const outcome = reply.value as Outcome;
-    lists.checksums.push(...outcome.checksums);
-    lists.log.push(...outcome.log);
-    lists.failures.push(...outcome.failures);
-    lists.refusals.push(...outcome.refusals);
-    lists.unsupported.push(...outcome.unsupported);
+    for (const [name, items] of Object.entries(outcome)) {
+      if (!Array.isArray(items)) continue;
+      lists[name] ??= [];
+      lists[name].push(...items);
+    }
     const isCutShort =
       outcome.full ||
-      lists.log.length > MAX_LOG_ENTRIES ||
-      (script.stopAtFailure && lists.failures.length > 0);
+      count("log") + count("writes") > MAX_ENTRIES ||
+      (script.stopAtFailure && count("failures") > 0);
     if (outcome.tick >= script.toTick || outcome.ended || (toTick > 0 && isCutShort))
       return { value: { ...outcome, ...lists } };
     toTick = outcome.tick + 1;
