@@ -43,11 +43,11 @@ export default defineGame({
   },
 
   onLeave(world, player) {
-    for (const runner of world.all("runner")) if (runner.owner === player) world.despawn(runner);
+    for (const runner of world.owned("runner", player)) world.despawn(runner);
   },
 
   onInput(world, player, { dx, dy }) {
-    const runner = world.all("runner").find(({ owner }) => owner === player);
+    const [runner] = world.owned("runner", player);
     if (!runner) return;
     // A diagonal is no faster than a straight line.
     const length = Math.max(1, Math.hypot(dx, dy));
@@ -95,7 +95,7 @@ export default defineGame({
   },
 
   bot(world, player, random) {
-    const me = world.all("runner").find(({ owner }) => owner === player);
+    const [me] = world.owned("runner", player);
     // It looks up only now and then, so that it can be beaten.
     if (!me || random() > 0.15) return [];
     const [coin] = world.all("coin").sort((a, b) => distance(me, a) - distance(me, b));
