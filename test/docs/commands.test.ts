@@ -18,7 +18,7 @@ async function complaintsAbout(commands) {
 }
 
 test("the CLI accepts every command in the manual", async () => {
-  const commands = everywhere(/npx tickreel ([a-z][^`\n]*)/g);
+  const commands = everywhere(/npx tickreel ([a-z](?:"[^"]*"|[^`\n|;&])*)/g);
   expect(commands.length).toBeGreaterThan(20);
   expect(await complaintsAbout(commands)).toEqual([]);
   expect(await complaintsAbout(["why last --entity 1", "export --outt a"])).toHaveLength(2);

@@ -50,13 +50,12 @@ test("the tutorial leads from init to a win on the board of one's own page", {
   await page.goto(site.resolvedUrls.local[0]);
   await page.frameLocator("#stage iframe").locator("canvas").click();
   await page.keyboard.press("Space");
-  const [{ room, players }] = (await platform.client.json("GET", "/games/coin-rush/rooms")).rooms;
+  const [{ room }] = (await platform.client.json("GET", "/games/coin-rush/rooms")).rooms;
   const control = (json) => platform.client.json("POST", `/games/coin-rush/rooms/${room}/control`, { json });
-  await control({ action: "tune", name: "coinsToWin", value: 0 });
+  const { players } = await control({ action: "tune", name: "coinsToWin", value: 0 });
   await control({ action: "tune", name: "coinsToWin", value: 10 });
-  await control({ action: "stop" });
-  const dashes = await platform.cli([...argsOf("sql"), "--json"]);
-  expect(JSON.parse(dashes.stdout).rows).toEqual([{ player: players[0].id, dashes: 1 }]);
+  const dashes = async () => JSON.parse((await platform.cli([...argsOf("sql"), "--json"])).stdout).rows;
+  await expect.poll(dashes, { timeout: 60_000 }).toEqual([{ player: players[0].id, dashes: 1 }]);
 
   await expect
     .poll(() => platform.client.json("GET", "/games/coin-rush/leaderboard?by=wins"))
