@@ -1,6 +1,4 @@
-import type { Plugin } from "esbuild";
 import type { Browser, Page } from "playwright-core";
-import { buildWeb } from "../scripts/build-web.ts";
 import { launchBrowser } from "../test/support/browser.ts";
 import { startHost } from "./host.ts";
 import { median, type Row, timed } from "./measure.ts";
@@ -9,14 +7,8 @@ import { REFERENCE, recordScenario } from "./session.ts";
 const ROUNDS = 5;
 const FIELDS = ["x", "y", "vx", "vy", "speed", "int1", "flag0", "label"];
 
-/** Empties the SQL tool and its styles. */
-const withoutSql: Plugin = {
-  name: "without-sql",
-  setup(build) {
-    build.onLoad({ filter: /sql-tool\.tsx$/ }, () => ({ contents: "export const SqlTool = null" }));
-    build.onLoad({ filter: /sql\.css$/ }, () => ({ contents: "", loader: "css" }));
-  },
-};
+/** The scripts and styles that the viewer of 0.1.0 (commit afaaf2c) fetched. It had no SQL, probes or netcode. */
+const FIRST_RELEASE_BYTES = 377_270;
 
 async function openViewer(page: Page, url: string): Promise<void> {
   page.setDefaultTimeout(0);
@@ -24,20 +16,26 @@ async function openViewer(page: Page, url: string): Promise<void> {
   await page.getByRole("button", { name: "Checksums match" }).waitFor();
 }
 
-/** The bytes of this build of the app that Chromium fetches to show the viewer. */
-async function firstLoad(browser: Browser, url: string, files: Map<string, Uint8Array>): Promise<number> {
+/** The bytes of the app that Chromium fetches to show the viewer, and then a chart, as a perf track has. */
+async function firstLoad(browser: Browser, url: string): Promise<{ shown: number; charted: number }> {
   const page = await browser.newPage();
-  let bytes = 0;
-  await page.route(/\/app\/.*\.(js|css|gz)$/, (route) => {
-    const path = new URL(route.request().url()).pathname.slice(1);
-    const body = Buffer.from(files.get(path) ?? []);
-    bytes += body.length;
-    return route.fulfill({ body, contentType: path.endsWith(".css") ? "text/css" : "text/javascript" });
-  });
+  const fetched = (): Promise<number> =>
+    page.evaluate(() =>
+      (performance.getEntriesByType("resource") as PerformanceResourceTiming[])
+        .filter(({ name }) => /\/app\/.*\.(js|css|gz)$/.test(name))
+        .reduce((sum, { decodedBodySize }) => sum + decodedBodySize, 0),
+    );
   await openViewer(page, url);
   await page.locator(".inspector").waitFor();
+  const shown = await fetched();
+  await page
+    .getByRole("button", { name: /^Plot / })
+    .first()
+    .click();
+  await page.locator(".chart canvas").waitFor();
+  const charted = await fetched();
   await page.close();
-  return bytes;
+  return { shown, charted };
 }
 
 /** From the press on Run to the result on the page. */
@@ -84,14 +82,10 @@ export async function* measure(): AsyncGenerator<Row> {
     yield { what: `${what}, with the replay`, ours: median(firsts), ...second, target: { atMost: 1 } };
     yield { what: `${what}, again`, ours: median(repeats), ...second };
     yield { what: "Opening the SQL tab, until DuckDB answers", ours: median(starts), ...second };
-    yield {
-      what: "The viewer's first load",
-      ours: await firstLoad(browser, url, await buildWeb()),
-      against: "Built without SQL",
-      baseline: await firstLoad(browser, url, await buildWeb([withoutSql])),
-      unit: "bytes",
-      target: { atMost: 1.1 },
-    };
+    const { shown, charted } = await firstLoad(browser, url);
+    const release = { against: "Version 0.1.0", baseline: FIRST_RELEASE_BYTES, unit: "bytes" } as const;
+    yield { what: "The viewer's first load", ours: shown, ...release, target: { atMost: 1.1 } };
+    yield { what: "The same, once it has drawn a chart", ours: charted, ...release };
   } finally {
     await browser.close();
     await host.close();

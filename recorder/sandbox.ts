@@ -12,9 +12,13 @@ export async function chooseSandbox<B>(
   build: B | undefined,
   open: (build: B) => Sandbox | Promise<Sandbox>,
 ): Promise<Sandbox> {
+  return build && stream.header.build !== OBSERVED_BUILD ? open(build) : sandboxWithoutBuild(stream);
+}
+
+/** The sandbox of a session that has no build. Only an observed one can do without. */
+export async function sandboxWithoutBuild(stream: Stream): Promise<Sandbox> {
   const { session, build: hash } = stream.header;
   if (hash === OBSERVED_BUILD) return observedSandbox(stream);
-  if (build) return open(build);
   const message = `session ${session} cannot be replayed: its build ${hash.slice(0, 8)} is missing or damaged`;
   throw new TickreelError("build-missing", message);
 }

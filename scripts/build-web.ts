@@ -1,8 +1,8 @@
 import { join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type BuildOptions, build, type Plugin } from "esbuild";
+import { type BuildOptions, build } from "esbuild";
 import { DUCKDB_FILES, duckdbFiles } from "./duckdb-files.ts";
-import { leanZod } from "./lean-zod.ts";
+import { leanZod, zodWithoutJsonSchema } from "./lean-zod.ts";
 
 const WEB = fileURLToPath(new URL("../web", import.meta.url));
 
@@ -12,7 +12,7 @@ const SHARED = {
   bundle: true,
   minify: true,
   target: ["es2022", "safari16.4"],
-  plugins: [leanZod],
+  plugins: [leanZod, zodWithoutJsonSchema],
   write: false,
   logLevel: "silent",
 } satisfies BuildOptions;
@@ -29,11 +29,10 @@ export async function defineViewFrame(): Promise<Record<string, string>> {
   return { VIEW_FRAME_SCRIPT: await inlined("view-frame/main.ts", { GENERIC_VIEW_STYLES }) };
 }
 
-/** The web app's files, by their paths under the platform's root. `index.html` is every page. The benchmark adds `plugins`. */
-export async function buildWeb(plugins: Plugin[] = []): Promise<Map<string, Uint8Array>> {
+/** The web app's files, by their paths under the platform's root. `index.html` is every page. */
+export async function buildWeb(): Promise<Map<string, Uint8Array>> {
   const { outputFiles } = await build({
     ...SHARED,
-    plugins: [...SHARED.plugins, ...plugins],
     entryPoints: { index: "index.html", "app/icon": "icon.svg", "app/main": "main.tsx" },
     loader: { ".html": "copy", ".svg": "copy" },
     define: {
@@ -41,7 +40,7 @@ export async function buildWeb(plugins: Plugin[] = []): Promise<Map<string, Uint
       DUCKDB_FILES: JSON.stringify(DUCKDB_FILES),
       GAME_WORKER_SCRIPT: await inlined("game-worker/main.ts"),
     },
-    // Players never fetch the replay viewer.
+    // Each page, and each tool of the viewer, fetches only its own code.
     splitting: true,
     format: "esm",
     chunkNames: "app/[name]-[hash]",

@@ -11,3 +11,20 @@ export const leanZod: Plugin = {
     }));
   },
 };
+
+const NO_JSON_SCHEMA = `const refusing = () => () => {
+  throw new Error("the pages are built without zod's JSON Schema writer; see scripts/lean-zod.ts");
+};
+export { refusing as createStandardJSONSchemaMethod, refusing as createToJSONSchemaMethod };`;
+
+/** Every schema has a `toJSONSchema` method, so no bundler drops the writer behind it. Only the MCP server needs that. */
+export const zodWithoutJsonSchema: Plugin = {
+  name: "zod-without-json-schema",
+  setup({ onResolve, onLoad }) {
+    const namespace = "no-json-schema";
+    onResolve({ filter: /\/(to-json-schema|json-schema-processors)\.js$/ }, ({ importer }) =>
+      /zod.v4.classic.schemas\.js$/.test(importer) ? { path: "zod", namespace } : undefined,
+    );
+    onLoad({ filter: /zod/, namespace }, () => ({ contents: NO_JSON_SCHEMA }));
+  },
+};

@@ -2,24 +2,25 @@ import { render, type VNode } from "preact";
 import { useState } from "preact/hooks";
 import { askingForToken } from "./access.ts";
 import { hasFlag, parameter } from "./address.ts";
-import { PlayPage } from "./play/play-page.tsx";
 import type { ReplaySource } from "./replay/recording.ts";
-import { SessionsPage } from "./sessions/sessions-page.tsx";
 import { mergeDoubleClicks } from "./ui/double-click.ts";
 import { DropTarget } from "./ui/drop-target.tsx";
-import { ErrorNotice } from "./ui/notice.tsx";
+import { lazy } from "./ui/lazy.tsx";
 import { Toasts } from "./ui/toast.tsx";
 import { TokenDialog } from "./ui/token-dialog.tsx";
 import { unlockFromAddress } from "./unlock.ts";
-import { useAnswer } from "./use-answer.ts";
 import "./styles/index.css";
 
-/** The viewer is most of the app's code, and players have no use for it. */
-function LazyReplayPage({ source }: { source: ReplaySource }): VNode | null {
-  const { value, error } = useAnswer(() => import("./replay/replay-page.tsx"), []);
-  if (value) return <value.ReplayPage key={source} source={source} />;
-  return error ? <ErrorNotice title="Could not load the replay viewer" error={error} /> : null;
-}
+// Each page fetches only its own code.
+const PlayPage = lazy("the game’s page", async () => (await import("./play/play-page.tsx")).PlayPage);
+const SessionsPage = lazy(
+  "the Sessions page",
+  async () => (await import("./sessions/sessions-page.tsx")).SessionsPage,
+);
+const ReplayPage = lazy(
+  "the replay viewer",
+  async () => (await import("./replay/replay-page.tsx")).ReplayPage,
+);
 
 const game = /^\/play\/(.+)/.exec(location.pathname)?.[1];
 const session = parameter("replay");
@@ -35,7 +36,7 @@ function App(): VNode {
   const page = game ? <PlayPage game={game} /> : <SessionsPage onOpen={open} />;
   return (
     <>
-      {source ? <LazyReplayPage source={source} /> : page}
+      {source ? <ReplayPage key={source} source={source} /> : page}
       {askingForToken.value && <TokenDialog />}
       {!hasFlag("embed") && <DropTarget onDrop={open} />}
       <Toasts />

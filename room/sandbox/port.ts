@@ -1,18 +1,14 @@
 import pLimit from "p-limit";
-import type { PredictorFactory } from "../abi/predictor.ts";
 import type { Seed } from "../abi/seed.ts";
-import type { LoadedGame, Simulation } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
-import { TickreelError } from "../errors.ts";
 import { randomName } from "../names.ts";
-import { type RebuildBatch, Rebuilder } from "../picture/rebuilder.ts";
-import { errorReply, fromReply, type Reply } from "../reply.ts";
-import { withLatestAbi } from "./abi-1.ts";
+import type { RebuildBatch } from "../picture/rebuilder.ts";
+import { fromReply, type Reply } from "../reply.ts";
 import type { BuildInfo } from "./build.ts";
-import { errorFromBuild } from "./build-error.ts";
 import type { RemoteSimulation, Sandbox, SimulationMethod } from "./sandbox.ts";
 
-type Opening = { method: "create"; seed: Seed } | { method: "restore"; snapshot: Snapshot };
+/** How a simulation starts. */
+export type Opening = { method: "create"; seed: Seed } | { method: "restore"; snapshot: Snapshot };
 
 /** One call into a sandbox. The caller names the simulation, so that a guest that restarts cannot reuse a name. */
 export type PortRequest = { simulation: string } & (
@@ -28,63 +24,6 @@ export type PortReply = Reply<unknown>;
 
 /** Carries a request to `serveGame` and its reply back. Both survive structured cloning. */
 export type Port = (request: PortRequest) => PortReply | Promise<PortReply>;
-
-/** A simulation that the guest holds for a caller. */
-interface Held {
-  simulation: Simulation;
-  usedAt: number;
-  rebuilder?: Rebuilder;
-}
-
-export interface GuestOptions {
-  /** Simulations unused for this long are dropped when another opens: their callers may have died. */
-  idleMs?: number;
-  /** The build's, if it declares `predict`. */
-  predictors?: PredictorFactory | undefined;
-}
-
-/** The guest's end of a port. `load` runs at the first call, so that its error is a reply like any other. */
-export function serveGame(
-  load: () => LoadedGame,
-  { idleMs = Infinity, predictors }: GuestOptions = {},
-): (request: PortRequest) => PortReply {
-  const held = new Map<string, Held>();
-  let loaded: LoadedGame | undefined;
-
-  function game(): LoadedGame {
-    loaded ??= withLatestAbi(load());
-    return loaded;
-  }
-
-  function open(name: string, opening: Opening): void {
-    for (const [other, { usedAt }] of held) if (Date.now() - usedAt > idleMs) held.delete(other);
-    const simulation =
-      opening.method === "create" ? game().create(opening.seed) : game().restore(opening.snapshot);
-    held.set(name, { simulation, usedAt: Date.now() });
-  }
-
-  function answer(request: PortRequest): unknown {
-    if (request.method === "create" || request.method === "restore") return open(request.simulation, request);
-    if (request.method === "traceSetup") return game().traceSetup(request.seed);
-    if (request.method === "close") return void held.delete(request.simulation);
-    const found = held.get(request.simulation);
-    if (!found) throw new TickreelError("simulation-lost", "the sandbox no longer holds this simulation");
-    found.usedAt = Date.now();
-    if (request.method === "rebuild") {
-      found.rebuilder ??= new Rebuilder(found.simulation, game().describe(), predictors, request.batch);
-      return found.rebuilder.take(request.batch);
-    }
-    return Reflect.apply(found.simulation[request.method], found.simulation, request.args);
-  }
-
-  return (request) => {
-    try {
-      return { value: answer(request) };
-    } catch (thrown) {
-      return errorReply(errorFromBuild(thrown));
-    }
-  };
-}
 
 async function ask<T>(port: Port, request: PortRequest): Promise<T> {
   // The guest ran the method whose result is a T.

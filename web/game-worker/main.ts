@@ -1,7 +1,7 @@
 import { fromBase64 } from "@exodus/bytes/base64.js";
 import type { LoadedGame, LoadGame } from "../../room/abi/simulation.ts";
 import { predictorsOf } from "../../room/picture/load-predictor.ts";
-import { serveGame } from "../../room/sandbox/port.ts";
+import { serveGame } from "../../room/sandbox/serve-game.ts";
 import type { Answer, Call, GameFiles } from "./messages.ts";
 
 /* The script of the worker that runs a build, inside a sandboxed frame. */

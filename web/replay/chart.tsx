@@ -1,9 +1,10 @@
 import "./valid-locale.ts";
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import uPlot from "uplot";
+import type uPlot from "uplot";
 import type { TickRange } from "../../room/recording/stream.ts";
 import { seriesColor } from "../ui/colors.ts";
+import { useAnswer } from "../use-answer.ts";
 
 /** Ticks, then a list of values for each line. A null leaves a break. */
 export type Lines = [number[], ...(number | null)[][]];
@@ -20,9 +21,11 @@ const ARCSINH = 4;
 /** Lines with no axes, as wide as the timeline and on the same scale. */
 export function Chart({ lines, range, logAbove }: ChartProps): VNode {
   const holder = useRef<HTMLDivElement>(null);
+  // The game and the timeline do not wait for it.
+  const { value: Plotter, error } = useAnswer(async () => (await import("uplot")).default, []);
   useEffect(() => {
     const element = holder.current;
-    if (!element) return;
+    if (!element || !Plotter) return;
     const size = (): { width: number; height: number } => ({
       width: element.clientWidth,
       height: element.clientHeight,
@@ -46,13 +49,14 @@ export function Chart({ lines, range, logAbove }: ChartProps): VNode {
         })),
       ],
     };
-    const chart = new uPlot(options, lines, element);
+    const chart = new Plotter(options, lines, element);
     const resizes = new ResizeObserver(() => chart.setSize(size()));
     resizes.observe(element);
     return () => {
       resizes.disconnect();
       chart.destroy();
     };
-  }, [lines, range, logAbove]);
+  }, [Plotter, lines, range, logAbove]);
+  if (error) return <div class="lane muted">Could not load the chart. Reload the page to try again.</div>;
   return <div class="lane chart" ref={holder} />;
 }

@@ -1,6 +1,5 @@
 import type { OpenSession } from "../../analysis/query/reader.ts";
 import type { ViewFiles } from "../../client/mount/messages.ts";
-import { chooseSandbox } from "../../recorder/sandbox.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { giveWay } from "../../room/give-way.ts";
 import { type SessionItem, sessionItemSchema } from "../../room/protocol/session.ts";
@@ -50,8 +49,10 @@ function yielding(stream: Stream, signal: AbortSignal): Stream {
   };
 }
 
-function openSandbox({ stream, build }: Recording, signal: AbortSignal): Promise<Sandbox> {
-  return chooseSandbox(stream, build, (found) => frameSandbox(found, signal));
+async function openSandbox({ stream, build }: Recording, signal: AbortSignal): Promise<Sandbox> {
+  if (build) return frameSandbox(build, signal);
+  // A build brings its own engine, so the page fetches one only for a session that has none.
+  return (await import("../../recorder/sandbox.ts")).sandboxWithoutBuild(stream);
 }
 
 async function read(source: ReplaySource): Promise<{ body: Blob | Response; item?: SessionItem }> {

@@ -1,7 +1,8 @@
 import { RpcTarget, WorkerEntrypoint } from "cloudflare:workers";
 import type { PredictorFactory } from "../../room/abi/predictor.ts";
 import type { LoadedGame } from "../../room/abi/simulation.ts";
-import { type Port, type PortRequest, serveGame } from "../../room/sandbox/port.ts";
+import type { Port, PortRequest } from "../../room/sandbox/port.ts";
+import { serveGame } from "../../room/sandbox/serve-game.ts";
 import { decodeMessage, encodeMessage } from "../../room/sandbox/wire.ts";
 import { serveInTurns } from "./serve-in-turns.ts";
 

@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { loadInNode } from "../../../cli/sandbox/node.ts";
 import { TickreelError } from "../../../room/errors.ts";
-import { portSandbox, serveGame } from "../../../room/sandbox/port.ts";
+import { portSandbox } from "../../../room/sandbox/port.ts";
+import { serveGame } from "../../../room/sandbox/serve-game.ts";
 import { decodeMessage, encodeMessage } from "../../../room/sandbox/wire.ts";
 import { buildProbe } from "../../support/game-folder.ts";
 

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { format } from "node:util";
 import { gzipSync } from "node:zlib";
 import { vi } from "vitest";
-import { serveGame } from "../../../room/sandbox/port.ts";
+import { serveGame } from "../../../room/sandbox/serve-game.ts";
 import worker from "../../../worker/index.ts";
 import { runningHere } from "../../../worker/jobs/queue.ts";
 import { sleep } from "../../../worker/sleep.ts";

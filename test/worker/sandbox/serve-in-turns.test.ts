@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { defineGame, field } from "../../../room/engine/index.ts";
-import { serveGame } from "../../../room/sandbox/port.ts";
+import { serveGame } from "../../../room/sandbox/serve-game.ts";
 import { serveInTurns } from "../../../worker/sandbox/serve-in-turns.ts";
 import { input, join, loadPlain } from "../../support/engine.ts";
 
