@@ -1,4 +1,4 @@
-import { TABLES } from "../table/names.ts";
+import { TABLES, type TableName } from "../table/names.ts";
 
 /** The tables that a query can read. */
 export const SQL_TABLES = [...TABLES, "sessions"] as const;
@@ -27,6 +27,11 @@ export function namedIn<Name extends string>(query: string, names: readonly Name
 /** The tables that have to be built for a query. */
 export function tablesOf(query: string): SqlTable[] {
   return namedIn(query, CATALOG_WORDS).length > 0 ? [...SQL_TABLES] : namedIn(query, SQL_TABLES);
+}
+
+/** Those of them that a replay makes. */
+export function replayedTablesOf(query: string): TableName[] {
+  return tablesOf(query).filter((table) => table !== "sessions");
 }
 
 /** Stands in for a table that was not built, so that a misspelt name gets its suggestion. Reading it fails. */

@@ -1,7 +1,5 @@
-import type { Link, LinkOptions, SharedLink } from "../../room/protocol/link.ts";
+import { isOnThisComputer, type Link, type LinkOptions, type SharedLink } from "../../room/protocol/link.ts";
 import { type Platform, route } from "./client.ts";
-
-const THIS_COMPUTER = ["127.0.0.1", "localhost", "[::1]"];
 
 /** A link to the viewer for someone without the token. `game` says whose session `last` means. */
 export async function shareSession(
@@ -14,7 +12,7 @@ export async function shareSession(
     expiresAt,
     reveals,
   } = await platform.json<Link>("POST", route`/sessions/${session}/link`, { query: options });
-  if (!THIS_COMPUTER.includes(new URL(url).hostname)) return { url, expiresAt, reveals };
+  if (!isOnThisComputer(url)) return { url, expiresAt, reveals };
   const warning =
     "this address works only on this computer, while the platform runs there; for someone else, give --url the address of a deployment or of `dev --lan`";
   return { url, expiresAt, reveals, warnings: [warning] };

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import type { TableName } from "../../analysis/table/names.ts";
+import { namedIn, replayedTablesOf } from "../../analysis/sql/text.ts";
 import { warningsOf } from "../../analysis/table/warnings.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { ColumnClashes } from "../export/column-clashes.ts";
@@ -15,15 +15,16 @@ export function isDataset(folder: string): boolean {
   return existsSync(join(folder, SESSIONS_FILE));
 }
 
-/** Some tables of a dataset, as they stand, with what their reports warn of. */
-export async function readDataset(folder: string, tables: TableName[]): Promise<BuiltTables> {
+/** The tables of a dataset that a query needs, as they stand, with what their reports warn of. */
+export async function readDataset(folder: string, query: string): Promise<BuiltTables> {
   const files: TableFiles["files"] = { sessions: [SESSIONS_FILE] };
   const warnings = new Set<string>();
   const clashes = new ColumnClashes();
-  for (const table of tables) {
+  for (const table of replayedTablesOf(query)) {
     const names = await readdir(join(folder, table), { recursive: true }).catch(() => []);
     files[table] = names.filter((name) => name.endsWith(".parquet")).map((name) => join(table, name));
-    if (files[table].length === 0)
+    // A query that only lists the tables does without those that were not exported.
+    if (files[table].length === 0 && namedIn(query, [table]).length > 0)
       throw new TickreelError(
         "not-found",
         `the dataset ${folder} has no table ${table}; export it with --tables ${table}`,

@@ -35,7 +35,10 @@ export async function runLocally<Built extends { tables: TableFiles }>(
             ? new TickreelError("too-large", OUT_OF_MEMORY)
             : new TickreelError("unavailable", "DuckDB could not be started"),
         );
-      timer = setTimeout(() => reject(tooSlow(allowed, "ask for less, or raise --timeout")), allowed * 1000);
+      timer = setTimeout(
+        () => reject(tooSlow(allowed, "ask for less, or give `tickreel sql` a longer --timeout")),
+        allowed * 1000,
+      );
       child.once("exit", stopped).once("message", resolve);
       child.send(request, (error) => error && stopped());
     })

@@ -5,8 +5,8 @@ import { join, relative, resolve } from "node:path";
 import pLimit from "p-limit";
 import { onExit } from "signal-exit";
 import type { QueryResult, ResultLimits, SessionChoice } from "../../analysis/sql/query.ts";
-import { tablesOf } from "../../analysis/sql/text.ts";
-import { TABLES, type TableName } from "../../analysis/table/names.ts";
+import { replayedTablesOf } from "../../analysis/sql/text.ts";
+import type { TableName } from "../../analysis/table/names.ts";
 import { TickreelError } from "../../room/errors.ts";
 import type { SessionItem } from "../../room/protocol/session.ts";
 import {
@@ -54,8 +54,7 @@ export class SqlWorkspace {
     choice: Choice,
     limits: ResultLimits & { seconds?: number },
   ): Promise<BuiltTables & { result: QueryResult }> {
-    const named = TABLES.filter((table) => tablesOf(query).includes(table));
-    return this.#inTurn(() => runLocally(query, () => this.#build(choice, named), limits));
+    return this.#inTurn(() => runLocally(query, () => this.#build(choice, query), limits));
   }
 
   close(): void {
@@ -85,10 +84,11 @@ export class SqlWorkspace {
     return { items: [...items.values()], paths: [...paths.values()] };
   }
 
-  async #build(choice: Choice, named: TableName[]): Promise<BuiltTables> {
+  async #build(choice: Choice, query: string): Promise<BuiltTables> {
     const [only, ...others] = "sources" in choice ? choice.sources : [];
-    if (only !== undefined && others.length === 0 && isDataset(only)) return readDataset(only, named);
+    if (only !== undefined && others.length === 0 && isDataset(only)) return readDataset(only, query);
 
+    const named = replayedTablesOf(query);
     const { items, paths } = await this.#find(choice);
     const versions = JSON.stringify(
       paths.map((path) => [path, statSync(path, { throwIfNoEntry: false })?.mtimeMs]),

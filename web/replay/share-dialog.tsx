@@ -1,5 +1,10 @@
 import type { VNode } from "preact";
-import { DEFAULT_LINK_LIFETIME, linkReveals, linkSchema } from "../../room/protocol/link.ts";
+import {
+  DEFAULT_LINK_LIFETIME,
+  isOnThisComputer,
+  linkReveals,
+  linkSchema,
+} from "../../room/protocol/link.ts";
 import { ask, sessionPath } from "../platform.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { formatMoment } from "../ui/format.ts";
@@ -32,7 +37,12 @@ export function ShareDialog({ state, onClose }: ToolProps & { onClose(): void })
       onSubmit={share}
       onCancel={onClose}
     >
-      <p>The link works without your token.</p>
+      <p>
+        The link works without your token
+        {isOnThisComputer(location.href) &&
+          ", but only on this computer. For someone else, share from a deployment"}
+        .
+      </p>
       <p class="muted">{linkReveals(live)}</p>
       <label class="lifetime">
         It works for{" "}

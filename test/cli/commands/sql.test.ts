@@ -50,6 +50,13 @@ test("answers over a folder of recordings, exactly, and leaves nothing behind", 
   expect(readdirSync(temporary)).toEqual([]);
 });
 
+test("a dataset of some tables can be listed, and says how to get one that it lacks", async () => {
+  await run("export", "runs", "--tables", "inputs", "--out", "dataset");
+  const listing = "SELECT data_type FROM information_schema.columns WHERE column_name = 'serial'";
+  expect((await run("sql", listing, "dataset", "--json")).json.rows).toEqual([{ data_type: "BIGINT" }]);
+  expect((await run("sql", "FROM state", "dataset")).stderr).toContain("export it with --tables state");
+});
+
 test("a result that is cut says so, and exits with 1", async () => {
   const { stdout, stderr, code } = await run(
     "sql",

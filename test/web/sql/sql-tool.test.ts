@@ -89,6 +89,7 @@ describe("the SQL tab", { timeout: TIMEOUT }, () => {
     );
     await button(owner, "Share").click();
     await owner.getByText("all hidden state").waitFor();
+    await owner.getByText("only on this computer").waitFor();
     await owner.getByLabel("It works for").selectOption("An hour");
     await button(owner, "Copy the link").click();
     await owner.getByText("Copied a link that works until").waitFor();
