@@ -97,10 +97,10 @@ describe("the list", async () => {
   );
 });
 
-test("a recording holds its manifest, its build and its segments, a gzip member each", async () => {
+test("a recording holds its manifest, its build, its source and its segments, a gzip member each", async () => {
   await api.store(segments, "whole", { room: "attic" });
   const bytes = await api.bytes("/sessions/whole/recording");
-  const [manifest, buildLine, ...rest] = linesOf(bytes);
+  const [manifest, buildLine, sourceLine, ...rest] = linesOf(bytes);
   expect(manifest).toEqual({
     format: "tickreel-recording/2",
     game: "hopper",
@@ -108,6 +108,7 @@ test("a recording holds its manifest, its build and its segments, a gzip member 
     room: "attic",
   });
   expect(buildLine.build).toBe(build.info.hash);
+  expect(Object.keys(sourceLine.contents.files)).toEqual(["game.ts"]);
   expect(rest.map(({ header }) => header.seq)).toEqual([0, 1, 2, 3, 4, 5]);
   for (const method of ["GET", "HEAD"]) {
     const { headers } = await platform.fetch("/sessions/whole/recording", { method });
