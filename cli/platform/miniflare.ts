@@ -12,4 +12,5 @@ export function workerdPath(): string {
 }
 
 export const { Miniflare, MiniflareCoreError, NoOpLog, Response, Runtime, serializeConfig } = loaded;
+export const { QUEUES_PLUGIN, SharedBindings } = loaded;
 export type Miniflare = Package.Miniflare;

@@ -1,4 +1,4 @@
-import { Runtime, serializeConfig } from "./miniflare.ts";
+import { QUEUES_PLUGIN, Runtime, SharedBindings, serializeConfig } from "./miniflare.ts";
 
 const TUNING = {
   /*
@@ -51,9 +51,26 @@ export function withTuning(config: Buffer, tuning: Tuning = TUNING): Buffer {
 }
 
 const { updateConfig } = Runtime.prototype;
+const { getServices } = QUEUES_PLUGIN;
+
+/*
+ * The local queue sends this process a log line after each message, and delivers the next only once that is answered.
+ * If the process is busy or suspended for a few seconds the connection is dropped, and the queue stops for good.
+ * Nothing reads those lines, and without the binding none is sent.
+ */
+const queuesWithoutLog: typeof getServices = async (options) => {
+  const services = await getServices(options);
+  for (const service of Array.isArray(services) ? services : []) {
+    if (!("worker" in service) || !service.worker) continue;
+    const { bindings } = service.worker;
+    service.worker.bindings = bindings?.filter(({ name }) => name !== SharedBindings.MAYBE_SERVICE_LOOPBACK);
+  }
+  return services;
+};
 
 /** Every runtime that this process starts from now on gets the tuning. */
 export function tuneRuntimes(changes: Partial<Tuning> = {}): void {
+  QUEUES_PLUGIN.getServices = queuesWithoutLog;
   Runtime.prototype.updateConfig = function (config, ...rest) {
     return updateConfig.call(this, withTuning(config, { ...TUNING, ...changes }), ...rest);
   };
