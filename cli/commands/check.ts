@@ -49,7 +49,7 @@ function printResult({ source, ok, cause, error, message, warnings = [] }: Sourc
 
 async function run(folder: string, named: string[], flags: CheckFlags): Promise<void> {
   const build = await buildGame(folder);
-  const game = build.info.description.name;
+  const { name: game, invariants } = build.info.description;
   const given = named.flatMap((source) => (isFolder(source) ? recordingsIn(source) : source));
   const sessions: SourceResult[] = [];
   const progress = startProgress();
@@ -65,7 +65,7 @@ async function run(folder: string, named: string[], flags: CheckFlags): Promise<
           resultOfError,
         );
         const bugs = fixed?.get(source);
-        return { source, ...(bugs ? judgeExample(result, bugs) : result) };
+        return { source, ...(bugs ? judgeExample(result, bugs, invariants) : result) };
       };
       // Results come in order, and those after a long session may pile up behind it.
       const results = pMapIterable(sources, check, { concurrency: pool.concurrency, backpressure: Infinity });

@@ -18,10 +18,13 @@ export async function findFixedBugs(platform: Platform, game: string): Promise<M
   return bySession;
 }
 
-/** An example's invariant check, in which only these bugs count. One that is still open holds up no publish. */
-export function judgeExample(result: CheckResult, bugs: Bug[]): CheckResult {
+/**
+ * An example's check on code with these invariants, in which only these bugs count. One that is still open
+ * holds up no publish.
+ */
+export function judgeExample(result: CheckResult, bugs: Bug[], invariants: string[]): CheckResult {
   if (result.error) return result;
-  const { failures = [] } = result;
+  const { failures = [], warnings = [] } = result;
   const returns = bugs.flatMap(({ id, kind, system, file, title, example }) => {
     const symptom = { kind, system: system ?? "", file, tick: example?.tick ?? 0 };
     const message = title.slice(`${system}: `.length);
@@ -33,5 +36,9 @@ export function judgeExample(result: CheckResult, bugs: Bug[]): CheckResult {
   const stop = failures.find(({ fatal, tick }) => fatal && tick <= lastTick);
   if (stop && returns.length === 0) returns.push(`The example was cut short. ${oneLine(failureText(stop))}`);
   const ok = returns.length === 0;
-  return { ...result, ok, message: ok ? "No fixed bug is back." : returns.join("\n") };
+  const untried = bugs
+    .filter(({ kind, system }) => kind === "invariant" && !invariants.includes(system ?? ""))
+    .map(({ id, system }) => oneLine(`Bug ${id} was not tried: this code has no invariant ${system}.`));
+  const message = ok ? "No fixed bug is back." : returns.join("\n");
+  return { ...result, ok, message, warnings: [...warnings, ...untried] };
 }
