@@ -15,6 +15,7 @@ import {
 } from "../../room/recording/stream.ts";
 import { requireInputs } from "../../room/replay/other-code.ts";
 import { type Fidelity, Playback, type Step } from "../../room/replay/playback.ts";
+import { findSharedDivergence, sharesSomeFields } from "../../room/replay/shared-divergences.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { WINDOW } from "./state.ts";
 import type { ReplayProblems } from "./warnings.ts";
@@ -50,6 +51,8 @@ export class TableReplay {
   readonly #recordedFaultTicks = new Set<number>();
   /** Drifts that show only after the range, but may have begun within it. */
   #lateDivergences: Fidelity["divergences"] = [];
+  /** Where fields have come or gone, these stand in for what the checksums say. */
+  #sharedDivergences: Fidelity["divergences"] | undefined;
   #onSegment: ((segment: Segment) => void) | undefined;
 
   constructor(options: ReplayOptions) {
@@ -87,7 +90,7 @@ export class TableReplay {
     const ended = this.#options.stream.index.at(-1)?.final === true;
     return {
       ...found,
-      divergences: [...found.divergences, ...this.#lateDivergences],
+      divergences: this.#sharedDivergences ?? [...found.divergences, ...this.#lateDivergences],
       gaps: gaps.filter((gap) => gap.fromTick <= toTick && fromTick <= gap.toTick),
       // A gap is a loss of its own, and is reported as that.
       complete: complete || (ended && gaps.length > 0),
@@ -171,7 +174,20 @@ export class TableReplay {
     } finally {
       await this.#playback.close();
     }
-    await this.#checkLastTicks();
+    const { sandbox, other, reanchor } = this.#options;
+    if (other && !reanchor && sharesSomeFields(sandbox.info.description, other.info.description))
+      await this.#compareSharedFields(other);
+    else await this.#checkLastTicks();
+  }
+
+  async #compareSharedFields(other: Sandbox): Promise<void> {
+    const { fromTick, toTick } = this.range;
+    this.#sharedDivergences = [];
+    for (const stretch of this.#playback.coverage.stretches) {
+      if (stretch.toTick < fromTick || toTick < stretch.fromTick) continue;
+      const found = await findSharedDivergence({ ...this.#options, other }, stretch, toTick);
+      if (found) this.#sharedDivergences.push(found);
+    }
   }
 
   #noteProblems({ unsupported, failures }: Outcome): void {

@@ -219,6 +219,20 @@ describe("on other code", () => {
     expect(await query("SELECT min(word) AS word FROM t", { t: inputs.file })).toEqual([{ word: "w120" }]);
   });
 
+  test("a new field is no divergence, and a change of play beside it is found at its own tick", async () => {
+    const fields = { hp: field.int(9) };
+    const same = await exported({ stream, sandbox, other: other({ fields }) });
+    expect(same.report).toMatchObject({ schemaChanged: true, faithful: true, divergences: [] });
+    const changed = other({ fields, step: (tick) => (tick === 137 ? 2 : 1) });
+    for (const [toTick, divergences] of [
+      [136, []],
+      [300, [{ tick: 137 }]],
+    ]) {
+      const { report } = await exported({ stream, sandbox, other: changed, range: { toTick } });
+      expect(report).toMatchObject({ divergences, faithful: divergences.length === 0 });
+    }
+  });
+
   test("inputs that no longer exist are placed by their ticks, with the reason", async () => {
     const { warnings } = await exported({ stream, sandbox, other: other({ inputs: {} }) });
     expect(warnings.at(-1)).toMatch(
