@@ -25,8 +25,7 @@ export interface SegmentFacts {
   inputs: number;
   /** The kinds of entry that it logs. */
   kinds: string[];
-  /** A report and a view's error have the id of the player who sent them. */
-  flags: (Flag & { player?: string })[];
+  flags: Flag[];
   /** What the game passed to `world.end()`, if it did in this segment. */
   result: unknown;
   /** What it adds to the bug list, in order. */
@@ -41,7 +40,7 @@ const remarkSchema = z.object({
 });
 
 /** A player's report, at the tick that the player saw, or the reason why a window was saved. */
-function remarkOf({ by, kind, tick, facts }: Entry): SegmentFacts["flags"] {
+function remarkOf({ by, kind, tick, facts }: Entry): Flag[] {
   if (by !== "room" || (kind !== "report" && kind !== "save")) return [];
   try {
     const { player, text, reason, at } = remarkSchema.parse(JSON.parse(facts));
@@ -63,7 +62,7 @@ export function resultIn(log: Entry[]): unknown {
 }
 
 /** A failure's flag leaves out its place, which the log has. A view's error says its own. */
-function flagOf({ tick, kind, message, player, ...where }: Finding): SegmentFacts["flags"][number] {
+function flagOf({ tick, kind, message, player, ...where }: Finding): Flag {
   const place = kind === "view-error" && placeOf(where);
   const suffix = place ? ` (${place})` : "";
   const text = message.slice(0, MAX_FLAG_LENGTH - suffix.length) + suffix;

@@ -13,6 +13,8 @@ const flagSchema = z.object({
   /** A failure, a view's error, a player's report, a saved rolling window, or a session that does not replay as it was played. */
   kind: z.enum(["fault", "invariant", "view-error", "report", "save", "divergence"]),
   message: z.string(),
+  /** The id of the player who sent a report or a view's error. */
+  player: z.string().optional(),
 });
 
 /** A moment that deserves a look. */

@@ -81,6 +81,7 @@ test("a player's report becomes an invariant, a test and a proven fix, and a bad
     tick: viewError.example.tick,
     kind: "view-error",
     message: "Error: the view is broken by <b>debt</b> (view.ts:10)",
+    player: expect.any(String),
   });
 
   // What the player saw is stated as an invariant, on code that has gained a field meanwhile.

@@ -68,7 +68,7 @@ describe("the list", async () => {
   test("flags failures and players' reports, but not a game's entry of the same kind", async () => {
     expect((await api.get("/sessions/l-new")).flags).toEqual([
       { tick: 5, kind: "invariant", message: "out" },
-      { tick: 7, kind: "report", message: "<i>fell</i>" },
+      { tick: 7, kind: "report", message: "<i>fell</i>", player: "a" },
     ]);
   });
 

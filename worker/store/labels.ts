@@ -13,7 +13,7 @@ const MAX_VIEW_ERROR_FLAGS = 10;
 /** Characters of JSON in one parameter. D1 takes values of 2 MB, and a character may be three bytes. */
 const MAX_CHUNK_LENGTH = 600 * KB;
 
-type Row = (string | number)[];
+type Row = (string | number | null)[];
 
 function cut(text: string): string {
   return text.slice(0, MAX_LABEL_LENGTH);
@@ -50,15 +50,16 @@ export function labelSession(db: Database, id: string, facts: SegmentFacts[]): S
   const seen = facts.flatMap(({ players }) => players.slice(0, MAX_LABELS));
   const kinds = facts.flatMap(({ kinds }) => kinds.slice(0, MAX_LABELS).map((kind) => ["event", cut(kind)]));
   // The index keeps equal flags apart, as when two players meet one fault in a tick.
-  const raised = earliestFlags(facts).map(({ tick, kind, message }, index) => [
+  const raised = earliestFlags(facts).map(({ tick, kind, message, player }, index) => [
     tick,
     kind,
     message,
+    player === undefined ? null : cut(player),
     maxFlags(kind),
     index,
   ]);
-  const select = (rows: Row[], third = sql`value ->> 2`): SQL =>
-    sql`select arrival, value ->> 0, value ->> 1, ${third} from sessions, ${jsonRows(rows)} where sessions.id = ${id}`;
+  const select = (rows: Row[], rest = sql`value ->> 2`): SQL =>
+    sql`select arrival, value ->> 0, value ->> 1, ${rest} from sessions, ${jsonRows(rows)} where sessions.id = ${id}`;
 
   const statements: Statement[] = [
     ...inChunks(kinds).map((rows) =>
@@ -80,10 +81,14 @@ export function labelSession(db: Database, id: string, facts: SegmentFacts[]): S
       and tick <= value ->> 0 and kind = value ->> 1)`;
     // A segment that was lost with a damaged index, and is imported again, has its flags here already.
     const isNew = sql`not exists (select 1 from flags where session = arrival
-      and (tick, kind, message) = (value ->> 0, value ->> 1, value ->> 2))`;
+      and (tick, kind, message) = (value ->> 0, value ->> 1, value ->> 2) and (player is null or player = value ->> 3))`;
     for (const rows of inChunks(raised))
       statements.push(
-        db.insert(flags).select(sql`${select(rows)} and ${earlier} < value ->> 3 and ${isNew}`),
+        db
+          .insert(flags)
+          .select(
+            sql`${select(rows, sql`value ->> 2, value ->> 3`)} and ${earlier} < value ->> 4 and ${isNew}`,
+          ),
       );
   }
   return statements;

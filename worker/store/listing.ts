@@ -37,7 +37,8 @@ function listOf<T>(item: string, table: string, order: string): SQL<T[]> {
 const details = {
   players: listOf<[id: string, name: string]>("json_array(id, name)", "players", "tick, rowid").as("players"),
   flags: listOf<SessionItem["flags"][number]>(
-    "json_object('tick', tick, 'kind', kind, 'message', message)",
+    // A patch leaves out what is null.
+    "json_patch('{}', json_object('tick', tick, 'kind', kind, 'message', message, 'player', player))",
     "flags",
     "tick, rowid",
   ).as("flags"),

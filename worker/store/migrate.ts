@@ -5,6 +5,7 @@ import sharedBuilds from "../../migrations/0003_shared_builds.sql";
 import savedData from "../../migrations/0004_saved_data.sql";
 import sessionResult from "../../migrations/0005_session_result.sql";
 import bugs from "../../migrations/0006_bugs.sql";
+import flagPlayer from "../../migrations/0007_flag_player.sql";
 import type { Env } from "../env.ts";
 
 export const MIGRATIONS: Record<string, string> = {
@@ -15,6 +16,7 @@ export const MIGRATIONS: Record<string, string> = {
   "0004_saved_data.sql": savedData,
   "0005_session_result.sql": sessionResult,
   "0006_bugs.sql": bugs,
+  "0007_flag_player.sql": flagPlayer,
 };
 
 /** As `wrangler d1 migrations apply` makes it, so that either may go first. */

@@ -171,6 +171,7 @@ export const flags = sqliteTable(
     tick: integer().notNull(),
     kind: text().$type<Flag["kind"]>().notNull(),
     message: text().notNull(),
+    player: text(),
   },
   (table) => [index("flags_by_session").on(table.session, table.tick)],
 );

@@ -1,0 +1,1 @@
+ALTER TABLE `flags` ADD `player` text;
