@@ -133,7 +133,8 @@ export default defineView<typeof game>((element, { me, send }) => {
       for (const soldier of living) paintSoldier(pen, soldier, soldier.owner === me ? charge : undefined);
       pen.restore();
 
-      const nameOf = ({ owner, name }: Soldier): string => (owner === me ? "You" : name.slice(0, 16));
+      const nameOf = ({ owner, name }: Soldier): string =>
+        owner === me ? "You" : name.replace(/^(.{15}).{2,}$/su, "$1…");
       for (const soldier of living) {
         const { x, y } = onScreen(soldier.pos);
         write(nameOf(soldier), x, y - 0.8 * scale - 8, "600 11px", "#dfe4f0", 120);

@@ -17,6 +17,7 @@ interface Burst extends Vec2 {
   at: number;
 }
 
+const shortened = (name: string): string => name.replace(/^(.{15}).{2,}$/su, "$1…");
 const colorOf = (wrestler: Wrestler): string => COLORS[wrestler.color % COLORS.length] ?? "#fff";
 
 function disc(pen: Pen, { x, y }: Vec2, radius: number, fill: string | CanvasGradient): void {
@@ -103,7 +104,7 @@ function drawScores(pen: Pen, world: World, me: string): void {
       if (point < wrestler.score) disc(pen, at, 5, colorOf(wrestler));
       else hoop(pen, at, 4.3, 1.4, colorOf(wrestler));
     }
-    const name = wrestler.name.slice(0, 16) + (wrestler.owner === me ? " (you)" : "");
+    const name = shortened(wrestler.name) + (wrestler.owner === me ? " (you)" : "");
     // On a phone, the names reach over the pale ring.
     write(pen, name, { x: 86, y }, "600 13px", "#eceef5", "left", "#1b1d27");
   }
@@ -168,7 +169,7 @@ export default defineView<typeof game>((element, { me, send }) => {
           x: center.x + pos.x * scale,
           y: center.y + (pos.y - radiusOf(mass) - 0.2) * scale - 10,
         };
-        write(pen, owner === me ? "You" : name.slice(0, 16), above, "700 12px", "#4a3618", "center");
+        write(pen, owner === me ? "You" : shortened(name), above, "700 12px", "#4a3618", "center");
       }
       drawScores(pen, world, me);
       write(pen, hintFor(world, me), { x: width / 2, y: height - 18 }, "13px", "#aab0c4", "center");

@@ -239,6 +239,25 @@ test("a report is thanked only once it is stored, and keeps its text and its ses
   await shows(page, "steps", [1]);
 });
 
+test("a report past the rate limit keeps its text, and the list says who made each", async () => {
+  const page = await visit(platform, "/play/showcase?room=chatty&name=Annabel Lee");
+  await drawn(page);
+  const field = page.getByLabel("What happened");
+  let sent = 0;
+  while (!(await field.count()) && sent < 30) {
+    await button(page, "Report this moment").click();
+    await field.fill(`number ${++sent}`);
+    await page.keyboard.press("Enter");
+    await page.waitForFunction(() => !document.querySelector("dialog:not(:has([role=alert]))"));
+  }
+  await page.getByRole("alert").getByText("may report 10 moments a minute").waitFor();
+  expect(await field.inputValue()).toBe(`number ${sent}`);
+  expect(await page.getByText("Thank you").count()).toBe(0);
+
+  await page.goto(`${platform.url}/?room=chatty`);
+  await page.getByRole("link", { name: /^report by Annabel Lee at tick \d+ ?: number 1$/ }).waitFor();
+});
+
 test("on a phone, a newcomer is told why a paused room has no picture, and no banner covers the game", async () => {
   await drawn(await visit(platform, "/play/showcase?room=held"));
   await steer("held", "pause");

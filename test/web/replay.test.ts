@@ -393,6 +393,40 @@ test("on a phone, near marks are tapped apart, a report names its player, and th
     expect((await page.getByRole("list", { name: "Log" }).boundingBox()).height).toBeGreaterThan(110);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(viewport.width);
   }
+
+  // A long note, a plot and the panel are more than fits.
+  await page.goto(`${platform.url}/?replay=reported&tick=50&tool=log&plot=walker.1.x`);
+  await page.getByText(/^Report by ann at tick 50/).waitFor();
+  await page.locator(".plot canvas").waitFor();
+  for (const viewport of [phone.viewport, { width: 568, height: 320 }]) {
+    await page.setViewportSize(viewport);
+    for (const control of [button(page, "Play"), page.getByLabel("Point of view")]) {
+      const isOnTop = (element) => {
+        const { x, y, width, height } = element.getBoundingClientRect();
+        return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+      };
+      await expect.poll(() => control.evaluate(isOnTop)).toBe(true);
+    }
+  }
+});
+
+test("the log stays at its end when the phone is turned, unless the reader has scrolled up", async () => {
+  const said = Array.from({ length: 30 }, (_, index) =>
+    input(index + 2, "ann", { type: "say", text: `${index} is a number that takes a while to say` }),
+  );
+  const talk = await record(build, { session: "talk", ticks: 40, cues: [cues[0], ...said] });
+  await upload(platform, "showcase", talk.segments);
+  const page = await watch("talk&tick=40&tool=log");
+  const log = page.getByRole("list", { name: "Log" });
+  const below = () => log.evaluate((list) => list.scrollHeight - list.scrollTop - list.clientHeight);
+  await log.getByText("29 is a number").waitFor();
+  await page.setViewportSize({ width: 568, height: 320 });
+  await expect.poll(below).toBeLessThan(2);
+  await log.evaluate((list) => new Promise((onscroll) => Object.assign(list, { onscroll, scrollTop: 0 })));
+  await page.setViewportSize({ width: 320, height: 568 });
+  await page.keyboard.press("ArrowLeft");
+  await reaches(page, 39);
+  expect(await log.evaluate(({ scrollTop }) => scrollTop)).toBe(0);
 });
 
 test("the viewer opens under the locale C, and shows a link that the clipboard refuses", async () => {

@@ -32,7 +32,8 @@ const listed = (page) =>
 
 test("the panel describes each session and its game's caps, and filters the list", async () => {
   const page = await visitAsOwner(platform, "/");
-  await page.getByRole("article", { name: "showcase" }).getByText("4 of 10,000 sessions").waitFor();
+  // The fourth is kept as its bug's example.
+  await page.getByRole("article", { name: "showcase" }).getByText("3 of 10,000 sessions").waitFor();
   expect(page.url()).toBe(`${platform.url}/`);
   const [length, players, inputs, size, built] = await rowOf(page, "calm")
     .waitFor()
@@ -243,4 +244,35 @@ test("the pager turns both ways from the top, and steps back when its last page 
   await button(page.getByRole("dialog"), "Delete").click();
   await lists(ids.slice(0, 25));
   expect(await button(page, "Older").count()).toBe(0);
+});
+
+test("the bug list stays put under the pointer too, and keeps the focus when a bug is dismissed", async () => {
+  const { segments } = await record(build, { ticks: 1, cues: [join(1, "ann")] });
+  const report = (text: string) => {
+    const entry = { tick: 1, kind: "report", severity: "warning", by: "room", source: "room", entity: null };
+    const log = [{ ...entry, facts: JSON.stringify({ player: "ann", text }) }];
+    const parts = segments.map((part) => ({ ...part, log, header: { ...part.header, session: text } }));
+    return upload(platform, "reported", parts);
+  };
+  await report("first");
+  const page = await newPage();
+  await page.clock.install();
+  await page.goto(`${platform.url}/?bugs&game=reported#token=${platform.token}`);
+  const titles = page.locator(".bug-title");
+  await titles.hover();
+  await report("second");
+  const catchUp = button(page, "Show 1 new bug");
+  await expect.poll(() => page.clock.fastForward(3000).then(() => catchUp.count())).toBe(1);
+  expect(await titles.allInnerTexts()).toEqual(["first"]);
+  await catchUp.click();
+
+  for (const [title, focused] of [
+    ["first", "Dismiss"],
+    ["second", "Bugs"],
+  ]) {
+    await button(page.getByRole("row", { name: title }), "Dismiss").click();
+    await button(page.getByRole("dialog"), "Dismiss").click();
+    await titles.getByText(title).waitFor({ state: "detached" });
+    expect(await page.locator(":focus").innerText()).toBe(focused);
+  }
 });

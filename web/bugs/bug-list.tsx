@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { messageOf } from "../../room/errors.ts";
 import { BUG_STATUSES, bugListSchema } from "../../room/protocol/bug.ts";
 import { ownerToken } from "../access.ts";
@@ -8,6 +8,7 @@ import { ask, gamePath, needsToken } from "../platform.ts";
 import { REFRESH_MS } from "../sessions/session-list.tsx";
 import { sentence } from "../ui/format.ts";
 import { Banner, ErrorNotice, Notice, Progress } from "../ui/notice.tsx";
+import { useSteadyRows } from "../ui/steady-rows.tsx";
 import { useAnswer } from "../use-answer.ts";
 import { BugTable } from "./bug-table.tsx";
 
@@ -47,17 +48,31 @@ function useFilter(name: string): [string, (value: string) => void] {
 export function BugList({ games }: { games: string[] }): VNode {
   const [game, setGame] = useFilter("game");
   const [status, setStatus] = useFilter("status");
-  const load = () => ask(bugListSchema, game ? gamePath(game, "/bugs") : "/bugs", { query: { wait: 0 } });
-  const { value: list, error, loading, refresh } = useAnswer(load, [game, ownerToken.value], REFRESH_MS);
-  const shown = list?.bugs.filter((bug) => bug.status === (status || bug.status)) ?? [];
+  const load = async () => {
+    const path = game ? gamePath(game, "/bugs") : "/bugs";
+    return { ...(await ask(bugListSchema, path, { query: { wait: 0 } })), game };
+  };
+  const { value: answer, error, loading, refresh } = useAnswer(load, [game, ownerToken.value], REFRESH_MS);
+  const latest = useMemo(
+    () => answer?.bugs.filter((bug) => bug.status === (status || bug.status)) ?? [],
+    [answer, status],
+  );
+  const { rows, list, heading, catchUp, change } = useSteadyRows(latest, `${answer?.game} ${status}`, "bug");
+  const dismissed = (id: string): void => {
+    change(id);
+    refresh();
+  };
   return (
     <>
       <div class="list-heading">
         <a class="other-list" href={withQuery("/", { game })}>
           Sessions
         </a>
-        <h1>Bugs</h1>
-        {(loading || list?.pending) && <Progress label={loading ? "Loading…" : "Replaying examples…"} />}
+        <h1 ref={heading} tabIndex={-1}>
+          Bugs
+        </h1>
+        {!loading && catchUp}
+        {(loading || answer?.pending) && <Progress label={loading ? "Loading…" : "Replaying examples…"} />}
       </div>
       {!needsToken(error) && (
         <div class="filters">
@@ -65,18 +80,18 @@ export function BugList({ games }: { games: string[] }): VNode {
           <Choice name="Status" all="Any status" options={BUG_STATUSES} value={status} onChange={setStatus} />
         </div>
       )}
-      {error !== undefined && !list && <ErrorNotice title="Could not list the bugs" error={error} />}
-      {list && shown.length > 0 && (
-        <div class="session-list" aria-busy={loading}>
-          <BugTable shown={shown} all={list.bugs} onChange={refresh} />
+      {error !== undefined && !answer && <ErrorNotice title="Could not list the bugs" error={error} />}
+      {rows.length > 0 && (
+        <div ref={list} class="session-list" aria-busy={loading}>
+          <BugTable shown={rows} all={answer?.bugs ?? []} onDismiss={dismissed} />
         </div>
       )}
-      {list && shown.length === 0 && !loading && (
+      {answer && rows.length === 0 && !loading && (
         <Notice title={status ? `No bug is ${status}` : "No bugs"}>
           Faults, broken invariants, errors in views and players’ reports appear here within seconds.
         </Notice>
       )}
-      {error !== undefined && list && (
+      {error !== undefined && answer && (
         <Banner tone="warn">The list may be out of date. {sentence(messageOf(error))}</Banner>
       )}
     </>

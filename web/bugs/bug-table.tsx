@@ -60,11 +60,16 @@ function Evidence({ bug, cause }: { bug: Bug; cause: Bug | undefined }): VNode |
   );
 }
 
-function Dismiss({ bug, onChange }: { bug: Bug; onChange(): void }): VNode {
+interface DismissProps {
+  bug: Bug;
+  onDismiss(id: string): void;
+}
+
+function Dismiss({ bug, onDismiss }: DismissProps): VNode {
   const [confirming, setConfirming] = useState(false);
   const dismiss = async (): Promise<void> => {
     await request(route`/bugs/${bug.id}`, { method: "DELETE" });
-    onChange();
+    onDismiss(bug.id);
   };
   return (
     <>
@@ -87,7 +92,7 @@ function Dismiss({ bug, onChange }: { bug: Bug; onChange(): void }): VNode {
   );
 }
 
-function Row({ bug, cause, onChange }: { bug: Bug; cause: Bug | undefined; onChange(): void }): VNode {
+function Row({ bug, cause, onDismiss }: DismissProps & { cause: Bug | undefined }): VNode {
   const { id, game, kind, title, status, sessions, firstBuild, lastBuild, lastSeenAt } = bug;
   const href = replayPath(bug);
   const place = placeOf(bug);
@@ -136,7 +141,7 @@ function Row({ bug, cause, onChange }: { bug: Bug; cause: Bug | undefined; onCha
           >
             <Icon name="play" /> Watch
           </a>
-          <Dismiss bug={bug} onChange={onChange} />
+          <Dismiss bug={bug} onDismiss={onDismiss} />
         </div>
       </td>
     </tr>
@@ -144,7 +149,11 @@ function Row({ bug, cause, onChange }: { bug: Bug; cause: Bug | undefined; onCha
 }
 
 /** `all` holds the causes of the reports that are shown. */
-export function BugTable({ shown, all, onChange }: { shown: Bug[]; all: Bug[]; onChange(): void }): VNode {
+export function BugTable({
+  shown,
+  all,
+  onDismiss,
+}: { shown: Bug[]; all: Bug[] } & Pick<DismissProps, "onDismiss">): VNode {
   return (
     <table class="sessions bugs">
       <thead>
@@ -158,7 +167,7 @@ export function BugTable({ shown, all, onChange }: { shown: Bug[]; all: Bug[]; o
       </thead>
       <tbody>
         {shown.map((bug) => (
-          <Row key={bug.id} bug={bug} cause={all.find(({ id }) => id === bug.cause)} onChange={onChange} />
+          <Row key={bug.id} bug={bug} cause={all.find(({ id }) => id === bug.cause)} onDismiss={onDismiss} />
         ))}
       </tbody>
     </table>

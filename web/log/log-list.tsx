@@ -107,9 +107,19 @@ interface LogListProps extends FiltersProps {
 export function LogList({ rows, footnote, onSeek, ...filtering }: LogListProps): VNode {
   const list = useRef<HTMLOListElement>(null);
   const following = useRef(true);
-  useLayoutEffect(() => {
+  /** The list's size when it last followed. A scroll at another size is the browser's doing, as when a phone is turned. */
+  const size = useRef("");
+  const sizeNow = (): string => `${list.current?.clientWidth} ${list.current?.clientHeight}`;
+  const follow = (): void => {
+    size.current = sizeNow();
     if (following.current) list.current?.scrollTo(0, list.current.scrollHeight);
-  }, [rows]);
+  };
+  useLayoutEffect(follow, [rows]);
+  useLayoutEffect(() => {
+    const resizes = new ResizeObserver(follow);
+    if (list.current) resizes.observe(list.current);
+    return () => resizes.disconnect();
+  }, []);
   return (
     <div class="log">
       <Filters {...filtering} />
@@ -117,7 +127,8 @@ export function LogList({ rows, footnote, onSeek, ...filtering }: LogListProps):
         ref={list}
         aria-label="Log"
         onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
-          following.current = scrollHeight - scrollTop - clientHeight < FOLLOW_PIXELS;
+          if (size.current === sizeNow())
+            following.current = scrollHeight - scrollTop - clientHeight < FOLLOW_PIXELS;
         }}
       >
         {rows.map((row) => (

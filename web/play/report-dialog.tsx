@@ -5,7 +5,7 @@ import { MAX_REPORT_LENGTH } from "../../room/protocol/socket.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { sentence } from "../ui/format.ts";
 import { Banner } from "../ui/notice.tsx";
-import { toast } from "../ui/toast.tsx";
+import { hideToast, toast } from "../ui/toast.tsx";
 import type { LiveRoom } from "./live-room.ts";
 
 /** Flags the moment at which it was opened. It stays open, with its text, until the room has stored the report. */
@@ -16,6 +16,8 @@ export function ReportDialog({ live, onClose }: { live: LiveRoom; onClose(): voi
 
   const submit = async (form: FormData): Promise<void> => {
     if (sending) return;
+    // Thanks for the report before would read as thanks for this one.
+    hideToast();
     if (moment.session !== live.room.session) {
       setProblem(
         "Not sent: the game has restarted since that moment. Report again to flag the new game instead.",
@@ -26,7 +28,7 @@ export function ReportDialog({ live, onClose }: { live: LiveRoom; onClose(): voi
     setSending(true);
     setProblem(undefined);
     try {
-      await live.room.report(String(form.get("text")), moment);
+      await live.room.report(String(form.get("text")).trim(), moment);
       toast("The moment is flagged. Thank you", "good");
       onClose();
     } catch (error) {

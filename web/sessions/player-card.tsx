@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { z } from "zod";
 import { route } from "../../room/protocol/http.ts";
 import type { SessionItem } from "../../room/protocol/session.ts";
@@ -23,15 +23,18 @@ function SavedData({ game, player, everyMs }: SavedDataProps): VNode | null {
   const path = gamePath(game, route`/players/${player}`);
   const { value, refresh } = useAnswer(() => ask(savedSchema, path), [path, ownerToken.value], everyMs);
   const [confirming, setConfirming] = useState(false);
+  const holder = useRef<HTMLDivElement>(null);
   const fields = Object.entries(value?.saved ?? {});
   const forget = async (): Promise<void> => {
     setConfirming(false);
     await attempt(() => request(path, { method: "DELETE" }), "Forgetting…");
+    // The button goes with the data, and would drop the focus.
+    holder.current?.closest("section")?.focus();
     refresh();
   };
   if (fields.length === 0) return null;
   return (
-    <div class="saved-data">
+    <div class="saved-data" ref={holder}>
       <span class="muted">Saved in {game}</span>
       {fields.map(([name, saved]) => (
         <span key={name}>
@@ -67,7 +70,7 @@ export function PlayerCard({ player, sessions, everyMs }: PlayerCardProps): VNod
   const [name, ...formerNames] = new Set(own.map(({ names }) => names[player] || player));
   if (name === undefined) return null;
   return (
-    <section class="player-card" aria-label="Chosen player">
+    <section class="player-card" aria-label="Chosen player" tabIndex={-1}>
       <div>
         <strong>
           <bdi>{name}</bdi>

@@ -1,18 +1,17 @@
 import type { VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "../../room/errors.ts";
 import { type SessionItem, sessionPageSchema } from "../../room/protocol/session.ts";
-import { counted } from "../../room/units.ts";
 import { ownerToken } from "../access.ts";
 import { parameter, rewriteAddress, withQuery } from "../address.ts";
 import { ask, needsToken } from "../platform.ts";
 import { sentence } from "../ui/format.ts";
 import { Banner, ErrorNotice, Notice, Progress } from "../ui/notice.tsx";
+import { useSteadyRows } from "../ui/steady-rows.tsx";
 import { useAnswer } from "../use-answer.ts";
 import { FilterBar, type Filters, filtersInAddress, NO_FILTERS, queryOf } from "./filter-bar.tsx";
 import { PlayerCard } from "./player-card.tsx";
 import { SessionTable } from "./session-table.tsx";
-import { useSteadyRows } from "./use-steady-rows.ts";
 
 const PAGE_SIZE = 25;
 export const REFRESH_MS = 3000;
@@ -70,9 +69,11 @@ export function SessionList({ games, onChange }: { games: string[]; onChange(): 
     return { ...(await ask(sessionPageSchema, "/sessions", { query })), place };
   };
   const { value: page, error, loading, refresh } = useAnswer(load, [place, ownerToken.value], REFRESH_MS);
-  const heading = useRef<HTMLHeadingElement>(null);
-  const list = useRef<HTMLDivElement>(null);
-  const { rows, held, catchUp, change } = useSteadyRows(page?.sessions ?? NO_ROWS, page?.place, list);
+  const { rows, list, heading, catchUp, change } = useSteadyRows(
+    page?.sessions ?? NO_ROWS,
+    page?.place,
+    "session",
+  );
 
   const go = (next: Place): void => {
     rewriteAddress({ ...next.filters, cursor: next.cursors.join("_") });
@@ -84,7 +85,6 @@ export function SessionList({ games, onChange }: { games: string[]; onChange(): 
     heading.current?.focus();
   };
   const changed = (id: string, item?: SessionItem): void => {
-    if (!item && rows.length === 1) heading.current?.focus();
     change(id, item);
     refresh();
     onChange();
@@ -103,19 +103,7 @@ export function SessionList({ games, onChange }: { games: string[]; onChange(): 
         <a class="other-list" href={withQuery("/", { bugs: 1, game: filters.game })}>
           Bugs
         </a>
-        {loading && <Progress label="Loading…" />}
-        {held && !loading && (
-          <button
-            type="button"
-            class="small"
-            onClick={() => {
-              catchUp();
-              heading.current?.focus();
-            }}
-          >
-            {held.arrivals > 0 ? `Show ${counted(held.arrivals, "new session")}` : "Update the list"}
-          </button>
-        )}
+        {loading ? <Progress label="Loading…" /> : catchUp}
       </div>
       {!needsToken(error) && (
         <FilterBar filters={filters} games={games} onChange={(next) => go({ filters: next, cursors: [] })} />

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { type SessionItem, sessionItemSchema } from "../../room/protocol/session.ts";
 import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import { counted, formatBytes, formatDuration } from "../../room/units.ts";
@@ -56,10 +56,17 @@ function Folded({ items, shown }: { items: VNode[]; shown: number }): VNode {
   );
 }
 
-function Flags({ session: { id, game, flags } }: { session: SessionItem }): VNode {
-  const links = flags.map(({ tick, kind, message }) => (
+function Flags({ session: { id, game, flags, names } }: { session: SessionItem }): VNode {
+  const links = flags.map(({ tick, kind, message, player }) => (
     <a class="flag" href={playPath(game, { replay: id, tick })}>
-      <strong>{kind}</strong> at tick {tick}
+      <strong>{kind}</strong>
+      {player !== undefined && (
+        <>
+          {" "}
+          by <bdi>{names[player] || player}</bdi>
+        </>
+      )}{" "}
+      at tick {tick}
       {message && ": "}
       <bdi>{message}</bdi>
     </a>
@@ -71,17 +78,10 @@ function Actions({ session, onChange }: RowProps): VNode {
   const { id, game, kept, live, watchable } = session;
   const [confirming, setConfirming] = useState(false);
   const [exporting, setExporting] = useState(false);
-  const actions = useRef<HTMLDivElement>(null);
   const toggleKeep = async (): Promise<void> =>
     onChange(id, await ask(sessionItemSchema, sessionPath(id, "/keep"), { method: kept ? "DELETE" : "PUT" }));
   const remove = async (): Promise<void> => {
     await request(sessionPath(id), { method: "DELETE" });
-    // The focus would go with the row, so a neighbour takes it.
-    const row = actions.current?.closest("tr");
-    const neighbour = row?.nextElementSibling ?? row?.previousElementSibling;
-    neighbour
-      ?.querySelector<HTMLElement>(".row-actions > button:last-of-type")
-      ?.focus({ preventScroll: true });
     onChange(id);
   };
   const exportTable = async (): Promise<void> => {
@@ -91,7 +91,7 @@ function Actions({ session, onChange }: RowProps): VNode {
     setExporting(false);
   };
   return (
-    <div class="row-actions" ref={actions}>
+    <div class="row-actions">
       <a
         class="button"
         href={watchable ? playPath(game, { replay: id }) : undefined}

@@ -16,14 +16,15 @@ const pending = signal<{ label: string }[]>([]);
 /** A link that the browser would not put on the clipboard. */
 const uncopied = signal<string>();
 
+export function hideToast(): void {
+  current.value = undefined;
+}
+
 /** Shows a message for a few seconds, in place of the one before. */
 export function toast(text: string, tone: Tone = "plain"): void {
   current.value = { text: sentence(text), tone };
   clearTimeout(timer);
-  const hide = (): void => {
-    current.value = undefined;
-  };
-  timer = setTimeout(hide, tone === "bad" ? 2 * TOAST_MS : TOAST_MS);
+  timer = setTimeout(hideToast, tone === "bad" ? 2 * TOAST_MS : TOAST_MS);
 }
 
 async function withProgress(work: () => Promise<unknown>, label: string): Promise<void> {
