@@ -15,7 +15,10 @@ function Use({ label, share }: { label: string; share: number }): VNode {
 function Caps({ usage, retention: { maxSessions, maxBytes, maxAgeDays } }: GameItem): VNode {
   return (
     <>
-      <div class="uses" title="Past a cap, the sweep removes sessions. Those that are live, kept or a bug’s example do not count">
+      <div
+        class="uses"
+        title="Past a cap, the sweep removes sessions that are not kept. Sleeping matches and bugs’ examples do not count"
+      >
         <Use
           label={`${usage.sessions.toLocaleString("en")} of ${counted(maxSessions, "session")}`}
           share={usage.sessions / maxSessions}
