@@ -66,6 +66,7 @@ async function run(source: string, flags: ShrinkFlags): Promise<void> {
   if (flags.json) return printJson({ session, file: out, failure, inputsBefore, inputs, trials, cues });
   print(`Shrunk ${counted(inputsBefore, "input")} to ${inputs} in ${counted(trials, "trial")}: ${out}`, "");
   if (cues.length <= MAX_LISTED_CUES) printColumns(cues.map((cue) => [`  tick ${cue.tick}`, cueText(cue)]));
+  else print(`  They are too many to list. To see them: tickreel sql "FROM inputs" ${shellWord(out)}`);
   print("", failureText(failure), "", "To make a test of it:");
   const range = `--from ${segments[0]?.header.startTick} --to ${failure.tick}`;
   const code = flags.with === undefined ? "" : ` --with ${shellWord(flags.with)}`;
