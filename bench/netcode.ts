@@ -152,8 +152,6 @@ export async function* measure(): AsyncGenerator<Row> {
   const rounded = await playColyseus(description, "number", 0);
   yield {
     ...bytes,
-    against: `${against}, rounding to float32`,
-    baseline: rounded.bytesPerPlayerSecond,
-    unit: "bytes",
+    ...limit(rounded.bytesPerPlayerSecond, "bytes", `${against}, rounding to float32`),
   };
 }

@@ -49,8 +49,9 @@ class SumoRoom extends Room {
   #cues = [];
 
   onCreate() {
-    this.patchRate = null;
     this.setFixedTimestep(() => this.#step(), tickRate);
+    // Set any sooner, this starts a second timer that takes most of the timestep's time.
+    this.patchRate = null;
   }
 
   onJoin({ sessionId }) {
