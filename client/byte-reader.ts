@@ -35,14 +35,17 @@ export class ByteReader {
     return this.#bytes.subarray(this.#skip(count), this.#at);
   }
 
-  /** The value that a text holds. */
-  value(): unknown {
-    return parseExact(utf8.decode(this.bytes(this.integer())));
+  text(): string {
+    return utf8.decode(this.bytes(this.integer()));
   }
 
-  /** A number whose column held `before`. */
-  number(before: number): number {
-    const head = this.byte();
+  /** The value that a text holds. */
+  value(): unknown {
+    return parseExact(this.text());
+  }
+
+  /** The rest of a number that began with the byte `head`, and whose column held `before`. */
+  number(head: number, before: number): number {
     const start = (head >> 4) & 7;
     float.setFloat64(0, head & PLAIN ? 0 : before);
     for (let at = start; at < start + (head & 15); at++) float.setUint8(at, float.getUint8(at) ^ this.byte());

@@ -1,6 +1,15 @@
-import { EDITS, FLAGS, RECORDS, type Shape, TYPE_COUNT } from "../room/abi/binary-frame.ts";
+import {
+  EDITS,
+  FLAGS,
+  MOVED,
+  RATE_REACH,
+  RECORDS,
+  type Shape,
+  TYPE_COUNT,
+} from "../room/abi/binary-frame.ts";
 import type { EntityPatch } from "../room/abi/cue.ts";
 import type { FieldType } from "../room/abi/description.ts";
+import type { Entry } from "../room/abi/entry.ts";
 import type { Frame } from "../room/abi/frame.ts";
 import { applyJsonPatch, type JsonEdit } from "../room/engine/json/patch.ts";
 import { axesOf } from "../room/engine/schema.ts";
@@ -44,13 +53,25 @@ function readEdit(reader: ByteReader): JsonEdit {
   return { path, at: reader.integer(), remove: reader.integer(), insert: reader.value() as unknown[] };
 }
 
+function numbersAt(numbers: Float64Array, { type, column, axes }: Columns["fields"][number]): unknown {
+  if (axes) return Object.fromEntries(axes.map((axis, index) => [axis, numbers[column + index]]));
+  return type === "boolean" ? numbers[column] === 1 : numbers[column];
+}
+
 /** Reads one entity's columns into `patch`. A new entity's patch gets its zeros too. */
-function readColumns(reader: ByteReader, { columns, numbers, values }: Held, patch: EntityPatch): void {
+function readColumns(
+  reader: ByteReader,
+  { columns, numbers, values }: Held,
+  dt: number,
+  patch: EntityPatch,
+): void {
   const mask = reader.bytes((columns.count + 7) >> 3);
   const has = (column: number): boolean => ((mask[column >> 3] ?? 0) & (1 << (column & 7))) !== 0;
+  const moves: { field: Columns["fields"][number]; at: number; rateAt: number }[] = [];
   // An owner is a player's id or null.
   if (has(0)) patch.owner = reader.value() as string | null;
-  for (const { name, type, column, axes } of columns.fields) {
+  for (const field of columns.fields) {
+    const { name, type, column, axes } = field;
     if (type === "json") {
       if (!has(column)) continue;
       const edits = Array.from({ length: reader.integer() }, () => readEdit(reader));
@@ -62,13 +83,18 @@ function readColumns(reader: ByteReader, { columns, numbers, values }: Held, pat
       let isSent = patch.def !== undefined;
       for (let at = column; at < column + (axes?.length ?? 1); at++) {
         if (!has(at)) continue;
-        numbers[at] = reader.number(numbers[at] ?? 0);
+        const head = reader.byte();
+        if ((head & MOVED) === MOVED) moves.push({ field, at, rateAt: at + (head >> 4) - RATE_REACH });
+        else numbers[at] = reader.number(head, numbers[at] ?? 0);
         isSent = true;
       }
-      if (!isSent) continue;
-      if (axes) patch[name] = Object.fromEntries(axes.map((axis, index) => [axis, numbers[column + index]]));
-      else patch[name] = type === "boolean" ? numbers[column] === 1 : numbers[column];
+      if (isSent) patch[name] = numbersAt(numbers, field);
     }
+  }
+  // A rate may come after what it moves.
+  for (const { field, at, rateAt } of moves) {
+    numbers[at] = (numbers[at] ?? 0) + (numbers[rateAt] ?? 0) * dt;
+    patch[field.name] = numbersAt(numbers, field);
   }
 }
 
@@ -79,6 +105,8 @@ function readColumns(reader: ByteReader, { columns, numbers, values }: Held, pat
 export class FrameDecoder {
   readonly #entities = new Map<number, Held>();
   #shapes: Columns[] = [];
+  readonly #labels: unknown[] = [];
+  #dt = 0;
   #tick = -1;
   #ack: number | undefined;
 
@@ -99,7 +127,10 @@ export class FrameDecoder {
     const frame: Frame = { type: "state", tick: this.#tick };
     if (this.#ack !== undefined) frame.ack = this.#ack;
     if (flags & FLAGS.whole) frame.whole = true;
+    if (flags & FLAGS.dt) this.#dt = Number(reader.value());
     if (flags & FLAGS.rest) Object.assign(frame, reader.value());
+    if (flags & FLAGS.events)
+      frame.events = Array.from({ length: reader.integer() }, () => this.#event(reader));
     for (let id = 0; !reader.isAtEnd; ) {
       const head = reader.integer();
       const step = Math.floor(head / TYPE_COUNT);
@@ -118,6 +149,13 @@ export class FrameDecoder {
     return frame;
   }
 
+  #event(reader: ByteReader): Entry {
+    const head = reader.integer();
+    if (head & 1) this.#labels[head >> 1] = reader.value();
+    const label = Object(this.#labels[head >> 1]);
+    return { tick: reader.integer(), ...label, entity: reader.value(), facts: reader.text() };
+  }
+
   #add(reader: ByteReader, id: number): EntityPatch {
     const index = reader.integer();
     // A new index is followed by its shape.
@@ -131,7 +169,7 @@ export class FrameDecoder {
     const held = this.#entities.get(id);
     if (!held)
       throw new TickreelError("internal", `a binary frame changes entity ${id}, which no frame brought`);
-    readColumns(reader, held, patch);
+    readColumns(reader, held, this.#dt, patch);
     return patch;
   }
 }

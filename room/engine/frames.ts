@@ -10,7 +10,7 @@ import type { Row } from "./row.ts";
 import type { State } from "./state.ts";
 import { clearanceOf, isShown, shownValues } from "./visibility.ts";
 
-const WRITERS: Record<Encoding, new () => FrameWriter> = { json: JsonWriter, binary: BinaryWriter };
+const WRITERS: Record<Encoding, new (dt: number) => FrameWriter> = { json: JsonWriter, binary: BinaryWriter };
 
 /** What one viewer's client holds. */
 interface Client {
@@ -69,7 +69,7 @@ export class Frames {
       const key = player === null ? encoding : `${encoding} ${player}`;
       const held = whole ? undefined : before.get(key);
       const client: Client = held ?? {
-        writer: new WRITERS[encoding](),
+        writer: new WRITERS[encoding](1 / this.#state.description.tickRate),
         known: new Map(),
         tick,
         savedTexts: new Map(),
@@ -93,8 +93,8 @@ export class Frames {
         } else if (changes.showsAt(clearance)) writer.update(changes, clearance);
       }
       const news = held ? events : events.filter((entry) => entry.tick >= newsTick);
-      const rest = this.#restText(player, !held, client, eventsFor(player, news));
-      return writer.finish({ tick, ack, whole: !held, rest });
+      const rest = this.#restText(player, !held, client);
+      return writer.finish({ tick, ack, whole: !held, events: eventsFor(player, news), rest });
     });
   }
 
@@ -105,13 +105,12 @@ export class Frames {
     return changes;
   }
 
-  /** All of a frame but its tick, its ack and its entities. */
-  #restText(player: string | null, whole: boolean, client: Client, events: Entry[]): string {
+  /** All of a frame but its tick, its ack, its events and its entities. */
+  #restText(player: string | null, whole: boolean, client: Client): string {
     const { tick, players, tunables, options, description } = this.#state;
     let text = client.causes ? `,"causes":${stringifyExact(client.causes)}` : "";
     client.causes = undefined;
     text += this.#teleportsText(client);
-    if (events.length > 0) text += `,"events":${stringifyExact(events)}`;
     if (client.players !== players) text += `,"players":${stringifyExact(players)}`;
     if (client.tunables !== tunables) text += `,"tunables":${stringifyExact(tunables)}`;
     if (whole && description.options) {

@@ -21,6 +21,7 @@ const owner = fc.constantFrom("a", "b", null);
 
 const FIELDS = {
   x: [field.number(), number],
+  at: [field.vec2(undefined, { smooth: true }), fc.record({ x: number, y: number })],
   count: [field.int(), fc.integer()],
   big: [field.bigint(), fc.bigInt({ min: -(2n ** 63n), max: 2n ** 63n - 1n })],
   veiled: [field.boolean(), fc.boolean()],
@@ -36,6 +37,20 @@ const write = fc.oneof(
     values.map((value) => (thing) => Object.assign(thing, { [name]: value })),
   ),
   owner.map((player) => (thing) => Object.assign(thing, { owner: player })),
+  ...[(thing) => thing.x, (thing) => thing.pos.y, (thing) => thing.mine.x, (thing) => thing.secret].map(
+    (rateOf) =>
+      fc.constantFrom("x", "y").map((axis) => (thing, world) => (thing.at[axis] += rateOf(thing) * world.dt)),
+  ),
+  fc
+    .tuple(fc.nat(1), text, fc.constantFrom({ broadcast: true }, { to: ["a"] }))
+    .map(([count, said, audience]) => (thing, world) => {
+      for (let index = 0; index <= 40 * count; index++)
+        world.log(
+          `kind${(index * world.tick) % 97}`,
+          { said },
+          { ...audience, ...(index % 2 && { entity: thing }) },
+        );
+    }),
   fc.tuple(key, json).map((entry) => (thing) => Reflect.set(thing.bag, ...entry)),
   key.map((name) => (thing) => delete thing.bag[name]),
   fc.tuple(fc.nat(3), fc.nat(2), json).map((edit) => (thing) => thing.list.splice(...edit)),
@@ -144,6 +159,28 @@ test.each([
   expect(JSON.stringify(after) === JSON.stringify(expected)).toBe(true);
   expect(frames[0].length).toBeGreaterThan(1e6);
   expect(frames[1].length).toBeLessThan(16);
+});
+
+test("a step by a velocity, and an event of a known kind, take a few bytes", () => {
+  const game = defineGame({
+    name: "drift",
+    tickRate: 30,
+    entities: {},
+    globals: { pos: field.vec2(undefined, { smooth: true }), vel: field.vec2({ x: Math.PI, y: -Math.E }) },
+    systems: {
+      drift(world) {
+        const { pos, vel } = world.globals;
+        pos.x += vel.x * world.dt;
+        pos.y += vel.y * world.dt;
+        world.log("drifted", {}, { broadcast: true });
+      },
+    },
+  });
+  const simulation = loadPlain(game).create(1);
+  const viewers = [{ player: "a", encoding: "binary" }];
+  const [, last] = [1, 2].map((toTick) => simulation.play({ toTick, cues: [], viewers }).frames[0]);
+  // Flags; a count, a label, a tick, "null" and "{}"; a record, its mask and two moves.
+  expect(last.length).toBe(1 + (3 + 5 + 3) + 4);
 });
 
 test("no byte tells of a hidden field, or of a value that was written and taken back", () => {

@@ -1,3 +1,4 @@
+import type { Entry } from "../../abi/entry.ts";
 import type { EncodedFrame } from "../../abi/frame.ts";
 import type { Row } from "../row.ts";
 import type { RowChanges } from "./row-changes.ts";
@@ -7,6 +8,7 @@ export interface FrameHead {
   tick: number;
   ack: number | undefined;
   whole: boolean;
+  events: Entry[];
   /** Its other keys as exact JSON, each after a comma. */
   rest: string;
 }

@@ -47,12 +47,13 @@ export class JsonWriter implements FrameWriter {
     this.#gone.push(id);
   }
 
-  finish({ tick, ack, whole, rest }: FrameHead): string {
+  finish({ tick, ack, whole, events, rest }: FrameHead): string {
     let text = `{"type":"state","tick":${tick}`;
     if (ack !== undefined) text += `,"ack":${ack}`;
     if (whole) text += `,"whole":true`;
     if (this.#gone.length > 0) text += `,"gone":[${this.#gone.join()}]`;
     if (this.#set.length > 0) text += `,"set":[${this.#set.join()}]`;
+    if (events.length > 0) text += `,"events":${stringifyExact(events)}`;
     this.#gone = [];
     this.#set = [];
     return `${text}${rest}}`;
