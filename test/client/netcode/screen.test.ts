@@ -2,9 +2,11 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { buildGame } from "../../../cli/bundler/build-game.ts";
+import { loadInNode, loadPredictorInNode } from "../../../cli/sandbox/node.ts";
 import { readTrack, TrackWriter } from "../../../room/picture/track.ts";
 import { rebuildTake } from "../../../room/replay/takes.ts";
 import { verify } from "../../../room/replay/verify.ts";
+import { localSandbox } from "../../../room/sandbox/local.ts";
 import { folderWith } from "../../support/game-folder.ts";
 import { Link } from "../../support/link.ts";
 
@@ -219,16 +221,17 @@ test("in a stall, prediction runs 500 ms and holds; the burst costs one rollback
   ann.isStalled = false;
   await link.pass(1000);
   expect([mine(ann).honks, behind() < 2]).toEqual([1, true]);
-  const { takes, ...recording } = await finish(link);
+  const { takes, stream } = await finish(link);
   const resets = [];
   const predictors = (options) => {
-    const predictor = recording.predictors(options);
+    const predictor = loadPredictorInNode(build, options);
     return {
       run: predictor.run.bind(predictor),
       reset: (frame) => resets.push(frame.tick) && predictor.reset(frame),
     };
   };
-  for await (const _ of rebuildTake(takes[0], { ...recording, predictors }));
+  const sandbox = localSandbox(loadInNode(build), build.info, predictors);
+  for await (const _ of rebuildTake(takes[0], { stream, sandbox }));
   const leaps = pairs(resets).map(([a, b]) => b - a);
   expect(leaps.filter((ticks) => ticks > 3)).toEqual([expect.closeTo(1200 / TICK_MS, -0.7)]);
 });
