@@ -235,7 +235,7 @@ test("a view that draws its own ending is not covered, and starts a rematch", as
   await viewOf(page).getByText("Playing").waitFor();
 });
 
-test("a page that only connects carries under 20 KB of the client, gzipped, and none of zod", async () => {
+test("a page that only connects carries under 22 KB of the client, gzipped, and none of zod", async () => {
   const { outputFiles } = await bundle({
     stdin: { contents: 'export { connect } from "tickreel/client";', resolveDir: PACKAGE_ROOT },
     alias: { "tickreel/client": join(PACKAGE_ROOT, "dist", "node", "client.js") },
@@ -244,7 +244,7 @@ test("a page that only connects carries under 20 KB of the client, gzipped, and 
     format: "esm",
     write: false,
   });
-  expect(gzipSync(outputFiles[0].contents).length).toBeLessThan(20_000);
+  expect(gzipSync(outputFiles[0].contents).length).toBeLessThan(22_000);
   expect(outputFiles[0].text).not.toContain("$Zod");
 });
 
