@@ -6,7 +6,7 @@ import { sessionHeaderOf } from "../../room/recording/stream.ts";
 import type { TrackCut } from "../../room/recording/track.ts";
 import type { Env } from "../env.ts";
 import { readAllContents } from "./contents.ts";
-import { anyOf, type Database, database, jsonRows, runBatch, type Statement } from "./database.ts";
+import { anyOf, type Database, database, runBatch, type Statement } from "./database.ts";
 import { deletionOf } from "./deletion.ts";
 import { fileFindings } from "./file-bugs.ts";
 import { type JobRequest, requestJob } from "./jobs.ts";
@@ -15,11 +15,10 @@ import { addressOf, type IndexEntry, NO_TRACK, type Piece, type PieceContent, su
 import { chainOf } from "./retention-order.ts";
 import { batches, games, sessions, tombstones, tracks } from "./schema.ts";
 import { addToSums, arrivalOf, forgetCheck, type SessionChange, type SessionRow } from "./sessions.ts";
+import { beginTracks, lastSeqsOf, TRACK_KEY } from "./track-seqs.ts";
 
 /** The producers whose cut a session remembers. */
 export const MAX_TRACK_CUTS = 16;
-
-const TRACK_KEY = [tracks.session, tracks.kind, tracks.producer];
 
 /** A segment or a track segment that has been checked, and is ready to be stored. */
 export type ParsedSegment = PieceContent & {
@@ -64,10 +63,7 @@ export async function readStoredState(env: Env, id: string, asked: ParsedSegment
       session: sessions,
       deletions: sql<number>`coalesce(${tombstones.generation} + 1, 0)`,
       lastBatch: sql<number>`coalesce((select max(arrival) from batches where session = sessions.arrival), 0)`,
-      lastSeqs: sql`(select json_group_object(kind || '/' || producer, tracks.lastSeq) from tracks
-        where session = sessions.arrival and kind || '/' || producer in ${anyOf(asked.map(({ entry }) => entry.track))})`.mapWith(
-        (json: string): Record<string, number | null> => JSON.parse(json),
-      ),
+      lastSeqs: lastSeqsOf(asked.flatMap(({ track, entry }) => (track ? entry.track : []))),
     })
     .from(sql`(select 1)`)
     .leftJoin(sessions, eq(sessions.id, id))
@@ -172,23 +168,6 @@ function progressOf(segments: Segment[], heardAt: number): SessionChange {
   };
 }
 
-function advanceTracks(db: Database, { id }: Target, pieces: ParsedSegment[]): Statement[] {
-  const rows = pieces.flatMap(({ track }) => (track ? track.header : []));
-  if (rows.length === 0) return [];
-  return [
-    db
-      .insert(tracks)
-      .select(
-        sql`select ${arrivalOf(id)}, value ->> 'kind', value ->> 'producer', null, null, max(value ->> 'seq')
-          from ${jsonRows(rows)} where true group by 2, 3`,
-      )
-      .onConflictDoUpdate({
-        target: TRACK_KEY,
-        set: { lastSeq: sql`max(coalesce(lastSeq, 0), excluded.lastSeq)` },
-      }),
-  ];
-}
-
 /**
  * Lists a batch whose bytes are in R2, in one transaction. All of it fails if another request has taken one of
  * its addresses since `lastBatch`, so the session's sums are exact. Gives the jobs that it asked for besides `requests`.
@@ -230,7 +209,11 @@ export async function admitBatch(
       .where(eq(sessions.id, target.id)),
     ...(batch.mended.size > 0 ? forgetCheck(db, target.id) : []),
     ...joinChain(db, target, segments),
-    ...advanceTracks(db, target, added),
+    ...beginTracks(
+      db,
+      target.id,
+      added.flatMap(({ track }) => track?.header ?? []),
+    ),
     ...labelSession(db, target.id, facts),
     ...filing,
     ...[...requests, ...followUps].map((request) => requestJob(db, request)),

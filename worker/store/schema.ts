@@ -184,7 +184,7 @@ export const tracks = sqliteTable(
     producer: text().notNull(),
     cutTick: integer(),
     cutReason: text().$type<TrackCut["reason"]>(),
-    /** Null while none of its segments is stored. */
+    /** Null while none of its segments is stored. A loose batch may hold a later one. */
     lastSeq: integer(),
   },
   (table) => [primaryKey({ columns: [table.session, table.kind, table.producer] })],

@@ -9,6 +9,7 @@ import { PieceReader } from "./piece-reader.ts";
 import { batches, sessions } from "./schema.ts";
 import { addToSums, type SessionChange, type SessionRow } from "./sessions.ts";
 import { writeIndex } from "./stitched-index.ts";
+import { advanceTracks } from "./track-seqs.ts";
 
 /** Each may take a subrequest, of an invocation's 10,000. */
 const MAX_LOOSE_PER_STITCH = 4000;
@@ -73,6 +74,7 @@ async function commit(env: Env, contents: Contents, file: Stitched, lastBatch: n
       .set({ ...file, epoch: sql`epoch + 1`, ...(contents.isRebuilt && recount(contents)) })
       .where(and(eq(sessions.arrival, arrival), eq(sessions.epoch, epoch)))
       .returning({ id: sessions.id }),
+    advanceTracks(db, arrival),
     db
       .delete(batches)
       .where(and(eq(batches.session, arrival), lte(batches.arrival, lastBatch), exists(committed))),

@@ -35,9 +35,20 @@ test("half a minute of a room is one object, one read and one transaction of a f
   await fromRoom(cloud, halfMinute(1));
   expect(calls).toEqual(["D1", "R2", "D1"]);
   expect(cloud.database.history.length).toBeLessThanOrEqual(7);
-  // The batch, the session, and one for each track.
-  expect(changes() - before).toBe(2 + PLAYERS.length);
+  // The batch and the session.
+  expect(changes() - before).toBe(2);
   expect(await api.get("/sessions/s")).toMatchObject({ segments: 12, trackSegments: 8, endTick: 120 });
+});
+
+test("a track's segment that comes again is counted once, before a stitch and after it", async () => {
+  const { cloud, api } = await startCloud();
+  for (let n = 0; n < 3; n++) await fromRoom(cloud, halfMinute(n));
+  for (const loose of [3, 0]) {
+    expect(cloud.database.rows("select * from batches")).toHaveLength(loose);
+    await fromRoom(cloud, halfMinute(2).slice(-1));
+    expect(await api.get("/sessions/s")).toMatchObject({ trackSegments: 12 });
+    await cloud.passWithCron(30 * 60_000);
+  }
 });
 
 test("a quarter of an hour that is not stitched yet is read several objects at a time, each once", async () => {
