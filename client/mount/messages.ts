@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import type { Description } from "../../room/abi/description.ts";
 import type { Frame } from "../../room/abi/frame.ts";
+import type { Picture } from "../../room/picture/picture.ts";
 import type { BuildView } from "../../room/protocol/game.ts";
 import type { Build } from "../../room/sandbox/build.ts";
 import type { News } from "../netcode/news.ts";
@@ -39,6 +40,8 @@ export type ToView =
   // A replay's frames come so, and a live room's as news.
   | { type: "glide"; frame: Frame; glideMs: number }
   | News
+  // What a player saw is drawn as it is.
+  | { type: "picture"; picture: Picture }
   | { type: "key"; key: Key }
   | { type: "status"; status: ViewStatus };
 

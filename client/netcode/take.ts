@@ -1,7 +1,13 @@
 import type { Input } from "../../room/abi/cue.ts";
 import type { Frame } from "../../room/abi/frame.ts";
 import type { Seen } from "../../room/abi/history.ts";
-import { type Clocks, hashPicture, type Picture, STEPS_PER_MS } from "../../room/picture/picture.ts";
+import {
+  type Clocks,
+  hashPicture,
+  isSameSeen,
+  type Picture,
+  STEPS_PER_MS,
+} from "../../room/picture/picture.ts";
 import {
   MAX_INPUT_AGE,
   type Projected,
@@ -17,10 +23,6 @@ import type { Pending } from "./news.ts";
 const HASH_STEPS = 1000 * STEPS_PER_MS;
 /** Pictures that are asked for closer together than this are one picture. */
 const MIN_INTERVAL_STEPS = 2 * STEPS_PER_MS;
-
-function isSameSeen(a: Seen, b: Seen): boolean {
-  return a.from === b.from && a.to === b.to && a.blend === b.blend;
-}
 
 /** An unbroken run of live pictures, from a whole frame on. It writes every step of its projector to a track. */
 export class Take {

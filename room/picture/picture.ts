@@ -32,9 +32,9 @@ export interface Picture extends Pick<Frame, "tick" | "players" | "tunables" | "
   keys: [id: number, key: number][];
 }
 
-/** A picture as a whole frame, which a scene shows as it is. */
-export function frameOf({ tick, entities, events, players, tunables, options, saved }: Picture): Frame {
-  return { type: "state", tick, whole: true, set: [...entities], events, players, tunables, options, saved };
+/** Whether two pictures lie at the same point between the same frames. */
+export function isSameSeen(a: Seen, b: Seen): boolean {
+  return a.from === b.from && a.to === b.to && a.blend === b.blend;
 }
 
 /** Whether a game's pictures lie between frames. Any other game's show each frame as it arrives. */

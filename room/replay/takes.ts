@@ -129,10 +129,11 @@ function* batchesOf(steps: Iterable<TrackStep>, inputs: Map<number, Input>): Gen
 
 /**
  * Draws a take's pictures again, with their corrections, from the recording and the track alone. The track is a
- * client's claim: a picture is what the player saw if the hashes around it match.
+ * client's claim: a picture is what the player saw if the hashes around it match. A caller that wants to skip ahead
+ * may raise `options.picturesFrom` on the way.
  */
 export async function* rebuildTake(take: SeenTake, options: RebuildOptions): AsyncGenerator<Rebuilt> {
-  const { stream, sandbox, explain, picturesFrom } = options;
+  const { stream, sandbox, explain } = options;
   const { player } = take;
   if (!take.isReadable) return;
   const playback = new Playback(stream, sandbox);
@@ -146,6 +147,7 @@ export async function* rebuildTake(take: SeenTake, options: RebuildOptions): Asy
       tick = steps.findLast((step) => step.type === "frame")?.tick ?? after;
       const cues = await cuesBetween(after, tick);
       if (!cues) return;
+      const { picturesFrom } = options;
       yield* await playback.simulation.rebuild({ player, steps, cues, explain, picturesFrom });
     }
   } finally {

@@ -17,6 +17,7 @@ type Tool = (props: ToolProps) => VNode;
 const TOOLS: Record<string, () => Promise<Tool>> = {
   Entities: async () => (await import("./inspector.tsx")).Inspector,
   Log: async () => (await import("./replay-log.tsx")).ReplayLog,
+  Seen: async () => (await import("../seen/seen-tool.tsx")).SeenTool,
   SQL: async () => (await import("../sql/sql-tool.tsx")).SqlTool,
 };
 

@@ -6,14 +6,16 @@ interface PaneProps {
   title?: string;
   /** Shown after the title, such as a tick and a badge. */
   caption?: ComponentChildren;
+  /** The stage still has an earlier picture, which the caption is not about. */
+  isFaded?: boolean;
   onClose?(): void;
   /** A stage. */
   children: ComponentChildren;
 }
 
-export function Pane({ title, caption, onClose, children }: PaneProps): VNode {
+export function Pane({ title, caption, isFaded, onClose, children }: PaneProps): VNode {
   return (
-    <section class="stage-pane" aria-label={title}>
+    <section class={isFaded ? "stage-pane faded" : "stage-pane"} aria-label={title}>
       {title !== undefined && (
         <header>
           <h2>

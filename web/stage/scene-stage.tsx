@@ -8,7 +8,8 @@ import { type OpenView, ViewStage } from "./view-stage.tsx";
 interface SceneStageProps {
   /** The stage stays empty until they are here. */
   files: ViewFiles | undefined;
-  scene: Scene;
+  /** A scene, or something else that supplies the view until its result is called. */
+  scene: Scene | ((post: (message: ToView) => void) => () => void);
   me: string;
   onMessage(message: FromView): void;
   banners?: ComponentChildren;
@@ -22,7 +23,9 @@ export function SceneStage({ files, scene, me, onMessage, banners, children }: S
   const open: OpenView = (holder, hooks) => {
     if (!files) return undefined;
     const source = (post: (message: ToView) => void): (() => void) =>
-      scene.feed((frame, glideMs) => post({ type: "glide", frame, glideMs }));
+      typeof scene === "function"
+        ? scene(post)
+        : scene.feed((frame, glideMs) => post({ type: "glide", frame, glideMs }));
     const { close } = openViewFrame(holder, { ...files, me, playing: false }, source, (message) => {
       if (message.type === "drawn") hooks.onDrawn();
       if (message.type === "error") hooks.onError(message.message);

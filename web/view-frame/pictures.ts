@@ -13,6 +13,8 @@ export class Pictures {
   readonly #timekeeper = new Timekeeper();
   readonly #live: Screen;
   readonly #replay: ReplayScreen;
+  /** One that came ready made, with the events that are yet to be drawn. */
+  #given: Picture | undefined;
   #hasDrawn = false;
 
   constructor({ description, me, playing, predictor, explain }: Start, post: (message: FromView) => void) {
@@ -31,6 +33,10 @@ export class Pictures {
   receive(message: Exclude<ToView, { type: "key" | "status" }>): void {
     if ("frame" in message) this.tick = message.frame.tick;
     if (message.type === "glide") this.#replay.show(message.frame, performance.now(), message.glideMs);
+    else if (message.type === "picture") {
+      const { picture } = message;
+      this.#given = { ...picture, events: [...(this.#given?.events ?? []), ...picture.events] };
+    }
     // While the view loads, a pong has waited for an unknown time.
     else if (message.type !== "pong" || this.#hasDrawn) {
       this.#timekeeper.receive(message, performance.now());
@@ -40,7 +46,9 @@ export class Pictures {
 
   at(nowMs: number): Picture | undefined {
     this.#hasDrawn = true;
-    return this.#live.draw(nowMs) ?? this.#replay.draw(nowMs);
+    const given = this.#given;
+    this.#given &&= { ...this.#given, events: [] };
+    return given ?? this.#live.draw(nowMs) ?? this.#replay.draw(nowMs);
   }
 
   /** An input of the view's, as the page is to send it. */

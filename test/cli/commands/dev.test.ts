@@ -1,8 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import WebSocket from "ws";
+import { connect } from "../../../client/index.ts";
 import { openRecording } from "../../../room/recording/file.ts";
-import { runCli, startCli } from "../../support/cli.ts";
+import { fixtureGame, runCli, scratchFolder, startCli } from "../../support/cli.ts";
 import { hopperProject, isServing, startDev } from "../../support/dev.ts";
 import { freePort } from "../../support/free-port.ts";
 import { copyGame, editGame } from "../../support/game-copy.ts";
@@ -143,5 +145,19 @@ test("a save says which bugs it fixed", async () => {
   await expect
     .poll(() => dev.stdout)
     .toContain("Bugs of market:\n  fixed      invariant noDebt: trader 1 has -4 gold");
+  await dev.stop();
+});
+
+test("--lag delays each message, and dev names the line where a client's prediction read a hidden field", async () => {
+  const dev = await startDev([fixtureGame("stray"), "--lag", 150, "--jitter", 15], { cwd: scratchFolder() });
+  const room = await connect({ url: dev.url, game: "stray", WebSocket });
+  expect(room.rttMs).toBeGreaterThan(115);
+  const source = readFileSync(join(fixtureGame("stray"), "game.ts"), "utf8").split("\n");
+  const line = source.findIndex((text) => text.includes("walker.wind")) + 1;
+  room.send({ type: "trick", name: "drift" });
+  await expect
+    .poll(() => room.world() && dev.stdout)
+    .toContain(`Prediction in stray: game.ts:${line}: drift reads walker.wind`);
+  await room.leave();
   await dev.stop();
 });
