@@ -79,9 +79,12 @@ export class Feed {
 
   /** Sends an input if the connection is open, and says whether it was. */
   send(input: AnyInput, { tick, seen }: Aim): boolean {
-    if (!this.#description().predict) return this.#connection.send({ type: "input", input, seen });
+    const { predict, rewind } = this.#description();
+    // The track always says which picture an input was aimed by. The room needs that only to rewind.
+    const message = { type: "input", input, seen: rewind && seen } as const;
+    if (!predict) return this.#connection.send(message);
     const seq = this.#seq + 1;
-    if (!this.#connection.send({ type: "input", input, seq, tick, seen })) return false;
+    if (!this.#connection.send({ ...message, seq, tick })) return false;
     // It is predicted as the room reads it.
     const pending = { seq, tick, seen, input: JSON.parse(encode(input)) };
     this.#seq = seq;

@@ -2,7 +2,7 @@ import type { Input } from "../../room/abi/cue.ts";
 import type { Frame } from "../../room/abi/frame.ts";
 import type { Seen } from "../../room/abi/history.ts";
 
-/** When an input is meant for, and the picture that it was aimed by. Each is there only if the game needs it. */
+/** When an input is meant for, and the picture that it was aimed by, where these are known. */
 export interface Aim {
   tick?: number;
   seen?: Seen;

@@ -72,10 +72,10 @@ export class Screen {
 
   /** What an input that is sent now should carry. */
   aim(nowMs: number): Aim {
-    const { description, timekeeper } = this.#options;
+    const { timekeeper } = this.#options;
     return {
       tick: this.#take?.isPredicted ? timekeeper.nextTick(nowMs) : undefined,
-      seen: description.rewind && this.#take?.take.picture?.seen,
+      seen: this.#take?.take.picture?.seen,
     };
   }
 
