@@ -95,6 +95,11 @@ export class Connections {
     return silent.map(({ player }) => player);
   }
 
+  /** Whether any has yet to get a whole frame of this session. */
+  lackWholeFrame(session: string): boolean {
+    return this.#all.some((connection) => connection.needsWholeFrame(session));
+  }
+
   /** Who gets the next frame of this session. Those that are behind miss it, and spectators of one encoding share one. */
   recipients(
     session: string,

@@ -320,6 +320,12 @@ export class Room {
     return this.#tickRate > 0 && !this.#runner.failing;
   }
 
+  /** Differs after any tick that changes the status, the occupancy or the alarm. A failure is always logged. */
+  get #newsMark(): string {
+    const writer = this.#session?.writer;
+    return `${this.#life.state} ${writer?.id} ${writer?.log.total} ${writer?.locked}`;
+  }
+
   get #isSleeping(): boolean {
     return this.#life.state === "sleeping";
   }
@@ -492,6 +498,7 @@ export class Room {
   /** Sends a whole frame to those who lack one, since a room that stands still has no tick to bring it. */
   async #catchUp(mayRetry = true): Promise<void> {
     if (!this.#runner.loaded && (!this.#life.live || this.#runner.backingOff)) return;
+    if (!this.#connections.lackWholeFrame(this.#writer.id)) return;
     // The game's `visible` must not be asked about a player whom it has not met.
     const { viewers, send } = this.#connections.recipients(
       this.#writer.id,
@@ -686,12 +693,13 @@ export class Room {
   #run<T>(task: () => T | Promise<T>, save: "now" | "later" = "now"): Promise<T> {
     return this.#tasks(async () => {
       const tick = this.#session?.writer.tick;
+      const newsMark = save === "later" ? this.#newsMark : undefined;
       try {
         return await task();
       } finally {
         if (this.#mustWake) await this.#tick(1);
         const hasTicked = this.#session?.writer.tick !== tick;
-        if (this.#session) await this.#settle(save);
+        if (this.#session) await this.#settle(save, newsMark);
         this.#tickLoop.setRate(this.#tickRate);
         if (hasTicked || !this.#ticking) for (const resolve of this.#tickWaiters.splice(0)) resolve();
       }
@@ -714,15 +722,20 @@ export class Room {
     return this.#run(task, save).catch((cause) => this.#host.warn("a task of the room failed", cause));
   }
 
-  /** Brings the segment, the clients, storage, the lobby and the alarm into line with the room's state. */
-  async #settle(save: "now" | "later"): Promise<void> {
+  /**
+   * Brings the segment, the clients, storage, the lobby and the alarm into line with the room's state.
+   * A tick gives the `newsMark` from before it, since most change no status, and that is costly to find out.
+   */
+  async #settle(save: "now" | "later", newsMark: string | undefined): Promise<void> {
     await this.#runner.closeSegmentIfDue().catch((error) => this.#handleSandboxError(error));
     await this.#catchUp();
     await this.#sleepIfQuiet().catch((error) => this.#handleSandboxError(error));
     if (!this.#life.live || this.#isSleeping) this.#runner.release();
-    this.#connections.broadcastStatus(this.status());
+    const hasNews = newsMark !== this.#newsMark;
+    if (hasNews) this.#connections.broadcastStatus(this.status());
     if (save === "now" || this.#store.journal.hasStaged) this.#save();
     else this.#saveLater();
+    if (!hasNews) return;
     this.#lobby.update(this.#writer.address, occupancyOf(this.#parts));
     const alarm = this.#isAtRest
       ? this.#alarm.ringAt(this.#nextAlarmAt)
