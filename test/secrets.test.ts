@@ -97,6 +97,9 @@ test("no byte that a player or a spectator can get of a deployed platform holds 
     await new Promise((resolve) => socket.once("message", resolve));
   }
   const { session } = ann.welcome;
+  // A client that lacked these would neither predict nor say what it saw.
+  const { description } = await (await fetch(`${url}/builds/${build.info.hash}/view`)).json();
+  expect(description).toMatchObject({ predict: ["walk"], rewind: { spy: ["pos"], ghost: ["pos"] } });
 
   async function askEveryRoute() {
     const names = {

@@ -3,6 +3,7 @@ import { Screen } from "../../client/netcode/screen.ts";
 import { Timekeeper } from "../../client/netcode/timekeeper.ts";
 import type { InputCue } from "../../room/abi/cue.ts";
 import type { Frame } from "../../room/abi/frame.ts";
+import { publicDescription } from "../../room/abi/public-description.ts";
 import { DelayLine, type Lag } from "../../room/protocol/lag.ts";
 import { PING_SECONDS } from "../../room/protocol/socket-constants.ts";
 import type { SeenPart } from "../../room/recording/track.ts";
@@ -42,7 +43,7 @@ export class LaggedClient {
     { game: { build, predictors }, player, inputs, lag, random }: LaggedClientOptions,
     tick: number,
   ) {
-    const { description } = build.info;
+    const description = publicDescription(build.info.description);
     this.#inputs = inputs;
     this.#up = new DelayLine(lag, random);
     this.#down = new DelayLine(lag, random);

@@ -18,11 +18,20 @@ function publicFields(fields: FieldDescriptions, mayBeHidden = false): FieldDesc
   );
 }
 
+function publicRewind(rewind: Record<string, string[]>, kinds: Description["entities"]): typeof rewind {
+  return Object.fromEntries(
+    Object.entries(rewind).map(([kind, names]) => [
+      kind,
+      names.filter((name) => kinds[kind]?.[name]?.visible !== "none"),
+    ]),
+  );
+}
+
 /** What a player may know of a game. It lists what stays, so a part that is added to a description starts out hidden. */
 export function publicDescription(description: Description): Description {
   const { name, tickRate, keyframeSeconds, maxPlayers, reconnectSeconds, inputs, tunables, hasBot } =
     description;
-  const { entities, globals, options, saved, spectators, sleep, idleSeconds, predict } = description;
+  const { entities, globals, options, saved, spectators, sleep, idleSeconds, predict, rewind } = description;
   const mayHideEntities = description.hasVisible !== false;
   return {
     ...{ name, tickRate, keyframeSeconds, maxPlayers, reconnectSeconds, inputs, tunables, hasBot },
@@ -38,5 +47,6 @@ export function publicDescription(description: Description): Description {
     ...(sleep && { sleep }),
     ...(idleSeconds !== undefined && { idleSeconds }),
     ...(predict && { predict }),
+    ...(rewind && { rewind: publicRewind(rewind, entities) }),
   };
 }

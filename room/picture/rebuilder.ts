@@ -2,6 +2,7 @@ import type { Cue } from "../abi/cue.ts";
 import type { Description } from "../abi/description.ts";
 import type { Frame } from "../abi/frame.ts";
 import type { PredictorFactory } from "../abi/predictor.ts";
+import { publicDescription } from "../abi/public-description.ts";
 import type { Simulation } from "../abi/simulation.ts";
 import { TickreelError } from "../errors.ts";
 import { parseExact } from "../exact-json.ts";
@@ -72,7 +73,12 @@ export class Rebuilder {
     const predictor = predictors?.({ player, explain });
     this.#simulation = simulation;
     this.#player = player;
-    this.#projector = new Projector({ description, player, predictor, findsCorrections: explain });
+    this.#projector = new Projector({
+      description: publicDescription(description),
+      player,
+      predictor,
+      findsCorrections: explain,
+    });
     this.#blame = explain && predictor ? new Blame(description, player) : undefined;
   }
 

@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { onTestFinished, vi } from "vitest";
 import { loadOwnBuild } from "../../cli/sources/own-game.ts";
 import { connect } from "../../client/index.ts";
+import { publicDescription } from "../../room/abi/public-description.ts";
 import { stringifyExact } from "../../room/exact-json.ts";
 import { readTakes, rebuildTake } from "../../room/replay/takes.ts";
 import { shippedPredictor } from "../../room/sandbox/build.ts";
@@ -53,7 +54,7 @@ export class Link {
           .split("/")
           .at(-2),
       );
-      const { description } = served.info;
+      const description = publicDescription(served.info.description);
       const files = { description, view: null, assets: {}, predictor: shippedPredictor(served) };
       return new Response(stringifyExact(files), { headers: { "content-type": "application/json" } });
     });

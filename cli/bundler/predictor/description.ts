@@ -27,15 +27,11 @@ export function predictorDescription(description: Description, { words, spawns }
     );
   }
 
-  const { entities, globals, options, saved, rewind, hasVisible, predict = [] } = description;
+  const { entities, globals, options, saved, hasVisible, predict = [] } = description;
   // With `visible`, a whole entity may be a secret, and its defaults with it.
   const kinds = Object.entries(entities).map(([def, fields]) => [
     def,
     fieldsOf(fields, !hasVisible || spawns(def)),
-  ]);
-  const rewound = Object.entries(rewind ?? {}).map(([def, names]) => [
-    def,
-    names.filter((name) => entities[def]?.[name]?.visible !== "none"),
   ]);
   return {
     ...publicDescription(description),
@@ -44,6 +40,5 @@ export function predictorDescription(description: Description, { words, spawns }
     globals: fieldsOf(globals),
     ...(options && { options: fieldsOf(options) }),
     ...(saved && { saved: fieldsOf(saved) }),
-    ...(rewind && { rewind: Object.fromEntries(rewound) }),
   };
 }
