@@ -54,7 +54,7 @@ export function SeenPane({ state, witness }: ToolProps & { witness: Witness }): 
   const caption = still ? (
     <>
       <Verdict still={still} />
-      <span class="muted">{input ? `sending ${input.input.type}, ${describe(still)}` : describe(still)}</span>
+      <span class="muted">{input ? `${input.input.type} at ${describe(still)}` : describe(still)}</span>
     </>
   ) : (
     <span class="badge">{isCurrent ? "No picture" : "Drawing…"}</span>

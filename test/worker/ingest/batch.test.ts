@@ -58,8 +58,8 @@ test("a quarter of an hour that is not stitched yet is read several objects at a
   cloud.interfere = (service, perform) => sleep(service === "R2" && ++reads ? 1000 : 0).then(perform);
   const startedAt = Date.now();
   expect(await piecesOf(api, "s")).toHaveLength(29 * 10);
-  // The build's line is read too.
-  expect(reads).toBeLessThanOrEqual(29 + 2);
+  // The build's outline is listed and read too, for its line and for its source.
+  expect(reads).toBeLessThanOrEqual(29 + 4);
   expect(Date.now() - startedAt).toBeLessThanOrEqual(8000);
 });
 
