@@ -1,10 +1,12 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { PACKAGE_ROOT } from "../cli/package-root.ts";
 import manifest from "../package.json" with { type: "json" };
+import { scratchFolder } from "./support/cli.ts";
 
 const packageOf = (specifier: string) => /^(@[^/]+\/)?[^/]+/.exec(specifier)[0];
 
@@ -28,4 +30,14 @@ test("the package depends on what it loads at run time, and on nothing else", as
   const loaded = new Set([...imported, ...required].filter((name) => !isBuiltin(name)).map(packageOf));
   loaded.delete(manifest.name);
   expect([...loaded].sort()).toEqual(Object.keys(manifest.dependencies));
+});
+
+test("a copy that was never built says how to build it", () => {
+  const folder = scratchFolder();
+  for (const path of ["bin", "package.json"])
+    cpSync(join(PACKAGE_ROOT, path), join(folder, path), { recursive: true });
+  const { status, stderr } = spawnSync(process.execPath, [join(folder, "bin", "tickreel.js")], {
+    encoding: "utf8",
+  });
+  expect([status, stderr]).toEqual([1, expect.stringContaining("run npm run prepare")]);
 });

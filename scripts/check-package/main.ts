@@ -42,8 +42,9 @@ const SOURCES: Record<string, () => [string, string]> = {
 
 async function checkBoth(name: string, [tickreel, client]: [string, string]): Promise<void> {
   const [project, site] = [join(scratch, `from ${name}`), join(scratch, `client from ${name}`)];
-  install(project, tickreel);
-  install(site, client);
+  // A git URL is built as it is installed. A tarball must work where no install script may run.
+  install(project, tickreel, name === "git" ? [] : ["--ignore-scripts"]);
+  install(site, client, ["--ignore-scripts"]);
   let recording = "";
   await checkTickreel(project, (url) => {
     recording = playAndRecord(site, url);

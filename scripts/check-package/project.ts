@@ -18,8 +18,8 @@ export function run(cwd: string, command: string, ...args: string[]): string {
 }
 
 /** Makes a project in a new folder, and installs one package there. */
-export function install(project: string, spec: string): void {
+export function install(project: string, spec: string, flags: string[]): void {
   mkdirSync(project);
   writeFileSync(join(project, "package.json"), '{ "type": "module" }');
-  run(project, "npm", "install", "--no-audit", "--no-fund", spec);
+  run(project, "npm", "install", "--no-audit", "--no-fund", ...flags, spec);
 }

@@ -43,17 +43,17 @@ test("the panel describes each session and its game's caps, and filters the list
   expect(built).toContain(build.info.hash.slice(0, 7));
   await rowOf(page, "headless").getByText("Not watchable yet").waitFor();
 
-  await page.getByLabel("Player").fill("bob");
+  await page.getByRole("searchbox", { name: "Player" }).fill("bob");
   await page.keyboard.press("Enter");
   await expect.poll(() => listed(page)).toEqual(["faulty"]);
-  await page.getByLabel("Player").fill("ann");
+  await page.getByRole("searchbox", { name: "Player" }).fill("ann");
   await expect.poll(() => listed(page)).toEqual(["calm"]);
-  await page.getByLabel("Player").fill("éMILE");
+  await page.getByRole("searchbox", { name: "Player" }).fill("éMILE");
   await expect.poll(() => listed(page)).toEqual(["faulty"]);
   await rowOf(page, "faulty")
     .getByText(/fault at tick 9: .*tripped/)
     .waitFor();
-  await page.getByLabel("Player").fill("ann");
+  await page.getByRole("searchbox", { name: "Player" }).fill("ann");
   await expect.poll(() => listed(page)).toEqual(["calm"]);
   await button(page, "Flagged").click();
   await button(page, "Clear the filters").click();
