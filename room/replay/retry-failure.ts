@@ -14,6 +14,10 @@ import { type Start, startAt } from "./start.ts";
 /** A fix changes play shortly before the failure. If play changes earlier, the inputs may no longer get there. */
 const FIX_LEAD_SECONDS = 10;
 
+/** A new invariant that a live room already breaks fails at once in the session after the reload, whatever the code. */
+const INHERITED =
+  "its example begins in the broken state, so no fix can clear it; try `tickreel check --invariants`, which also plays the sessions before it";
+
 export interface RetryOptions {
   stream: Stream;
   /** The build on which the example last failed: the one that recorded it, or a later one. */
@@ -70,9 +74,11 @@ async function canRecur(options: RetryOptions, stretch: Stretch, start: Start): 
 
 async function replayOnOther(options: RetryOptions): Promise<Retry> {
   const { stream, sandbox, other, failure } = options;
-  const { session, tickRate } = stream.header;
+  const { session, tickRate, continues } = stream.header;
   const stretch = stretchAt(coverageOf(stream), failure.tick, session);
   const { again, faultTick } = await replayOn(other, options, stretch);
+  if (again?.kind === "invariant" && continues && again.tick === stretch.fromTick + 1)
+    return { result: "unplayable", message: INHERITED };
   if (again) return { result: "fails", failure: again };
   // Another fault that ends the game first hides the bug, and is no fix.
   if (faultTick !== undefined && faultTick <= failure.tick) return { result: "diverged", tick: faultTick };

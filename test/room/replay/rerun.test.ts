@@ -132,4 +132,21 @@ describe("a failure's example on another build", async () => {
   ])("with %s", async (_name, changes, expected) => {
     expect(await retryFailure({ ...session, failure, other: code(changes) })).toMatchObject(expected);
   });
+
+  test("that a reload began in the broken state proves nothing, while an extract's first tick counts", async () => {
+    const before = await recorded(walkers(), { cues: [hit(20, 6), hit(100, 6)] });
+    const retryFrom = async (fromTick, header, onInput) => {
+      const segments = [];
+      for await (const segment of readSegments((await cut(before, fromTick, 200)).stream))
+        segments.push({ ...segment, header: { ...segment.header, ...header } });
+      const example = { stream: streamOf("walkers", segments), sandbox: session.sandbox };
+      const other = code({ invariants, ...(onInput && { onInput }) });
+      return retryFailure({ ...example, failure: { ...failure, tick: fromTick + 1 }, other });
+    };
+    expect(await retryFrom(150, { continues: "before" }, fixed)).toMatchObject({
+      result: "unplayable",
+      message: expect.stringContaining("begins in the broken state"),
+    });
+    expect(await retryFrom(99, {})).toMatchObject({ result: "fails" });
+  });
 });
