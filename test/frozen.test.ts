@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { unzipSync } from "fflate";
@@ -6,12 +6,14 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { saveTables } from "../cli/export/session.ts";
 import { PACKAGE_ROOT } from "../cli/package-root.ts";
 import { loadInNode } from "../cli/sandbox/node.ts";
-import { loadOwnGame } from "../cli/sources/own-game.ts";
+import { loadOwnBuild, loadOwnGame } from "../cli/sources/own-game.ts";
 import { useSource } from "../cli/sources/source.ts";
 import { verifyFile } from "../cli/sources/verify-source.ts";
 import { randomOrigin } from "../room/engine/origin.ts";
 import { parseExact } from "../room/exact-json.ts";
 import { openRecording } from "../room/recording/file.ts";
+import { reviewTake } from "../room/replay/review-take.ts";
+import { readTakes } from "../room/replay/takes.ts";
 import { verify } from "../room/replay/verify.ts";
 import { listWrites } from "../room/replay/writes.ts";
 import { localSandbox } from "../room/sandbox/local.ts";
@@ -66,20 +68,27 @@ describe.each(readdirSync(FROZEN))("what %s stored", (release) => {
     await expectWhole(tables, readFileSync(file(name)), file(name.replace(".tickreel", ".jsonl")));
   });
 
-  // The games' sources are kept as that release had them, since the examples go on changing.
-  test.each(readdirSync(fixtureGame(release)))(
-    "%s plays alike when built with today's engine",
-    async (game) => {
-      const { sandbox } = await loadOwnGame(join(fixtureGame(release), game));
-      const recording = { path: file(`${game}.tickreel`), name: game, live: false };
-      expect(await verifyFile(recording, { other: sandbox })).toMatchObject({ ok: true, cause: null });
-    },
-  );
+  /** A game's folder as that release had it, since the examples go on changing. Recordings hold it from 0.2.0 on. */
+  function sourcesOf(game) {
+    const source = linesOf(gunzipSync(readFileSync(file(`${game}.tickreel`)))).find((line) => line.source);
+    if (!source) return join(fixtureGame(release), game);
+    const { "view.ts": _view, ...files } = source.contents.files;
+    const folder = folderWith(files);
+    symlinkSync(join(PACKAGE_ROOT, "node_modules"), join(folder, "node_modules"));
+    return folder;
+  }
+
+  const games = recordings.map((name) => name.replace(".tickreel", "")).filter((name) => name !== "observed");
+  test.each(games)("%s plays alike when built with today's engine", async (game) => {
+    const { sandbox } = await loadOwnGame(sourcesOf(game));
+    const recording = { path: file(`${game}.tickreel`), name: game, live: false };
+    expect(await verifyFile(recording, { other: sandbox })).toMatchObject({ ok: true, cause: null });
+  });
 
   test("a build of that release takes today's seeds, cues and keyframes, and its recording plays on new code", async () => {
     const { build } = await openRecording(readFileSync(file("sumo.tickreel")));
     const sandbox = localSandbox(loadInNode(build), build.info);
-    const { sandbox: other } = await loadOwnGame(join(fixtureGame(release), "sumo"));
+    const { sandbox: other } = await loadOwnGame(sourcesOf("sumo"));
     const cues = [
       { tick: 1, type: "join", player: "a", name: "Ann" },
       { tick: 2, type: "wake", seconds: 9 },
@@ -160,6 +169,36 @@ describe.each(readdirSync(FROZEN))("what %s stored", (release) => {
         ],
       });
     });
+
+    if (kept.matches) {
+      // By now the sleeping match may have outlasted its `keepDays`. Its session is whole either way.
+      test("the guest's token and win still hold, and the sleeping match has its move", async () => {
+        const { guest, sleeping } = kept.matches;
+        const { player, token } = guest;
+        expect(await get("/games/duel/leaderboard?by=wins")).toEqual({
+          players: [{ player, name: "Ann", value: 1 }],
+        });
+        const ann = await connectPlayer(platform.url, "duel", "again", { player: token });
+        await ann.until(() => ann.own);
+        expect(ann.own).toMatchObject({ owner: player, wins: 1 });
+        const state = await fetchFile(sleeping, "export.parquet");
+        expect(
+          await query("SELECT owner, max(points) AS points FROM state WHERE def = 'duellist' GROUP BY ALL", {
+            state,
+          }),
+        ).toEqual([{ owner: player, points: 1 }]);
+      });
+
+      test("today's code draws the very pictures that its player saw", async () => {
+        const { build, stream } = await openRecording(await fetchFile(kept.seen, "recording"));
+        const { sandbox } = loadOwnBuild(build);
+        const matches = [];
+        for (const take of await readTakes(stream))
+          for await (const review of reviewTake(take, { stream, sandbox })) matches.push(review.matches);
+        expect(matches.length).toBeGreaterThan(2);
+        expect(matches).not.toContain(false);
+      });
+    }
 
     test("the caps and the ingest token still hold, and the deleted session stays deleted", async () => {
       expect(await get("/games/sumo/retention")).toEqual(kept.retention);

@@ -14,8 +14,8 @@ import type { Description } from "../../room/abi/description.ts";
 import { parseExact } from "../../room/exact-json.ts";
 import { Mirror } from "../../room/picture/mirror.ts";
 import { EXAMPLES_INDEX } from "../../room/protocol/game.ts";
-import type { SessionItem } from "../../room/protocol/session.ts";
 import type { ClientMessage, ServerMessage, Welcome } from "../../room/protocol/socket.ts";
+import { leaveMatches, leaveSeenTrack, untilComplete } from "./players.ts";
 import { type Row, rowsOf, saveRows } from "./rows.ts";
 
 const TOKEN = "the-frozen-platforms-token";
@@ -60,7 +60,7 @@ async function finish(platform: Platform, { welcome: { session }, socket, send }
   send({ type: "perf", session, samples: [{ tick: 5, frameMs: 16.5, drawMs: 2, rttMs: 38 }] });
   send({ type: "report", text: "I fell through the floor" });
   socket.close(1000);
-  while (!(await platform.json<SessionItem>("GET", path)).complete) await sleep(100);
+  await untilComplete(platform, session);
   await platform.json("PUT", `${path}/keep`);
   await platform.bytes(`${path}/export.parquet`);
 }
@@ -86,7 +86,7 @@ async function zipFolder(folder: string): Promise<Uint8Array> {
   return zipSync(files, { level: 9 });
 }
 
-/** A state folder with a finished session, a deleted one, and a room that was killed in mid-play. */
+/** A state folder with a finished session, a deleted one, a returning player, and a room that was killed in mid-play. */
 export async function freezePlatform(folder: string): Promise<void> {
   const scratch = await mkdtemp(join(tmpdir(), "tickreel-freeze-"));
   const state = join(scratch, "state");
@@ -103,6 +103,8 @@ export async function freezePlatform(folder: string): Promise<void> {
     const [finished, deleted] = await Promise.all([playIn("finished"), playIn("deleted")]);
     await Promise.all([finish(platform, finished), finish(platform, deleted)]);
     await platform.json("DELETE", `/sessions/${deleted.welcome.session}`);
+    const matches = await leaveMatches(platform, url);
+    const seen = await leaveSeenTrack(platform, url);
     const cutOff = await playIn("cut-off");
     const kept = {
       token: TOKEN,
@@ -110,6 +112,8 @@ export async function freezePlatform(folder: string): Promise<void> {
       retention: await platform.json("GET", "/games/sumo/retention"),
       finished: await platform.json("GET", `/sessions/${finished.welcome.session}`),
       deleted: deleted.welcome.session,
+      matches,
+      seen,
       cutOff: { ...cutOff.welcome, tick: TICKS - LOST_TICKS },
     };
     await close();

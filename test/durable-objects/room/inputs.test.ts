@@ -140,5 +140,6 @@ test("a client that lies about ticks or what it saw gains at most 500 ms, and it
     expect(x).toBeLessThanOrEqual(Math.max(sentAt[index], tick - 10));
   }
   expect(Math.max(...shots.map(({ tick, x }) => tick - x))).toBe(10);
+  await rig.room.stop();
   expect(await verify({ stream: rig.stream(), sandbox: rig.sandbox })).toMatchObject({ ok: true });
 });
