@@ -46,10 +46,10 @@ async function timeQuery(page: Page, query: string): Promise<number> {
       new Promise<number>((resolve, reject) => {
         const [start, earlier] = [performance.now(), document.querySelector(".sql-rows")];
         new MutationObserver((_changes, observer) => {
-          const answer = document.querySelector(".sql-rows, .sql-error");
+          const answer = document.querySelector(".sql-rows, .error-text");
           if (!answer || answer === earlier) return;
           observer.disconnect();
-          if (answer.matches(".sql-error")) reject(new Error(answer.textContent));
+          if (answer.matches(".error-text")) reject(new Error(answer.textContent));
           else resolve(performance.now() - start);
         }).observe(document.body, { childList: true, subtree: true });
         run.click();

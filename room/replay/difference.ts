@@ -48,15 +48,18 @@ export function affectsPlay(difference: Difference | undefined): boolean {
   );
 }
 
+/** A snapshot, or a mirror, which has the globals among its entities. */
+type World = { globals?: Snapshot["globals"]; entities: readonly EntityData[] };
+
 /** A world's entities by id, with the globals as entity 0. */
-export function entitiesOf({ globals, entities }: Snapshot): Map<number, EntityData> {
+export function entitiesOf({ globals, entities }: World): Map<number, EntityData> {
   const all = [{ ...globals, id: GLOBALS_ID, def: GLOBALS, owner: null }, ...entities];
   return new Map(all.map((entity) => [entity.id, entity]));
 }
 
 /** Every shared field that differs, under its recorded name, and every entity of a shared kind that only one world has. */
-export function fieldMismatches(worlds: Pair<Snapshot>, { kinds }: SharedFields): Mismatch[] {
-  const comparable = (world: Snapshot): Map<number, EntityData> =>
+export function fieldMismatches(worlds: Pair<World>, { kinds }: SharedFields): Mismatch[] {
+  const comparable = (world: World): Map<number, EntityData> =>
     new Map([...entitiesOf(world)].filter(([, { def }]) => kinds.has(def)));
   const [before, after] = [comparable(worlds.expected), comparable(worlds.actual)];
   const mismatches: Mismatch[] = [];

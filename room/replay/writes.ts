@@ -30,6 +30,8 @@ export interface WritesOptions extends WhyOptions {
   fromTick?: number;
   /** The list holds the latest so many, and any others of the earliest one's tick. */
   limit?: number;
+  /** Given the list so far, each time that the look back has found more. */
+  onProgress?(list: WriteList): void;
 }
 
 /** The writes to a value within a range of ticks. */
@@ -145,7 +147,22 @@ export async function listWrites(options: WritesOptions): Promise<WriteList> {
     return writes;
   }
 
-  async function lookBack(): Promise<Pick<WriteList, "writes" | "cut">> {
+  function listOf(latestFirst: Write[], cut: boolean): WriteList {
+    const writes = latestFirst.toReversed();
+    const range = { fromTick: cut ? (writes[0]?.tick ?? toTick) : fromTick, toTick };
+    const gaps = playback.fidelity.gaps.filter(
+      (gap) => gap.toTick >= range.fromTick && gap.fromTick <= toTick,
+    );
+    const warnings = [
+      ...gaps.map((gap) => `Ticks ${gap.fromTick} to ${gap.toTick} are missing, and so are their writes.`),
+      ...driftWarnings(playback.fidelity),
+      ...(observed ? [OBSERVED_WARNING] : []),
+    ];
+    const field = subject.axis ? `${subject.field}_${subject.axis}` : subject.field;
+    return { def: subject.def, id, field, ...range, writes, cut, warnings };
+  }
+
+  async function lookBack(): Promise<WriteList> {
     const { coverage } = playback;
     const latestFirst: Write[] = [];
     let weight = 0;
@@ -158,25 +175,16 @@ export async function listWrites(options: WritesOptions): Promise<WriteList> {
       if (coverage !== playback.coverage) return lookBack();
       for (const write of found.filter(({ tick }) => tick >= fromTick).reverse()) {
         const full = latestFirst.length >= limit || weight > MAX_FINDINGS_BYTES;
-        if (full && write.tick !== latestFirst.at(-1)?.tick)
-          return { writes: latestFirst.reverse(), cut: true };
+        if (full && write.tick !== latestFirst.at(-1)?.tick) return listOf(latestFirst, true);
         latestFirst.push(write);
         weight += weightOf(write.before) + weightOf(write.after);
       }
+      if (found.length > 0) options.onProgress?.(listOf(latestFirst, true));
     }
-    return { writes: latestFirst.reverse(), cut: false };
+    return listOf(latestFirst, false);
   }
 
-  const { writes, cut } = await lookBack().finally(() => playback.close());
-  const range = { fromTick: cut ? (writes[0]?.tick ?? toTick) : fromTick, toTick };
-  const gaps = playback.fidelity.gaps.filter((gap) => gap.toTick >= range.fromTick && gap.fromTick <= toTick);
-  const warnings = [
-    ...gaps.map((gap) => `Ticks ${gap.fromTick} to ${gap.toTick} are missing, and so are their writes.`),
-    ...driftWarnings(playback.fidelity),
-    ...(observed ? [OBSERVED_WARNING] : []),
-  ];
-  const field = subject.axis ? `${subject.field}_${subject.axis}` : subject.field;
-  return { def: subject.def, id, field, ...range, writes, cut, warnings };
+  return lookBack().finally(() => playback.close());
 }
 
 /** The entity's kind. For one that does not live at the tick, `why` looks back, or says that there never was one. */

@@ -5,7 +5,7 @@ import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import type { Answer, Call, GameFiles } from "../game-worker/messages.ts";
 
 /** How long a call may take. A build stops its own endless loops sooner, except in wasm or a regular expression. */
-const SILENT_SECONDS = 30;
+const DEADLINE_MS = 30_000;
 
 /** A frame that starts the worker, which inherits its opaque origin and its ban on the network. */
 const DOCUMENT = `<!doctype html>
@@ -19,7 +19,11 @@ const DOCUMENT = `<!doctype html>
 </script>`;
 
 /** Runs a build in this browser, out of reach of the page and the network, until `signal` aborts. */
-export function frameSandbox({ info, code, wasm, predictor }: Build, signal: AbortSignal): Sandbox {
+export function frameSandbox(
+  { info, code, wasm, predictor }: Build,
+  signal: AbortSignal,
+  deadlineMs = DEADLINE_MS,
+): Sandbox {
   const script = GAME_WORKER_SCRIPT;
   signal.throwIfAborted();
   const { port1: ours, port2: theirs } = new MessageChannel();
@@ -45,8 +49,8 @@ export function frameSandbox({ info, code, wasm, predictor }: Build, signal: Abo
   const port: Port = async (request) => {
     if (stopped) throw stopped;
     const id = calls++;
-    const message = `the game's code has not answered for ${SILENT_SECONDS} s; most likely it is in an endless loop`;
-    const deadline = setTimeout(() => stop(new TickreelError("game-stuck", message)), SILENT_SECONDS * 1000);
+    const message = `the game's code has not answered for ${deadlineMs / 1000} s; most likely it is in an endless loop`;
+    const deadline = setTimeout(() => stop(new TickreelError("game-stuck", message)), deadlineMs);
     try {
       return await new Promise<PortReply>((resolve, reject) => {
         waiting.set(id, { resolve, reject });

@@ -2,9 +2,10 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { FieldDescription, FieldDescriptions } from "../../room/abi/description.ts";
 import type { EntityData } from "../../room/abi/snapshot.ts";
-import { axesOf, GLOBALS, kindsOf } from "../../room/engine/schema.ts";
-import { formatExact, formatValue } from "../ui/format.ts";
-import { nameOfSubject, pathOf, plottedPaths, type Subject, togglePlot } from "./subject.ts";
+import { axesOf, GLOBALS, kindsOf, vectorAsArray } from "../../room/engine/schema.ts";
+import type { Mismatch } from "../../room/replay/difference.ts";
+import { formatApart, formatExact, formatValue } from "../ui/format.ts";
+import { askWhy, nameOfSubject, pathOf, plottedPaths, type Subject, togglePlot } from "./subject.ts";
 import type { ToolProps } from "./tools.tsx";
 
 const MAX_LISTED = 150;
@@ -47,20 +48,41 @@ function Value({ field, subject, value, state }: ValueProps & { field: FieldDesc
   );
 }
 
+function otherText({ type }: FieldDescription, { expected, actual }: Mismatch): string {
+  return formatApart(vectorAsArray(type, expected), vectorAsArray(type, actual))[1];
+}
+
 function Fields({
   entity,
   fields,
+  mismatches,
   state,
-}: ToolProps & { entity: EntityData; fields: FieldDescriptions }): VNode {
+}: ToolProps & { entity: EntityData; fields: FieldDescriptions; mismatches: Mismatch[] }): VNode {
   const { def, id } = entity;
   return (
     <dl>
-      {Object.entries(fields).flatMap(([name, field]) => [
-        <dt key={name}>{name}</dt>,
-        <dd key={`${name} value`}>
-          <Value field={field} subject={{ def, id, field: name }} value={entity[name]} state={state} />
-        </dd>,
-      ])}
+      {Object.entries(fields).flatMap(([name, field]) => {
+        const subject = { def, id, field: name };
+        const mismatch = mismatches.find((each) => each.field === name);
+        return [
+          <dt key={name}>{name}</dt>,
+          <dd key={`${name} value`}>
+            <Value field={field} subject={subject} value={entity[name]} state={state} />
+            {mismatch && <mark title="On the other build">{otherText(field, mismatch)}</mark>}
+          </dd>,
+          <dd key={`${name} why`}>
+            {entity[name] !== undefined && (
+              <button
+                type="button"
+                class="ask-why"
+                aria-label={`Why ${nameOfSubject(subject)}`}
+                title="Show the write that made this value"
+                onClick={() => askWhy(state, subject)}
+              />
+            )}
+          </dd>,
+        ];
+      })}
     </dl>
   );
 }
@@ -99,6 +121,7 @@ export function Inspector({ state }: ToolProps): VNode {
       {found.slice(0, MAX_LISTED).map((entity) => {
         const open = opened[entity.id] ?? fieldsAbove < OPEN_FIELDS;
         fieldsAbove += Object.keys(kinds[entity.def] ?? {}).length;
+        const mismatches = state.differing.value?.mismatches.filter(({ id }) => id === entity.id) ?? [];
         const toggle = (event: Event): void => {
           event.preventDefault();
           setOpened({ ...opened, [entity.id]: !open });
@@ -108,9 +131,16 @@ export function Inspector({ state }: ToolProps): VNode {
             {/* biome-ignore lint/a11y/noStaticElementInteractions: a summary is a button already. */}
             <summary onClick={toggle}>
               <strong>{entity.def}</strong> {entity.def !== GLOBALS && entity.id}{" "}
-              <bdi class="muted">{ownerOf(entity)}</bdi>
+              <bdi class="muted">{ownerOf(entity)}</bdi> {mismatches.length > 0 && <mark>differs</mark>}
             </summary>
-            {open && <Fields entity={entity} fields={kinds[entity.def] ?? {}} state={state} />}
+            {open && (
+              <Fields
+                entity={entity}
+                fields={kinds[entity.def] ?? {}}
+                mismatches={mismatches}
+                state={state}
+              />
+            )}
           </details>
         );
       })}

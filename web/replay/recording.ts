@@ -32,7 +32,7 @@ export interface Replay extends OpenSession {
 }
 
 /** The same stream, but a long pass over it leaves the page time to draw and to seek. */
-function yielding(stream: Stream, signal: AbortSignal): Stream {
+export function yielding(stream: Stream, signal: AbortSignal): Stream {
   let restedAtMs = performance.now();
   const rest = async (): Promise<void> => {
     signal.throwIfAborted();

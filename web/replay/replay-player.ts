@@ -1,4 +1,4 @@
-import { type Signal, signal } from "@preact/signals";
+import { effect, type Signal, signal, untracked } from "@preact/signals";
 import { glideMs, Scene } from "../../client/scene.ts";
 import type { Frame, Viewer } from "../../room/abi/frame.ts";
 import { parseExact } from "../../room/exact-json.ts";
@@ -19,8 +19,8 @@ export async function frameFor(playback: Playback, viewer: Viewer): Promise<Fram
 
 /** Plays a recording onto a scene. Of the ticks asked for while it is busy, it shows only the last. */
 export class ReplayPlayer {
-  /** The tick on show and, while paused, the world's checksum. It is replaced whenever the scene changes. */
-  readonly shown: Signal<{ tick: number; checksum?: string }>;
+  /** The tick and the point of view on show and, while paused, the world's checksum. It is replaced whenever the scene changes. */
+  readonly shown: Signal<{ tick: number; viewer?: string | null; checksum?: string }>;
   readonly playing = signal(false);
   readonly speed = signal<Speed>(1);
   /** The player whose point of view is on show. Null sees everything. */
@@ -40,7 +40,7 @@ export class ReplayPlayer {
   #busy = false;
   #animation = 0;
 
-  constructor({ stream, sandbox }: Replay, viewer: string | null) {
+  constructor({ stream, sandbox }: Pick<Replay, "stream" | "sandbox">, viewer: string | null) {
     const playback = new Playback(stream, sandbox);
     const { stretches, gaps } = playback.coverage;
     const fromTick = Math.min(...[stretches[0], gaps[0]].flatMap((part) => part?.fromTick ?? []));
@@ -115,6 +115,21 @@ export class ReplayPlayer {
     this.#seek(Math.floor(this.#position));
   }
 
+  /** Shows whatever tick and point of view another player shows, until the result is called. */
+  follow(leader: ReplayPlayer): () => void {
+    return effect(() => {
+      const { tick } = leader.shown.value;
+      const viewer = leader.viewer.value;
+      untracked(() => {
+        const [from, to, playing] = [this.#position, this.playable(tick), leader.playing.value];
+        this.playing.value = playing;
+        this.speed.value = leader.speed.value;
+        if (viewer !== this.viewer.value) this.lookAs(viewer);
+        this.#go(to, !this.scene.hasBegun || to < from || (!playing && to > from + 1));
+      });
+    });
+  }
+
   #stop(): void {
     cancelAnimationFrame(this.#animation);
     this.playing.value = false;
@@ -156,7 +171,7 @@ export class ReplayPlayer {
     const checksum = playing ? undefined : await playback.simulation.checksum();
     if (viewer !== this.viewer.value) return;
     this.scene.show(frame, playing && !jump ? glideMs(tick - from, this.tickRate * this.speed.value) : 0);
-    this.shown.value = { tick: playback.tick, checksum };
+    this.shown.value = { tick: playback.tick, viewer, checksum };
     this.error.value = undefined;
     const { divergences } = playback.fidelity;
     if (divergences.length !== this.divergences.value.length) this.divergences.value = divergences;

@@ -97,6 +97,11 @@ export function ReplayScreen({ replay }: { replay: Replay }): VNode {
   }, [state]);
   useEffect(() => item && keepAddress(state), [state]);
   useEffect(() => listenToKeys(state), [state]);
+  useEffect(() => {
+    // A comparison in the address is shown whichever tab is open.
+    if (state.setting("with").peek())
+      void import("../compare/comparison.tsx").then(({ Comparison }) => state.part(Comparison));
+  }, [state]);
 
   const status = (
     <>

@@ -1,8 +1,9 @@
-import { computed, type ReadonlySignal, type Signal, signal } from "@preact/signals";
+import { computed, type ReadonlySignal, type Signal, signal, untracked } from "@preact/signals";
 import type { VNode } from "preact";
 import { type Survey, surveyOf } from "../../analysis/query/survey.ts";
 import type { Entry } from "../../room/abi/entry.ts";
 import { type Phase, phasesOf } from "../../room/recording/phases.ts";
+import type { Mismatch } from "../../room/replay/difference.ts";
 import { parameter } from "../address.ts";
 import { type Mark, marksOf } from "./marks.ts";
 import { type Check, checkSession, type PerfSamples, readPerf } from "./passes.ts";
@@ -36,9 +37,12 @@ export class ReplayState {
   readonly settings = signal<Record<string, Signal<string | undefined>>>({});
   /** A tool puts it here. It outlasts the tool's tab, until it is closed or another takes its place. */
   readonly beside = signal<Beside>();
+  /** While another build plays beside this one: the fields that differ at a tick. */
+  readonly differing = signal<{ tick: number; mismatches: Mismatch[] }>();
   /** What the replay of the whole session finds. */
   readonly checked: Promise<Check>;
   readonly #pass = signal<Check>();
+  readonly #parts = new Map<unknown, unknown>();
   readonly #toolMarks = signal<Record<string, Mark[]>>({});
 
   /** The log as the point of view has it: all of it, or what that player was sent. */
@@ -82,6 +86,17 @@ export class ReplayState {
     const setting = signal(parameter(name));
     this.settings.value = { ...this.settings.peek(), [name]: setting };
     return setting;
+  }
+
+  /** A tool's own state, which is made when first asked for and outlives the tool's tab. */
+  part<Part>(Kind: new (state: ReplayState) => Part): Part {
+    if (!this.#parts.has(Kind))
+      this.#parts.set(
+        Kind,
+        untracked(() => new Kind(this)),
+      );
+    // Each is kept under its own class.
+    return this.#parts.get(Kind) as Part;
   }
 
   /** Puts a tool's marks on the timeline, in place of those that it put there before. */

@@ -5,7 +5,7 @@ const MAX_PLOTS = 3;
 /** A name may hold these, which separate things in the address. There they are `~0`, `~1` and `~2`. */
 const ESCAPED = "~. ";
 
-/** One number of one entity. */
+/** One value of one entity. */
 export interface Subject {
   def: string;
   id: number;
@@ -42,4 +42,23 @@ export function togglePlot(state: ReplayState, path: string): void {
   const paths = plottedPaths(state);
   const next = paths.includes(path) ? paths.filter((other) => other !== path) : [...paths, path];
   state.setting("plot").value = next.slice(-MAX_PLOTS).join(" ");
+}
+
+/** A value whose writes are asked for, up to a tick. */
+export interface WhyQuestion {
+  subject: Subject;
+  tick: number;
+}
+
+/** Opens the writes to a value, up to the tick on show. The address has that as `why=412.car.3.pos`. */
+export function askWhy(state: ReplayState, subject: Subject): void {
+  const { tick } = state.player.shown.value;
+  if (state.player.playing.value) state.player.visit(tick);
+  state.setting("why").value = `${tick}.${pathOf(subject)}`;
+  state.setting("tool").value = "source";
+}
+
+export function askedWhy(setting: string | undefined): WhyQuestion | undefined {
+  const [, tick, path] = /^(\d+)\.(.+)$/s.exec(setting ?? "") ?? [];
+  return path ? { subject: subjectAt(path), tick: Number(tick) } : undefined;
 }

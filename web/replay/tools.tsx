@@ -12,11 +12,13 @@ type Tool = (props: ToolProps) => VNode;
 
 /**
  * The tabs of the panel, by title. Each is fetched when it is first opened, and drawn only while it is shown.
- * A tool keeps what should outlive that in `state.setting`, and marks the timeline with `state.setMarks`.
+ * A tool keeps what should outlive that in `state.setting` or `state.part`, and marks the timeline with `state.setMarks`.
  */
 const TOOLS: Record<string, () => Promise<Tool>> = {
   Entities: async () => (await import("./inspector.tsx")).Inspector,
   Log: async () => (await import("./replay-log.tsx")).ReplayLog,
+  Source: async () => (await import("../source/source-tool.tsx")).SourceTool,
+  Compare: async () => (await import("../compare/compare-tool.tsx")).CompareTool,
   Seen: async () => (await import("../seen/seen-tool.tsx")).SeenTool,
   SQL: async () => (await import("../sql/sql-tool.tsx")).SqlTool,
 };
@@ -45,7 +47,7 @@ export function ToolPanel({ state }: ToolProps): VNode {
     <aside class="panel" aria-label="Details">
       <Tabs
         panes={Object.fromEntries(panes)}
-        initial={Object.keys(TOOLS).find((title) => title.toLowerCase() === tool.value)}
+        title={Object.keys(TOOLS).find((title) => title.toLowerCase() === tool.value)}
         onChoose={choose}
       />
     </aside>

@@ -19,8 +19,6 @@ export interface Outcome {
   ms?: number;
 }
 
-const consoles = new WeakMap<ReplayState, SqlConsole>();
-
 /** The SQL tool's state. It outlives the tab, so that a result stays on the timeline. */
 export class SqlConsole {
   /** What is in the editor. */
@@ -37,13 +35,7 @@ export class SqlConsole {
   /** Counts runs, so that one that was overtaken shows nothing. */
   #runs = 0;
 
-  static of(state: ReplayState): SqlConsole {
-    const found = consoles.get(state) ?? new SqlConsole(state);
-    consoles.set(state, found);
-    return found;
-  }
-
-  private constructor(state: ReplayState) {
+  constructor(state: ReplayState) {
     this.#state = state;
     this.draft = signal(state.setting("sql").peek() ?? "");
     this.shownAs = state.setting("sqlAs");

@@ -3,13 +3,11 @@ import { useMemo } from "preact/hooks";
 import { cutWarnings, type QueryResult } from "../../analysis/sql/query.ts";
 import { SQL_TABLES } from "../../analysis/sql/text.ts";
 import { fidelityWarnings } from "../../analysis/table/warnings.ts";
-import { messageOf } from "../../room/errors.ts";
 import { counted } from "../../room/units.ts";
 import { focusTimeline } from "../replay/keys.ts";
 import type { ToolProps } from "../replay/tools.tsx";
 import { Switch } from "../ui/controls.tsx";
-import { sentence } from "../ui/format.ts";
-import { Progress } from "../ui/notice.tsx";
+import { ErrorText, Progress, Warnings } from "../ui/notice.tsx";
 import { HeatMap } from "./heat-map.tsx";
 import { readyQueries } from "./ready-queries.ts";
 import { ResultPlot } from "./result-plot.tsx";
@@ -18,7 +16,7 @@ import { ResultTable } from "./result-table.tsx";
 import { SqlConsole } from "./sql-console.ts";
 
 function Editor({ state }: ToolProps): VNode {
-  const sql = SqlConsole.of(state);
+  const sql = state.part(SqlConsole);
   const { fromTick, toTick } = state.player.range;
   const ready = useMemo(
     () => readyQueries(state.replay.sandbox.info.description, toTick - fromTick),
@@ -80,7 +78,7 @@ function Editor({ state }: ToolProps): VNode {
 }
 
 function Result({ state, result, ms }: ToolProps & { result: QueryResult; ms: number }): VNode {
-  const { shownAs, marking } = SqlConsole.of(state);
+  const { shownAs, marking } = state.part(SqlConsole);
   const { player } = state;
   const drawn = useMemo(() => {
     const [plot, heat] = [plotOf(result), heatOf(result)];
@@ -134,30 +132,18 @@ function Result({ state, result, ms }: ToolProps & { result: QueryResult; ms: nu
           />
         )}
       </div>
-      {warnings.map((warning) => (
-        <p key={warning} class="sql-warning" role="status">
-          {sentence(warning)}
-        </p>
-      ))}
+      <Warnings warnings={warnings} />
       {shown?.view}
     </>
   );
 }
 
 function Answer({ state }: ToolProps): VNode {
-  const { progress, outcome } = SqlConsole.of(state);
+  const { progress, outcome } = state.part(SqlConsole);
   const { result, error, ms = 0 } = outcome.value;
   if (progress.value !== undefined) return <Progress label={progress.value} />;
   if (result) return <Result state={state} result={result} ms={ms} />;
-  if (error !== undefined) {
-    const [reason = "", ...quote] = messageOf(error).split("\n");
-    return (
-      <div class="sql-error" role="alert">
-        {sentence(reason)}
-        {quote.length > 0 && <pre>{quote.join("\n")}</pre>}
-      </div>
-    );
-  }
+  if (error !== undefined) return <ErrorText error={error} />;
   return (
     <p class="muted">
       Ask this session anything in DuckDB’s SQL. The tables are {SQL_TABLES.join(", ")}. A row with a{" "}

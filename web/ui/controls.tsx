@@ -67,16 +67,18 @@ export function Clock({
 interface TabsProps {
   /** By title. */
   panes: Record<string, ComponentChildren>;
-  initial?: string;
+  /** The title of the pane to show, where the caller keeps it. */
+  title?: string;
   onChoose?(title: string): void;
 }
 
 /** Shows one of several panes. Only that one is drawn. */
-export function Tabs({ panes, initial = "", onChoose }: TabsProps): VNode {
+export function Tabs({ panes, title, onChoose }: TabsProps): VNode {
   const names = Object.keys(panes);
-  const [chosen, setChosen] = useState(Math.max(0, names.indexOf(initial)));
+  const [own, setOwn] = useState(0);
+  const chosen = title === undefined ? own : names.indexOf(title);
   const choose = (index: number): void => {
-    setChosen(index);
+    setOwn(index);
     onChoose?.(names[index] ?? "");
   };
   const id = useId();

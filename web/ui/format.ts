@@ -36,6 +36,14 @@ export function formatValue(value: unknown): string {
   return format(value, (digits) => digits.replace(LONG_FRACTION, "$1…"));
 }
 
+/** Two values that differ, both short unless they would then read the same. */
+export function formatApart(a: unknown, b: unknown): [string, string] {
+  const format = formatValue(a) === formatValue(b) ? formatExact : formatValue;
+  const text = (value: unknown): string =>
+    typeof value === "string" ? JSON.stringify(value) : format(value);
+  return [text(a), text(b)];
+}
+
 /** What a game passed to `world.end()`, with players by name. `names` is by id. */
 export function formatResult(result: unknown, names: Record<string, string>): string {
   const named = (value: unknown): string =>

@@ -61,6 +61,30 @@ function explain(error: unknown): ComponentChildren {
     .map((part, index) => (index % 2 === 1 ? <code key={part}>{part}</code> : part));
 }
 
+/** An error in the reader's own text. The lines after its first quote that text, with a caret under the place. */
+export function ErrorText({ error }: { error: unknown }): VNode {
+  const [reason = "", ...quote] = messageOf(error).split("\n");
+  return (
+    <div class="error-text" role="alert">
+      {sentence(reason)}
+      {quote.length > 0 && <pre>{quote.join("\n")}</pre>}
+    </div>
+  );
+}
+
+/** Whatever makes an answer doubtful. */
+export function Warnings({ warnings }: { warnings: string[] }): VNode {
+  return (
+    <>
+      {warnings.map((warning) => (
+        <p key={warning} class="warning-text" role="status">
+          {explain(warning)}
+        </p>
+      ))}
+    </>
+  );
+}
+
 /** Why something could not be loaded. */
 export function ErrorNotice({ title, error, actions }: NoticeProps & { error: unknown }): VNode {
   const unlock = (
