@@ -11,6 +11,7 @@ import { Returns, sharesOf } from "./returns.ts";
 /** The worlds that are kept may weigh about this much as JSON. Past twice that, the most visited go. */
 const MAX_WEIGHT = 24_000_000;
 const MIN_WORLDS = 64;
+const SPARE_SHARE = 0.5;
 /** Passing a cell counts as this much of a visit. Were it a whole one, a junction would look worn out with a way still untried. */
 const PASSING = 0.08;
 /** A grid's first cells come too easily to be worth much, so it counts as having had this many more. */
@@ -31,7 +32,10 @@ export interface Stored {
 }
 
 interface Cell {
+  /** The one that got there soonest. */
   world: Stored;
+  /** One that came by lately. The soonest may be doomed, as in a jump that began too early. */
+  spare?: Stored;
   /** How many branches have begun at it, and a little for each that has passed it. */
   visits: number;
 }
@@ -94,18 +98,20 @@ export class Archive {
 
   /**
    * Counts a visit to each cell, and keeps the world for those that are new or were reached later before.
-   * Gives what the new cells are worth. One among few is worth more, so a grid full of noise soon counts for nothing.
+   * A `sampled` world becomes the spare of the others. Gives what the new cells are worth. One among few is worth more, so a grid full of noise soon counts for nothing.
    */
-  visit(cells: CellRef[], world: Stored | undefined): number {
+  visit(cells: CellRef[], world: Stored | undefined, sampled: boolean): number {
     let worth = 0;
     let kept = false;
     for (const [index, key] of cells) {
       const shelf = this.#shelves[index];
       const cell = shelf?.cells.get(key);
       if (cell) cell.visits += PASSING;
-      if (!shelf || !world || (cell && cell.world.snapshot.tick <= world.snapshot.tick)) continue;
+      if (!shelf || !world) continue;
+      const isLater = cell && cell.world.snapshot.tick <= world.snapshot.tick;
+      if (isLater && !sampled) continue;
       kept = true;
-      if (cell) cell.world = world;
+      if (cell) cell[isLater ? "spare" : "world"] = world;
       else {
         shelf.add(key, { world, visits: 1 });
         worth += shelf.grid.trust / (shelf.cells.size + EARLY_CELLS);
@@ -126,7 +132,7 @@ export class Archive {
     const cell = shelf?.frontier;
     if (!cell) return undefined;
     cell.visits += 1;
-    return { world: cell.world, shelf };
+    return { world: cell.spare && chance.flip(SPARE_SHARE) ? cell.spare : cell.world, shelf };
   }
 
   /** Notes what a branch from one of this shelf's worlds brought. */

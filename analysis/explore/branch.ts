@@ -22,7 +22,7 @@ export interface Order {
   style: Style;
   ticks: number;
   /** Asks for the world after every step. */
-  surveyed: boolean;
+  sampled: boolean;
 }
 
 /** Orders, with what they have in common. */
@@ -70,7 +70,7 @@ export function brancher(
   let known: { edition: number; cellsOf: ReturnType<typeof cellFinder> } | undefined;
 
   return ({ edition, layout, hints }, order) => {
-    const { from, seed, style, ticks, surveyed } = order;
+    const { from, seed, style, ticks, sampled } = order;
     if (known?.edition !== edition || reported.size > MAX_REPORTED) {
       known = { edition, cellsOf: cellFinder(layout) };
       reported.clear();
@@ -97,7 +97,7 @@ export function brancher(
       branch.failed = played.failures.length > 0;
       if (branch.failed || played.ended) break;
       const snapshot = simulation.snapshot();
-      let wanted = surveyed;
+      let wanted = sampled;
       const cells = cellsOf(factsOf(snapshot, layout.firstNewId)).filter(([grid, key]) => {
         const id = grid * 2 ** 30 + key;
         if (passed.has(id)) return false;

@@ -16,6 +16,8 @@ import { Survey } from "./survey.ts";
 const FIRST_LOOK_TICKS = 150;
 /** Every branch is surveyed up to this many ticks, and an ever smaller share after that. */
 const FULL_SURVEY_TICKS = 5000;
+/** This share of the others give cells their spare worlds. */
+const SAMPLED_SHARE = 0.4;
 /** A round's branches know nothing of each other, so rounds are small until the search has grown large. */
 const TICKS_PER_EXTRA_BRANCH = 3000;
 const MAX_BRANCHES = 128;
@@ -62,6 +64,7 @@ interface Plan {
   world: Stored;
   shelf?: Shelf;
   tally: Tally;
+  isSurveyed: boolean;
 }
 
 /** The cues of a whole trail, in order. */
@@ -161,21 +164,21 @@ class Search {
         seed: chance.below(2 ** 32),
         style: tally.style,
         ticks,
-        surveyed,
+        sampled: surveyed || chance.flip(SAMPLED_SHARE),
       };
-      plans.push({ order, world, shelf, tally });
+      plans.push({ order, world, shelf, tally, isSurveyed: surveyed });
       left -= ticks;
     }
     return plans;
   }
 
-  #takeIn({ order, world, shelf, tally }: Plan, { toTick, cues, steps }: Branch, surveyed: Stored[]): void {
+  #takeIn({ order, world, shelf, tally, isSurveyed }: Plan, { toTick, cues, steps }: Branch, surveyed: Stored[]): void {
     const { firstNewId } = this.#layout;
-    let before = order.surveyed ? factsOf(order.from, firstNewId) : undefined;
+    let before = isSurveyed ? factsOf(order.from, firstNewId) : undefined;
     let [worth, lastTick] = [0, order.from.tick];
     for (const { tick, cells, snapshot } of steps) {
       const stored = snapshot && { snapshot, trail: { toTick: tick, cues, before: world.trail } };
-      const gain = this.#archive.visit(cells, stored);
+      const gain = this.#archive.visit(cells, stored, order.sampled);
       worth += gain;
       if (stored && gain > 0 && tick > this.#furthest.toTick) this.#furthest = stored.trail;
       const cause = cues.findLast((cue) => cue.tick <= tick && cue.tick > lastTick);
