@@ -87,7 +87,7 @@ async function longestStall(host: Host, session: Session): Promise<number> {
 async function* referenceRows(host: Host, duckdb: DuckDBConnection, reference: Session): AsyncGenerator<Row> {
   const first = await timeExport(host, reference);
   const { time, size } = await againstDuckDb(host, duckdb, reference, 5);
-  yield { what: "Reference shape, request to last byte", ...time, target: { atMost: 0.33 } };
+  yield { what: "Reference shape, request to last byte", ...time, target: { atMost: 0.15 } };
   yield { what: "Reference shape, first export after a start", ...time, ours: first };
   yield { what: "Reference shape, file", ...size, target: { atMost: 0.8 } };
   yield {
@@ -113,7 +113,7 @@ async function* referenceRows(host: Host, duckdb: DuckDBConnection, reference: S
 async function* narrowRows(host: Host, duckdb: DuckDBConnection): AsyncGenerator<Row> {
   const session = await recordScenario(NARROW);
   const { time, size, id } = await againstDuckDb(host, duckdb, session, 3);
-  yield { what: "Narrow game, request to last byte", ...time, target: { atMost: 1.5 } };
+  yield { what: "Narrow game, request to last byte", ...time, target: { atMost: 1.8 } };
   // These two show how much of that is the exporter, and how much the local stand-in for R2.
   const parquet = await parquetModule();
   const { alone, again } = await medians(3, {

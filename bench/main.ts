@@ -27,6 +27,7 @@ const BENCHMARKS = [
 function format(value: number, unit: Row["unit"]): string {
   if (unit === "bytes") return formatBytes(Math.round(value));
   if (unit === "ticks") return counted(value, "tick");
+  if (unit === "ms" && value < 0.1) return `${Number((1000 * value).toPrecision(3))} µs`;
   if (unit === "ms" && value >= 1000) return `${(value / 1000).toFixed(2)} s`;
   return `${Number(value.toPrecision(3))} ${unit}`;
 }
@@ -68,7 +69,10 @@ for (const name of asked.length > 0 ? asked : BENCHMARKS) {
     warn(`${name}: ${row.what}: ${format(row.ours, row.unit)}`);
   });
   const [code] = await once(child, "close");
-  if (code !== 0) throw new Error(`the benchmark "${name}" failed`);
+  if (code !== 0) {
+    rows.push([`The benchmark "${name}" FAILED`]);
+    process.exitCode = 1;
+  }
 }
 print("", `Node ${process.versions.node}, ${availableParallelism()} cores, ${cpus()[0]?.model}`, "");
 printColumns([["What", "Ours", "Against", "Baseline", "Ratio", "Target"], ...rows]);

@@ -22,20 +22,40 @@ export function readSpelledNumber(text: string): number | undefined {
   return /^(NaN|-?Infinity|-0)$/.test(text) ? Number(text) : undefined;
 }
 
-/** Applies `leaf` to everything but arrays and plain objects. Parts with no change are shared, not copied. */
+/** Whether a value is a number that JSON can hold as it is. */
+export function isPlainNumber(value: unknown): boolean {
+  return typeof value === "number" && Number.isFinite(value) && !Object.is(value, -0);
+}
+
+/** Applies `leaf` to everything but arrays, plain objects and the numbers in them that JSON has. Parts with no change are shared, not copied. */
 function mapLeaves(value: unknown, leaf: (value: unknown) => unknown, depth: number): unknown {
   if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return leaf(value);
   if (depth > MAX_DEPTH) throw new TickreelError("too-large", `JSON is nested over ${MAX_DEPTH} levels deep`);
-  // Arrays and objects are both read and written by key.
-  const parts = value as Record<string | number, unknown>;
+  if (Array.isArray(value)) return mapItems(value, leaf, depth + 1);
+  // Any object can be read by key.
+  const parts = value as Record<string, unknown>;
   let copy: typeof parts | undefined;
-  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
-    const mapped = mapLeaves(parts[key], leaf, depth + 1);
-    if (Object.is(mapped, parts[key])) continue;
-    copy ??= (Array.isArray(value) ? [...value] : { ...value }) as typeof parts;
+  for (const key of Object.keys(parts)) {
+    const part = parts[key];
+    const mapped = isPlainNumber(part) ? part : mapLeaves(part, leaf, depth + 1);
+    if (Object.is(mapped, part)) continue;
+    copy ??= { ...parts };
     copy[key] = mapped;
   }
   return copy ?? value;
+}
+
+function mapItems(items: unknown[], leaf: (value: unknown) => unknown, depth: number): unknown[] {
+  let copy: unknown[] | undefined;
+  for (let index = 0; index < items.length; index++) {
+    const item = items[index];
+    if (isPlainNumber(item)) continue;
+    const mapped = mapLeaves(item, leaf, depth);
+    if (Object.is(mapped, item)) continue;
+    copy ??= [...items];
+    copy[index] = mapped;
+  }
+  return copy ?? items;
 }
 
 function packLeaf(value: unknown): unknown {
@@ -58,6 +78,17 @@ function unpackLeaf(value: unknown): unknown {
 /** Plain data as values that `JSON.stringify` keeps exactly. */
 export function pack(value: unknown): unknown {
   return mapLeaves(value, packLeaf, 0);
+}
+
+/** `pack`, with what `lift` gives in the place of each typed array other than bytes, in the order of the text. */
+export function packLifting(value: unknown, lift: (view: ArrayBufferView) => string): unknown {
+  const isLifted = (leaf: unknown): leaf is ArrayBufferView =>
+    ArrayBuffer.isView(leaf) && !(leaf instanceof Uint8Array);
+  return mapLeaves(
+    value,
+    (leaf) => (typeof leaf === "object" && isLifted(leaf) ? lift(leaf) : packLeaf(leaf)),
+    0,
+  );
 }
 
 /** The reverse of `pack`, for what `JSON.parse` gave. */

@@ -2,7 +2,7 @@ import type { Cue, InputCue } from "../abi/cue.ts";
 import { SPECTATOR } from "../abi/frame.ts";
 import { messageOf } from "../errors.ts";
 import type { Input } from "./game.ts";
-import { readInput } from "./input.ts";
+import { copyInput, readInput } from "./input.ts";
 import type { Instance } from "./instance.ts";
 import { renameFields } from "./migration.ts";
 import { applyNumbers } from "./packed-numbers.ts";
@@ -71,19 +71,19 @@ export function wakeIfDue(instance: Instance, cue: Cue | null = null): void {
 
 function applyInput(instance: Instance, cue: InputCue): Cue | string {
   const { state, game, world, outcome } = instance;
-  const { seen, ...rest } = cue;
-  const { tick, player } = cue;
+  const { tick, player, seen } = cue;
   const fields = state.description.inputs[cue.input.type] ?? {};
   let recorded: InputCue;
   try {
-    recorded = { ...rest, input: readInput(state.description, renameFields(cue.input, fields)) };
+    recorded = { ...cue, input: readInput(state.description, renameFields(cue.input, fields)) };
   } catch (error) {
     return messageOf(error);
   }
   const clamped = state.history?.claim(player, seen);
   if (seen && clamped) recorded.seen = clamped;
+  else if ("seen" in recorded) delete recorded.seen;
   // The game gets a copy, so that nothing it does to the input reaches the recording.
-  const input: Input = readInput(state.description, recorded.input);
+  const input: Input = copyInput(state.description, recorded.input);
   const reason = instance.write("onInput", game.onInput, recorded, () =>
     game.onInput?.(world, player, input),
   );

@@ -32,7 +32,10 @@ function byName([a]: [string, unknown], [b]: [string, unknown]): number {
 export function checksumOf(state: State): string {
   const json = state.startTime === undefined ? "text" : "tree";
   hasher.begin();
-  hasher.numbers([state.tick, state.nextId, Number(state.locked), ...state.random.digest]);
+  hasher.number(state.tick);
+  hasher.number(state.nextId);
+  hasher.number(Number(state.locked));
+  hasher.numbers(state.random.digest);
   hasher.text(state.ended);
   for (const { id } of state.players) hasher.text(id);
   for (const [name, value] of state.tuned) {
@@ -41,7 +44,9 @@ export function checksumOf(state: State): string {
   }
   for (const { type, index, fromTick, open } of state.phases.values()) {
     hasher.text(type);
-    hasher.numbers([index, fromTick, Number(open)]);
+    hasher.number(index);
+    hasher.number(fromTick);
+    hasher.number(Number(open));
   }
   if (state.sleptMs > 0 || state.wakeAtMs !== undefined)
     hasher.numbers([state.sleptMs, state.wakeAtMs ?? -1]);
@@ -49,9 +54,8 @@ export function checksumOf(state: State): string {
     hasher.text(stringifyExact(Object.entries(values).sort(byName)));
   if (state.history) hasher.text(stringifyExact({ ...state.history.data(), despawned: [] }));
   hashRow(state.globals.row, json);
-  for (const def of [...state.populations.keys()].sort()) {
-    const rows = state.populations.get(def)?.rows ?? [];
-    if (rows.length > 0) hasher.text(def);
+  for (const { kind, rows } of state.populationsByName) {
+    if (rows.length > 0) hasher.text(kind.layout.def);
     for (const row of rows) hashRow(row, json);
   }
   return hasher.hex();

@@ -36,8 +36,9 @@ export class EntityObject extends Facade {
     const { def, slots } = layout;
     const accessors = slots.map((slot) => {
       const write = (entity: EntityObject, value: unknown): void => entity.#row.write(slot, value);
+      const vectorOf = (entity: EntityObject): unknown => entity.#row.vectorCell(slot).vector;
       const shortcut = needsOnlyItsType(slot.field) ? writeGuard : SHUT;
-      return { name: slot.name, ...EntityObject.#accessor(slot, slot.at, shortcut, write) };
+      return { name: slot.name, ...EntityObject.#accessor(slot, slot.at, shortcut, write, vectorOf) };
     });
     if (def !== GLOBALS) accessors.unshift({ name: "owner", ...EntityObject.#owner });
     const properties = accessors.map((accessor) => ({ ...accessor, enumerable: true }));
@@ -69,6 +70,7 @@ export class EntityObject extends Facade {
     at: number,
     shortcut: { open: boolean },
     write: (entity: EntityObject, value: unknown) => void,
+    vectorOf: (entity: EntityObject) => unknown,
   ): Accessor {
     switch (slot.field.type) {
       case "number":
@@ -107,7 +109,7 @@ export class EntityObject extends Facade {
       case "vec3":
         return {
           get() {
-            return (this.#vectors[at] ?? this.#row.vectorCell(slot)).vector;
+            return this.#vectors[at] ?? vectorOf(this);
           },
           set(value) {
             this.#row.vectorCell(slot).assign(value);

@@ -86,6 +86,12 @@ export function readInput({ inputs }: Pick<Description, "inputs">, sent: unknown
   }
 }
 
+/** A copy of what `readInput` gave, which shares nothing with it. */
+export function copyInput(description: Pick<Description, "inputs">, input: Input): Input {
+  for (const name in input) if (typeof input[name] === "object") return readInput(description, input);
+  return { ...input };
+}
+
 /**
  * Checks values that came from outside against their fields, and gives a copy with every field, in declared order.
  * It throws a `Misfit`, which calls a value `label.name`.

@@ -16,6 +16,7 @@ import { isWatched, type Observer, refusePromise, withWriteGuard } from "./write
 
 /** A failure's message must leave room for its file and line among an entry's facts. */
 const MAX_MESSAGE_LENGTH = 800;
+const NO_SEEDS: readonly number[] = [];
 
 /** A function that the author wrote, to say where a failure lies when there is no stack. */
 export type GameCode = (...args: never[]) => unknown;
@@ -41,7 +42,7 @@ export class Instance implements WorldHost {
   #writing = false;
   /** The generator of code that may not write: the modules as they load, then each call of `read`. */
   #outside: Random | null;
-  #outsideSeeds: readonly number[] = [];
+  #outsideSeeds = NO_SEEDS;
 
   constructor(runtime: GameRuntime, blueprint: Blueprint, genesis: Genesis) {
     this.#runtime = runtime;
@@ -97,7 +98,7 @@ export class Instance implements WorldHost {
   }
 
   /** Runs code that may only read. What it throws is the caller's to report. Its log goes under `source`, if any. */
-  read<T>(refusal: string, source: string | null, work: () => T, seeds: readonly number[] = []): T {
+  read<T>(refusal: string, source: string | null, work: () => T, seeds = NO_SEEDS): T {
     this.source = source;
     this.#outside = null;
     this.#outsideSeeds = seeds;

@@ -1,4 +1,4 @@
-import { spellNumber } from "../exact-json.ts";
+import { isPlainNumber, spellNumber } from "../exact-json.ts";
 import { MAX_FACTS_LENGTH } from "../limits.ts";
 
 const MAX_KIND_LENGTH = 128;
@@ -8,7 +8,14 @@ export function kindText(kind: unknown): string {
   return typeof kind === "string" ? kind.slice(0, MAX_KIND_LENGTH) : "log";
 }
 
+function isPlainLeaf(value: unknown): boolean {
+  return isPlainNumber(value) || typeof value === "string" || typeof value === "boolean";
+}
+
 function stringifyAnything(facts: unknown): string {
+  // Most facts are a few plain values, which are written several times as fast with no replacer.
+  const isRecord = facts instanceof Object && Object.getPrototypeOf(facts) === Object.prototype;
+  if (isRecord && Object.values(facts).every(isPlainLeaf)) return JSON.stringify(facts);
   const ancestors: unknown[] = [];
   let budget = MAX_FACTS_LENGTH;
   return JSON.stringify(facts, function (this: unknown, _key, value: unknown) {

@@ -3,6 +3,7 @@ import { JsonCell } from "./json/cell.ts";
 import { sameJson } from "./json/patch.ts";
 import type { Layout, Slot } from "./layout.ts";
 import { fit, Misfit, showValue } from "./values.ts";
+import type { Vector } from "./vector.ts";
 import { VectorCell } from "./vector-cell.ts";
 import { requireWritable, writeGuard } from "./write-guard.ts";
 
@@ -15,7 +16,8 @@ export class Row {
   readonly numbers: number[] = [];
   readonly others: OtherValue[] = [];
   /** By the index of their first component, and made when the game first uses them. */
-  readonly vectors: (VectorCell | undefined)[] = [];
+  readonly vectors: (Vector | undefined)[] = [];
+  readonly #vectorCells: (VectorCell | undefined)[] = [];
   owner: string | null = null;
   alive = true;
   /** A trace hears of the values that an entity is spawned with from the spawn itself. */
@@ -36,8 +38,8 @@ export class Row {
   }
 
   vectorCell(slot: Slot): VectorCell {
-    const cell = this.vectors[slot.at] ?? new VectorCell(this, slot);
-    this.vectors[slot.at] = cell;
+    const cell = this.#vectorCells[slot.at] ?? new VectorCell(this, slot);
+    this.#vectorCells[slot.at] = cell;
     return cell;
   }
 
@@ -95,7 +97,7 @@ export class Row {
   release(): void {
     for (const value of this.others) if (value instanceof JsonCell) value.release();
     this.alive = false;
-    for (const cell of this.vectors) cell?.release();
+    for (const cell of this.#vectorCells) cell?.release();
   }
 
   writeOwner(owner: unknown): void {

@@ -34,6 +34,8 @@ export class State {
   readonly globals: Member;
   /** By `def`, in declared order. */
   readonly populations: Map<string, Population>;
+  /** The same in the order of their names, which is that of a checksum. */
+  readonly populationsByName: Population[];
   /** The living entities by id. */
   readonly members = new Map<number, Member>();
   readonly random: Random;
@@ -64,6 +66,9 @@ export class State {
     this.description = description;
     this.globals = { row, entity: globals.makeEntity(row) };
     this.populations = new Map(kinds.map((kind) => [kind.layout.def, new Population(kind)]));
+    this.populationsByName = [...this.populations]
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(([, population]) => population);
     this.tunables = Object.freeze({ ...description.tunables });
     this.random = restoreRandom(genesis.random);
     this.loadSeed = genesis.loadSeed;

@@ -12,7 +12,7 @@ function checkInvariant(instance: Instance, name: string, invariant: Invariant):
   try {
     const message: unknown = instance.read("an invariant only reads the world", name, () => invariant(world));
     if (!message) {
-      state.broken.delete(name);
+      if (state.broken.size > 0) state.broken.delete(name);
     } else if (typeof message !== "string") {
       throw new TypeError(`an invariant returns a message or nothing, but got ${showValue(message)}`);
     } else if (!state.broken.has(name)) {
@@ -50,7 +50,7 @@ export function recordHistory(instance: Instance): void {
  */
 export function ticker(instance: Instance): (cues: readonly Cue[], applied?: Cue[]) => void {
   const { state, game, world, outcome } = instance;
-  const invariants = Object.entries(game.invariants ?? {});
+  const invariants = Object.entries(game.invariants ?? {}).map(([name, invariant]) => ({ name, invariant }));
   const systems = Object.entries(game.systems ?? {}).map(([name, system]) => ({
     name,
     system,
@@ -68,7 +68,7 @@ export function ticker(instance: Instance): (cues: readonly Cue[], applied?: Cue
     for (const { name, system, work } of systems) {
       if (state.ended !== "fault") instance.write(name, system, null, work);
     }
-    for (const [name, invariant] of invariants) {
+    for (const { name, invariant } of invariants) {
       if (state.ended !== "fault") checkInvariant(instance, name, invariant);
     }
     recordHistory(instance);

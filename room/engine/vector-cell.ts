@@ -10,6 +10,8 @@ import { requireWritable, writeGuard } from "./write-guard.ts";
 /** What a vector field needs of its row. */
 export interface VectorRow {
   readonly numbers: number[];
+  /** By the index of their first component, the vectors that the game has read. */
+  readonly vectors: (Vector | undefined)[];
   readonly alive: boolean;
   change(slot: Slot, apply: () => void, site?: Error): void;
 }
@@ -30,7 +32,6 @@ export class VectorCell implements VectorField {
   follower: VectorFollower | undefined;
   readonly #row: VectorRow;
   readonly #bounded: boolean;
-  #vector: Vector | undefined;
   /** The field whose vector was last assigned to this one. */
   #origin: VectorCell | undefined;
 
@@ -49,6 +50,15 @@ export class VectorCell implements VectorField {
 
   get alive(): boolean {
     return this.#row.alive;
+  }
+
+  /** The row holds it, so that an entity finds it in one step. */
+  get #vector(): Vector | undefined {
+    return this.#row.vectors[this.at];
+  }
+
+  set #vector(vector: Vector | undefined) {
+    this.#row.vectors[this.at] = vector;
   }
 
   /** What the game gets when it reads the field. */
@@ -150,7 +160,7 @@ export class VectorCell implements VectorField {
       components.every((component, index) => Object.is(component, heir.numbers[heir.at + index]));
     const next = moves
       ? heir
-      : new VectorCell({ numbers: components, alive: false, change: unrecorded }, this.slot, 0);
+      : new VectorCell({ numbers: components, vectors: [], alive: false, change: unrecorded }, this.slot, 0);
     next.#vector = vector;
     Vector.attach(vector, next, next.alive);
   }

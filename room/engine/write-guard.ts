@@ -46,7 +46,7 @@ export function requireWritable(verb: string, object = "the world"): void {
 
 /** Throws if the game's code returned a promise, and otherwise gives what it returned. */
 export function refusePromise<T>(result: T): T {
-  if (!(result instanceof Promise)) return result;
+  if (result === undefined || !(result instanceof Promise)) return result;
   // Whatever it goes on to write is refused, and that second error would only hide this one.
   result.catch(() => {});
   throw new TypeError("it returned a promise, but a tick cannot wait; a game's code must not be async");

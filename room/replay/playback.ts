@@ -6,7 +6,7 @@ import type { Seed } from "../abi/seed.ts";
 import type { Outcome, Script } from "../abi/simulation.ts";
 import type { Snapshot } from "../abi/snapshot.ts";
 import { TickreelError } from "../errors.ts";
-import type { Segment } from "../recording/segment.ts";
+import { OBSERVED_BUILD, type Segment } from "../recording/segment.ts";
 import {
   type Coverage,
   coverageOf,
@@ -17,8 +17,13 @@ import {
   type TickRange,
 } from "../recording/stream.ts";
 import type { RemoteSimulation, Sandbox } from "../sandbox/sandbox.ts";
-import { byTick, type Drift, ReplayCursor } from "./replay-cursor.ts";
+import { byTick, type Drift, ReplayCursor, type ReplaySegment } from "./replay-cursor.ts";
 import { retryFaultsOn } from "./start.ts";
+
+/** A call into a sandbox can cost more than a segment of a small game, so one call plays as many as fit in these. */
+const JOINED_MS = 25;
+const MAX_JOINED = 12;
+const MAX_JOINED_CUES = 4000;
 
 /** How what has been replayed so far differs from what was played. */
 export interface Fidelity extends Drift, Pick<Coverage, "gaps" | "complete"> {
@@ -58,6 +63,8 @@ export class Playback {
   #simulation: RemoteSimulation | undefined;
   #collection: Collection | undefined;
   #retryFaults: Script["retryFaults"];
+  /** In the latest call. It decides only how much one call plays. */
+  #msPerTick = Number.POSITIVE_INFINITY;
 
   constructor(stream: Stream, sandbox: Sandbox, { straight = false, watch }: PlaybackOptions = {}) {
     this.#stream = stream;
@@ -184,7 +191,9 @@ export class Playback {
   /** Gives the last tick that it dealt with, which is short of `toTick` only before a damaged segment. */
   async *#advance(stretch: Stretch, toTick: number): AsyncGenerator<Step, number> {
     const from = this.#cursor.tick;
-    for (const ref of stretch.segments) {
+    let playedSeq = -1;
+    for (const [at, ref] of stretch.segments.entries()) {
+      if (ref.seq <= playedSeq) continue;
       if (ref.endTick < from || (ref.endTick === from && ref.startTick < from)) continue;
       if (ref.startTick > toTick || (ref.startTick === toTick && !(ref.keyframe && this.#cursor.drifting)))
         break;
@@ -198,19 +207,41 @@ export class Playback {
         }
         if (this.#cursor.drifting && !this.#straight) yield* this.#reanchor(keyframe);
       }
-      yield* this.#replay(segment, Math.min(toTick, ref.endTick));
+      const joined = await this.#join(segment, stretch.segments.slice(at + 1, at + MAX_JOINED), toTick);
+      playedSeq = joined.header.seq;
+      yield* this.#replay(joined, Math.min(toTick, joined.header.endTick));
     }
     return toTick;
   }
 
-  async *#replay(segment: Segment, toTick: number): AsyncGenerator<Step> {
+  /** A segment, with as many of the next as this game plays in a moment, under the header of the last. */
+  async #join(first: Segment, next: SegmentRef[], toTick: number): Promise<ReplaySegment> {
+    let { header, cues, checksums } = first;
+    for (const ref of next) {
+      const isQuick = (ref.endTick - this.#cursor.tick) * this.#msPerTick <= JOINED_MS;
+      if (!isQuick || ref.keyframe || ref.startTick >= toTick || cues.length > MAX_JOINED_CUES) break;
+      // One cue of an observed session may hold a whole world.
+      const segment = header.build === OBSERVED_BUILD ? undefined : await this.#read(ref);
+      if (!segment) break;
+      [header, cues, checksums] = [
+        segment.header,
+        cues.concat(segment.cues),
+        checksums.concat(segment.checksums),
+      ];
+    }
+    return { header, cues, checksums };
+  }
+
+  async *#replay(segment: ReplaySegment, toTick: number): AsyncGenerator<Step> {
     const next = (): Script | undefined => this.#cursor.nextScript(segment, toTick);
     for (let script = next(); script; script = next()) {
+      const [fromTick, since] = [this.#cursor.tick, performance.now()];
       const outcome = await this.simulation.run({
         ...script,
         retryFaults: this.#retryFaults,
         watch: this.#watch,
       });
+      this.#msPerTick = (performance.now() - since) / Math.max(1, outcome.tick - fromTick);
       this.#cursor.advance(outcome, segment);
       yield { tick: outcome.tick, outcome };
       if (outcome.full) yield* this.#takeRows(false);

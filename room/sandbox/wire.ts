@@ -1,4 +1,4 @@
-import { pack, unpack } from "../exact-json.ts";
+import { packLifting, unpack } from "../exact-json.ts";
 
 /*
  * A port's messages as bytes, for a transport that has no structured clone: the length of the JSON, exact JSON,
@@ -13,12 +13,11 @@ const COLUMN = /^\$c:(Float64Array|Int32Array|BigInt64Array):(\d+)$/;
 /** A port's request or reply as bytes. */
 export function encodeMessage(message: unknown): Uint8Array<ArrayBuffer> {
   const columns: Uint8Array[] = [];
-  const text = JSON.stringify(pack(message), (_key, value: unknown) => {
-    if (!ArrayBuffer.isView(value)) return value;
+  const packed = packLifting(message, (value) => {
     columns.push(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
     return `$c:${value.constructor.name}:${value.byteLength}`;
   });
-  const json = new TextEncoder().encode(text);
+  const json = new TextEncoder().encode(JSON.stringify(packed));
   const parts = [json, ...columns];
   const bytes = new Uint8Array(parts.reduce((total, part) => total + part.length, LENGTH_BYTES));
   new DataView(bytes.buffer).setUint32(0, json.length);

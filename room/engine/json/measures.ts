@@ -1,4 +1,4 @@
-import { stringifyExact } from "../../exact-json.ts";
+import { isPlainNumber, stringifyExact } from "../../exact-json.ts";
 import { Hasher } from "../hasher.ts";
 import { Edge, type Item, type JsonNode, type Key, type Sum } from "./node.ts";
 
@@ -107,7 +107,6 @@ export function hashOfNode(node: JsonNode): number {
 
 /** The length of an item's exact JSON text. */
 export function textLength(item: Item): number {
-  return item instanceof Edge
-    ? Math.max(2, 1 + sumOf(item.node, LENGTH))
-    : stringifyExact(item ?? null).length;
+  if (item instanceof Edge) return Math.max(2, 1 + sumOf(item.node, LENGTH));
+  return (isPlainNumber(item) ? String(item) : stringifyExact(item ?? null)).length;
 }
