@@ -16,6 +16,7 @@ export interface Scenario {
   folder: string;
   seconds: number;
   bots?: number;
+  seed?: number;
 }
 
 export const REFERENCE: Scenario = { folder: "bench/games/reference", seconds: 27 };
@@ -30,11 +31,12 @@ export interface Session {
 }
 
 /** Plays and records a scenario in this process. */
-export async function recordScenario({ folder, seconds, bots = 0 }: Scenario): Promise<Session> {
+export async function recordScenario(scenario: Scenario): Promise<Session> {
+  const { folder, seconds, bots = 0 } = scenario;
   const { build, sandbox } = await loadOwnGame(join(PACKAGE_ROOT, folder));
   const { name, tickRate } = build.info.description;
   const ticks = seconds * tickRate;
-  const seed = seededOrigin(1);
+  const seed = seededOrigin(scenario.seed ?? 1);
   const players = Array.from({ length: bots }, (_, index) => `bot-${index + 1}`);
   const cues = players.map((player): Cue => ({ tick: 1, type: "join", player, name: player, bot: true }));
   const options = { session: randomName(), startedAt: Date.now(), build: build.info, seed };

@@ -34,7 +34,8 @@ async function besideReplay(
 }
 
 export async function* measure(): AsyncGenerator<Row> {
-  const market = await recordScenario({ folder: "examples/market", seconds: 200, bots: 4 });
+  // With this seed, the bots meet the bug late.
+  const market = await recordScenario({ folder: "examples/market", seconds: 200, bots: 4, seed: 9 });
   const { inputsBefore, cues } = await shrink(market);
   ok(inputsBefore >= MIN_INPUTS, `the failure came after only ${inputsBefore} inputs`);
   const what = `Shrink ${counted(inputsBefore, "input")} to ${countInputs(cues)}`;

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { defineGame, field } from "../../../room/engine/index.ts";
 import { parseExact, stringifyExact } from "../../../room/exact-json.ts";
 import { parseSegment } from "../../../room/recording/segment.ts";
@@ -39,6 +39,23 @@ const ticks = (from, to, x = (tick) => tick) =>
   Array.from({ length: to - from + 1 }, (_, n) => [from + n, x(from + n)]);
 
 describe("playback", () => {
+  test.each([
+    ["quick game is played up to each keyframe in one call", 0, [50, 100, 200, 300]],
+    ["slow game is played a segment at a time", 1000, [50, 100, 150, 200, 250, 300]],
+  ])("a %s", async (_name, msPerCall, stops) => {
+    let now = 0;
+    const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += msPerCall));
+    onTestFinished(() => clock.mockRestore());
+    const playback = new Playback(stream, steady);
+    const outcomes = [];
+    for await (const { outcome } of playback.play()) outcomes.push(outcome);
+    expect(outcomes.map(({ tick }) => tick)).toEqual([0, ...stops]);
+    expect(outcomes.flatMap(({ checksums }) => checksums)).toEqual(
+      segments.flatMap((each) => each.checksums),
+    );
+    expect(playback.fidelity.divergences).toEqual([]);
+  });
+
   test("gives each tick's row once, whatever the batch size", async () => {
     const playback = new Playback(stream, steady);
     expect(await positions(playback)).toEqual(ticks(0, 300));
