@@ -8,7 +8,10 @@ export interface CellRun {
   cell: Cell | null;
 }
 
-/* Each of these gives the row after the run that begins at `start`. A loop for each width keeps each one fast. */
+/*
+ * Each of these gives the row after the run that begins at `start`. A loop for each width keeps each one fast,
+ * and so does reading `length` once, which is a call until V8 has optimised the loop.
+ */
 
 function endOfBytes(bytes: Uint8Array, start: number): number {
   const end = bytes.indexOf(bytes[start] ? 0 : 1, start);
@@ -16,18 +19,20 @@ function endOfBytes(bytes: Uint8Array, start: number): number {
 }
 
 function endOfWords(words: Int32Array, start: number): number {
+  const { length } = words;
   const word = words[start];
   let end = start + 1;
-  while (end < words.length && words[end] === word) end++;
+  while (end < length && words[end] === word) end++;
   return end;
 }
 
 /** Compares bits, which tells -0 from 0 and finds runs of NaN. */
 function endOfPairs(words: Int32Array, start: number): number {
+  const { length } = words;
   const low = words[2 * start];
   const high = words[2 * start + 1];
   let end = 2 * start + 2;
-  while (end < words.length && words[end] === low && words[end + 1] === high) end += 2;
+  while (end < length && words[end] === low && words[end + 1] === high) end += 2;
   return end / 2;
 }
 

@@ -89,6 +89,8 @@ export interface Script {
   /** In order: the ticks at which to take a checksum. */
   checksumTicks?: number[];
   stopAtFailure?: boolean;
+  /** The caller does not read the log, so the outcome may leave it out. */
+  quiet?: boolean;
   /**
    * For other code than was recorded. A `fault` cue is not applied: `visible`, the resources' `save` and the bot,
    * with this seed, are tried in its place, and only a fault of their own counts.

@@ -92,7 +92,8 @@ export class GameSimulation implements Simulation {
     };
   }
 
-  run({ toTick, cues, checksumTicks = [], stopAtFailure = false, retryFaults, watch }: Script): Outcome {
+  run(script: Script): Outcome {
+    const { toTick, cues, checksumTicks = [], stopAtFailure = false, quiet, retryFaults, watch } = script;
     const { state, outcome } = this.#instance;
     const cuesAt = cueReader(cues);
     const wanted = new Set(checksumTicks);
@@ -109,6 +110,7 @@ export class GameSimulation implements Simulation {
     });
     this.#instance.watch = undefined;
     outcome.takeSaves();
+    if (quiet) outcome.lists.log = [];
     return this.#outcome();
   }
 

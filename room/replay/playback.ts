@@ -216,18 +216,17 @@ export class Playback {
 
   /** A segment, with as many of the next as this game plays in a moment, under the header of the last. */
   async #join(first: Segment, next: SegmentRef[], toTick: number): Promise<ReplaySegment> {
+    // Rows cost far more than a call, and one cue of an observed session may hold a whole world.
+    if (this.#collection || first.header.build === OBSERVED_BUILD) return first;
     let { header, cues, checksums } = first;
     for (const ref of next) {
       const isQuick = (ref.endTick - this.#cursor.tick) * this.#msPerTick <= JOINED_MS;
       if (!isQuick || ref.keyframe || ref.startTick >= toTick || cues.length > MAX_JOINED_CUES) break;
-      // One cue of an observed session may hold a whole world.
-      const segment = header.build === OBSERVED_BUILD ? undefined : await this.#read(ref);
+      const segment = await this.#read(ref);
       if (!segment) break;
-      [header, cues, checksums] = [
-        segment.header,
-        cues.concat(segment.cues),
-        checksums.concat(segment.checksums),
-      ];
+      header = segment.header;
+      cues = cues.concat(segment.cues);
+      checksums = checksums.concat(segment.checksums);
     }
     return { header, cues, checksums };
   }

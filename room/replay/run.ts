@@ -18,7 +18,7 @@ export async function runScript(
   const outcomes: Outcome[] = [];
   let last: Outcome;
   do {
-    last = await simulation.run(script);
+    last = await simulation.run({ ...script, quiet: true });
     outcomes.push(last);
   } while (last.ended === null && last.tick < script.toTick);
   return {
