@@ -172,7 +172,11 @@ class Search {
     return plans;
   }
 
-  #takeIn({ order, world, shelf, tally, isSurveyed }: Plan, { toTick, cues, steps }: Branch, surveyed: Stored[]): void {
+  #takeIn(
+    { order, world, shelf, tally, isSurveyed }: Plan,
+    { toTick, cues, steps }: Branch,
+    surveyed: Stored[],
+  ): void {
     const { firstNewId } = this.#layout;
     let before = isSurveyed ? factsOf(order.from, firstNewId) : undefined;
     let [worth, lastTick] = [0, order.from.tick];
