@@ -152,6 +152,8 @@ export async function* measure(): AsyncGenerator<Row> {
   const rounded = await playColyseus(description, "number", 0);
   yield {
     ...bytes,
-    ...limit(rounded.bytesPerPlayerSecond, "bytes", `${against}, rounding to float32`),
+    against: `${against}, rounding to float32`,
+    baseline: rounded.bytesPerPlayerSecond,
+    unit: "bytes",
   };
 }

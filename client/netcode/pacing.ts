@@ -4,6 +4,8 @@ import { OffsetEstimate, SteeredClock } from "./clocks.ts";
 /** The past waits for 95% of the last three seconds' frames, and for at least this many. */
 const FRAME_SECONDS = 3;
 const MIN_FRAMES = 20;
+/** Most of the other 5% are only just later, and each would still make the picture stutter. */
+const SLACK_MS = 4;
 /** The present is ahead of all but one of the last twenty pings, by this much more. */
 const PINGS = 20;
 const MARGIN_MS = 6;
@@ -65,7 +67,7 @@ export class Pacing {
     const nowMs = time / STEPS_PER_MS;
     this.#countBurst(nowMs);
     const offsetMs = this.#frames.value ?? this.#burst.at(-1);
-    return offsetMs === undefined ? 0 : this.#past.read(time, nowMs + offsetMs, this.#ticksPerSecond);
+    return offsetMs === undefined ? 0 : this.#past.read(time, nowMs + offsetMs - SLACK_MS, this.#ticksPerSecond);
   }
 
   /** The present, in parts: just past where the room's clock will be when an input that is sent now arrives. */

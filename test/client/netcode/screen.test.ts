@@ -72,13 +72,22 @@ test.each([
   ["with", async () => build],
   ["without", () => variant(/ {2}predict.*\n.*\n/, "")],
 ])(
-  "%s predict, others move evenly under jitter, angles wrap, and a teleport does not glide",
+  "%s predict, others move evenly under jitter and within 60 ms, angles wrap, and a teleport does not glide",
   async (_, made) => {
     const { link, ann } = await start(await made());
+    const arrivals = new Map();
+    ann.room.on("update", () => arrivals.set(ann.room.moment.tick % 150, performance.now()));
+    const delays = [];
+    ann.onDraw = (world) => {
+      const { x } = world.all("cart")[0];
+      if (arrivals.has(Math.floor(x)))
+        delays.push(performance.now() - arrivals.get(Math.floor(x)) - (x % 1) * TICK_MS);
+    };
     const carts = (await watch(link, ann, 10_000)).map(({ ms, world }) => ({ ms, ...world.all("cart")[0] }));
     const steps = pairs(carts).filter(([a, b]) => a.x < 149 && b.x > a.x - 1);
     const speeds = steps.map(([a, b]) => (b.x - a.x) / ((b.ms - a.ms) / TICK_MS));
     expect(speeds.filter((speed) => Math.abs(speed - 1) > 0.1).length / speeds.length).toBeLessThan(0.01);
+    expect(delays.reduce((sum, ms) => sum + ms) / delays.length).toSatisfy((ms) => ms > TICK_MS && ms < 60);
     const jumps = pairs(carts).filter(([a, b]) => b.x < a.x);
     expect(jumps.map(([a, b]) => [a.x, Math.floor(b.x)])).toEqual([
       [149, 0],
