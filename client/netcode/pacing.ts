@@ -67,7 +67,9 @@ export class Pacing {
     const nowMs = time / STEPS_PER_MS;
     this.#countBurst(nowMs);
     const offsetMs = this.#frames.value ?? this.#burst.at(-1);
-    return offsetMs === undefined ? 0 : this.#past.read(time, nowMs + offsetMs - SLACK_MS, this.#ticksPerSecond);
+    return offsetMs === undefined
+      ? 0
+      : this.#past.read(time, nowMs + offsetMs - SLACK_MS, this.#ticksPerSecond);
   }
 
   /** The present, in parts: just past where the room's clock will be when an input that is sent now arrives. */
