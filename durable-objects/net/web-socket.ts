@@ -16,7 +16,12 @@ export function socketOf(webSocket: WebSocket, state?: DurableObjectState): Sock
       else webSocket.accept();
     },
     send: (data) => void (isOpen() && webSocket.send(data)),
-    close: (code, reason) => void (isOpen() && webSocket.close(code, reason)),
+    close(code, reason) {
+      if (!isOpen()) return;
+      // The runtime lists it until its client answers, and a room that wakes must not take it back.
+      webSocket.serializeAttachment(null);
+      webSocket.close(code, reason);
+    },
     attach: (attachment) => webSocket.serializeAttachment(attachment),
   };
 }

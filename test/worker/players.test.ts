@@ -147,6 +147,9 @@ test("one address's joins are rate-limited, and another's are not", async () => 
 
 test("a match sleeps through hibernation, a stop, a sweep and a kill -9, and is one session that verifies from its file", async () => {
   const [room, { token }] = [await privateRoom({ goal: 4 }), await guest()];
+  // A laptop that was shut: it has yet to hear that another socket took its seat.
+  const laptop = await enter(room, { player: token });
+  laptop.socket.pause();
   const ann = await enter(room, { player: token });
   const point = async (player, points) => {
     player.input({ type: "point" });
@@ -158,6 +161,10 @@ test("a match sleeps through hibernation, a stop, a sweep and a kill -9, and is 
   // The runtime puts an object away after ten seconds without an event, and has no way to ask for that.
   await setTimeout(11_000);
   await point(ann, 2);
+  laptop.close(1000);
+  laptop.socket.resume();
+  await laptop.until(({ closedWith }) => closedWith);
+  expect(await asOwner("GET", `/games/duel/rooms/${room}`)).toMatchObject({ players: [{ connected: true }] });
   ann.close(1001);
   await expect
     .poll(() => asOwner("GET", `/games/duel/rooms/${room}`))
