@@ -88,10 +88,15 @@ export function isLanPlayer(c: RequestContext): boolean {
   return accessOf(c.env) === "lan" && callerOf(c).role !== "owner";
 }
 
-/** A session's item for this caller. A flag may tell players what the game hides, and a code lets them into the room. */
+/** A session's room as this caller may know it. A code would let a link's holder or a LAN's player into the room. */
+export function readableRoom(c: RequestContext, room: string): string {
+  const mayEnter = callerOf(c).role === "owner" || accessOf(c.env) === "local";
+  return mayEnter || !isRoomCode(room) ? room : "private";
+}
+
+/** A session's item for this caller. A live one's flags may tell players what the game hides. */
 export function readableItem(c: RequestContext, item: SessionItem): SessionItem {
-  if (!isLanPlayer(c)) return item;
-  return { ...item, room: isRoomCode(item.room) ? "private" : item.room, flags: item.live ? [] : item.flags };
+  return { ...item, room: readableRoom(c, item.room), flags: item.live && isLanPlayer(c) ? [] : item.flags };
 }
 
 /** A page of the list, for a caller who may read. */

@@ -9,6 +9,7 @@ import {
   allow,
   type RequestContext,
   readableItem,
+  readableRoom,
   readableSession,
   readableSessions,
 } from "../auth/access.ts";
@@ -86,7 +87,8 @@ export const sessionsRoutes = new Hono<{ Bindings: Env }>()
   })
   .get("/sessions/:id/recording", async (c) => {
     const session = await latestSession(c);
-    const recording = await recordingOf(c.env, session, { withSource: maySeeSource(c) });
+    const room = readableRoom(c, session.room);
+    const recording = await recordingOf(c.env, { ...session, room }, { withSource: maySeeSource(c) });
     return c.newResponse(c.req.method === "HEAD" ? null : sizedBody(recording), 200, {
       "Content-Length": String(recording.size),
       "Content-Type": "application/gzip",

@@ -1,4 +1,5 @@
 import { request } from "node:http";
+import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { answerOf, apiOf, moved, refused } from "../../support/ingest.ts";
 import { startTestPlatform, TEST_TOKEN } from "../../support/platform.ts";
@@ -49,6 +50,15 @@ async function expectStatus(caller, routes, status) {
     await response.arrayBuffer();
     expect(`${route} ${response.status}`).toBe(`${route} ${status}`);
   }
+}
+
+const CODE = "K3X-9F-2AB";
+
+/** The room that a session's item names, and the one in its recording. */
+async function roomsTold(caller, id) {
+  const recording = await (await caller.fetch(`/sessions/${id}/recording`)).arrayBuffer();
+  const [manifest] = String(gunzipSync(recording)).split("\n");
+  return [(await apiOf(caller).get(`/sessions/${id}`)).room, JSON.parse(manifest).room];
 }
 
 async function start(access) {
@@ -148,6 +158,13 @@ describe("deployed", async () => {
     );
   });
 
+  test("a link does not give away the code of a private room", async () => {
+    await api.store(segments, "friends", { room: CODE });
+    const token = new URL((await api.call("POST", "/sessions/friends/link")).url).searchParams.get("link");
+    expect(await roomsTold(holding(platform, token), "friends")).toEqual(["private", "private"]);
+    expect(await roomsTold(platform, "friends")).toEqual([CODE, CODE]);
+  });
+
   test("a page on another site may send segments and read by a link, errors included", async () => {
     const from = { Origin: "https://game.example" };
     const preflight = await fetch(`${platform.url}/sessions/ingest`, {
@@ -235,4 +252,6 @@ test("on a LAN, reading a live session needs the token", async () => {
   await expectStatus(anyone, sessionReads("ended"), 200);
   await expectStatus(anyone, [...sessionReads("playing"), ...sessionReads("last")], 401);
   await expectStatus(platform, sessionReads("playing"), 200);
+  await api.store(segments, "friends", { room: CODE });
+  expect(await roomsTold(anyone, "friends")).toEqual(["private", "private"]);
 });
