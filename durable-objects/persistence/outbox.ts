@@ -87,11 +87,13 @@ export class Outbox {
     return this.#rows.every(({ state }) => state === "answered");
   }
 
-  /** Stores pieces, as JSON texts, in one row. They wait for `release`. */
+  /** Stores pieces, as JSON texts, in as few rows as fit a batch each. They wait for `release`. */
   add({ kind, session, seq }: OutboxItem, pieces: string[]): void {
-    const key = `${PREFIX}${String(this.#next++).padStart(12, "0")}/${kind}/${session}/${seq}`;
-    this.#journal.stage(key, pieces.join("\n"));
-    this.#rows.push({ ...readKey(key), state: "held" });
+    for (let from = 0; from < pieces.length; from += MAX_BATCH_PIECES) {
+      const key = `${PREFIX}${String(this.#next++).padStart(12, "0")}/${kind}/${session}/${seq}`;
+      this.#journal.stage(key, pieces.slice(from, from + MAX_BATCH_PIECES).join("\n"));
+      this.#rows.push({ ...readKey(key), state: "held" });
+    }
   }
 
   /** Makes all that is held due to be sent. Says whether there was any. */

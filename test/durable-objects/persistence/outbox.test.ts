@@ -74,3 +74,21 @@ test("a backlog leaves in batches of one session and a few MB each", async () =>
   }
   expect(rig.batches.length).toBeLessThan(6);
 });
+
+test("the tracks of more passing players than one batch may hold leave in several", async () => {
+  const rig = new RoomRig(counters({ tickRate: 60, idleSeconds: false }));
+  await rig.connect("host");
+  await rig.pass(100);
+  for (let count = 0; count < 260; count++) {
+    const guest = await rig.connect("guest");
+    const { session, tick } = guest.welcome;
+    guest.send({ type: "perf", session, samples: [{ tick, frameMs: 1 }] });
+    guest.send({ type: "seen", session, version: 1, take: 0, at: 0, text: "x" });
+    expect(guest.all("error")).toEqual([]);
+    guest.close(1000);
+    await rig.pass(17);
+  }
+  await rig.flush();
+  expect(rig.tracks).toHaveLength(520);
+  expect(Math.max(...rig.batches.map(({ headers }) => headers.length))).toBeLessThanOrEqual(500);
+});
