@@ -14,6 +14,7 @@ export const DEFAULT_ROOM_CAPS: RoomCaps = {
 /** A private room's code lasts this long after the room was last open. */
 export const CODE_DAYS = 7;
 export const MAX_CODES = 50_000;
+export const MAX_CODES_PER_ADDRESS = 1000;
 /** Rooms that one address has asked for, and that nobody has entered. */
 export const MAX_UNOPENED_PER_ADDRESS = 200;
 export const MAX_WRONG_CODES_PER_MINUTE = 30;

@@ -6,7 +6,7 @@ import { hashText } from "../../room/hash.ts";
 import { randomName } from "../../room/names.ts";
 import { randomRoomCode } from "../../room/room-codes.ts";
 import type { RoomStorage, Visitor } from "../host.ts";
-import { CODE_DAYS, MAX_CODES, MAX_UNOPENED_PER_ADDRESS } from "../limits.ts";
+import { CODE_DAYS, MAX_CODES, MAX_CODES_PER_ADDRESS, MAX_UNOPENED_PER_ADDRESS } from "../limits.ts";
 import { StoredMap } from "./stored-map.ts";
 
 const OPTIONS_PREFIX = "options/";
@@ -20,6 +20,8 @@ const planSchema = z.object({
   continent: z.string().optional(),
   /** The address that asked for the room, until a player opens it. */
   askedBy: z.string().nullable(),
+  /** The same address, for as long as the plan lasts. */
+  madeBy: z.string().optional(),
   expiresAt: z.number(),
 });
 
@@ -66,6 +68,7 @@ export class RoomPlans {
         optionsKey: optionsKeyOf(options),
         continent: visitor.continent,
         askedBy: visitor.address,
+        madeBy: visitor.address,
         expiresAt: this.#now() + LIFETIME_MS[kind],
       }),
       this.#storage.write(new Map([[OPTIONS_PREFIX + room, stringifyExact(options ?? {})]])),
@@ -108,7 +111,13 @@ export class RoomPlans {
       const message = `this address has made ${unopened} rooms that nobody has entered, which is its limit; use one of them`;
       throw new TickreelError("too-many", message);
     }
-    if (kind === "private" && this.all.filter(([, plan]) => plan.kind === kind).length >= MAX_CODES) {
+    if (kind !== "private") return;
+    const codes = this.all.filter(([, plan]) => plan.kind === kind);
+    if (capped && codes.filter(([, { madeBy }]) => madeBy === address).length >= MAX_CODES_PER_ADDRESS) {
+      const message = `this address has made ${MAX_CODES_PER_ADDRESS} private rooms, which is its limit; use one of them`;
+      throw new TickreelError("too-many", message);
+    }
+    if (codes.length >= MAX_CODES) {
       throw new TickreelError("too-many", `this game has ${MAX_CODES} private rooms, which is its limit`);
     }
   }

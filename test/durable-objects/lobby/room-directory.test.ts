@@ -137,3 +137,17 @@ test("a code lasts while its room is open and for a week more, and then nothing 
   await expect(directory.requireCode(code, visitor)).rejects.toMatchObject({ code: "not-found" });
   expect(rows.size).toBe(0);
 });
+
+test("one address cannot use up a game's codes by entering each room that it makes", async () => {
+  const { directory, clock, join } = lobby();
+  for (let count = 0; count < 1000; count++) {
+    const code = await directory.createPrivate(visitor, undefined);
+    await directory.register(code, visitor, 2);
+    await directory.announce(code, null);
+  }
+  await expect(directory.createPrivate(visitor, undefined)).rejects.toThrow("1000 private rooms");
+  await directory.createPrivate(from("away"), undefined);
+  await join();
+  clock.now += 7 * DAY;
+  await directory.createPrivate(visitor, undefined);
+});
