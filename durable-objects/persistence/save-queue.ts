@@ -29,6 +29,8 @@ export class SaveQueue {
   readonly #pace = new TokenBucket(1 / PACE.seconds, PACE.burst);
   /** Since the last `stage`. */
   readonly #unstaged: SaveBatch[] = [];
+  /** For each read that is under way, the changes that D1's answer may lack. */
+  readonly #reads = new Set<SaveBatch[]>();
   #rows: Row[];
   #next: number;
   #isUrgent = false;
@@ -56,7 +58,10 @@ export class SaveQueue {
 
   /** Stages what was added, deletes what D1 has, and releases what is held if it is time. */
   stage(): void {
-    for (const { key, state } of this.#rows) if (state === "applied") this.#journal.stage(key, undefined);
+    for (const row of this.#rows.filter(({ state }) => state === "applied")) {
+      for (const earlier of this.#reads) earlier.push(this.#batchOf(row));
+      this.#journal.stage(row.key, undefined);
+    }
     this.#rows = this.#rows.filter(({ state }) => state !== "applied");
     for (const batch of this.#unstaged.splice(0)) {
       const key = PREFIX + String(this.#next++).padStart(12, "0");
@@ -91,7 +96,10 @@ export class SaveQueue {
   async read(game: string, players: string[], session: string | undefined): Promise<SavedReader> {
     const earlier = this.#pending();
     const sessions = [...new Set([...earlier.map(({ session }) => session), session ?? []].flat())];
-    const stored = await this.#host.readSaved(game, { players, sessions });
+    this.#reads.add(earlier);
+    const stored = await this.#host
+      .readSaved(game, { players, sessions })
+      .finally(() => this.#reads.delete(earlier));
     return (player) => {
       if (!players.includes(player)) return undefined;
       let values = stored.values.get(player) ?? {};

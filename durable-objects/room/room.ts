@@ -256,6 +256,7 @@ export class Room {
   async alarm(): Promise<void> {
     this.#alarm.reset();
     this.#lobby.expire();
+    const wasVacant = !this.#session;
     await this.#run(async () => {
       // With nobody back after a restart, the room still has to reach its sleep.
       if (this.#session && (this.#writer.description.sleep || this.#isQuiet)) this.#recover();
@@ -264,6 +265,8 @@ export class Room {
       if (this.#life.hasExpired(this.#now) && this.#store.drained) this.#forget();
     });
     if (this.#session) await this.#alarm.ringBy(this.#nextAlarmAt);
+    // The object of a forgotten room deletes its empty database at one last alarm.
+    else if (!wasVacant) await this.#alarm.ringBy(this.#now + HEARTBEAT_MS);
     await this.#store.sent();
     if (this.#isSleeping) return this.#handOver();
     // A batch keeps a session live just as well.
@@ -536,14 +539,20 @@ export class Room {
     if (this.#life.state !== "running" || !this.#ticking || this.#cues.length > 0 || !this.#isQuiet) return;
     if (!(await this.#runner.suspend())) return;
     this.#life.sleep(this.#now);
-    this.#host.answerPings(stringifyExact({ type: "pong", tick: this.#writer.tick }));
+    this.#answerPings();
+  }
+
+  /** Has the runtime answer pings for exactly as long as the room is sleeping. */
+  #answerPings(): void {
+    const { tick } = this.#writer;
+    this.#host.answerPings(this.#isSleeping ? stringifyExact({ type: "pong", tick }) : null);
   }
 
   /** Starts the clock, if the room is sleeping. Only a game that declares `sleep` learns that time has passed. */
   #wake(): void {
     if (!this.#isSleeping) return;
     const seconds = this.#life.wake(this.#now);
-    this.#host.answerPings(null);
+    this.#answerPings();
     this.#connections.resetSilence(this.#now);
     if (!this.#writer.description.sleep) return;
     this.#cues.addFirst({ type: "wake", seconds });
@@ -627,6 +636,7 @@ export class Room {
   #end(ending: Ending, checksum?: string): void {
     this.#writer.finish(ending.reason, checksum);
     this.#life.end(ending, this.#now);
+    this.#answerPings();
     this.#connections.resetSilence(this.#now);
   }
 
@@ -659,6 +669,7 @@ export class Room {
       activity,
       options: record.options,
     };
+    this.#answerPings();
     if (!this.#life.live && hibernated.length === 0) return;
     const connected = hibernated.map(({ attachment }) => attachment.player);
     const graceSeconds = Math.max(holdSecondsOf(writer.description), RESTART_GRACE_SECONDS);
@@ -710,9 +721,16 @@ export class Room {
   async #runWithWorld<T>(build: BuildInfo, task: (fresh: FreshWorld) => Promise<T>): Promise<T> {
     const fresh = await this.#openWorld(build, this.#current.options);
     try {
-      const players = this.#seats.humans.map(({ id }) => id);
-      const saved = build.description.saved && (await this.#readSaved(this.#writer.address, players));
-      return await this.#run(() => task({ ...fresh, saved }));
+      for (;;) {
+        const players = this.#seats.humans.map(({ id }) => id);
+        const saved = build.description.saved && (await this.#readSaved(this.#writer.address, players));
+        const done = await this.#run(async () => {
+          // Whoever was seated during the read would join with none of their saved data.
+          if (saved && this.#seats.humans.some(({ id }) => !players.includes(id))) return undefined;
+          return { result: await task({ ...fresh, saved }) };
+        });
+        if (done) return done.result;
+      }
     } finally {
       if (!this.#session?.runner.runs(fresh.simulation)) void fresh.simulation.close();
     }

@@ -150,6 +150,7 @@ export class RoomRig {
   /** Loses all but storage and the alarm, with no warning, as the runtime does. */
   restart(): void {
     this.#timers.clear();
+    this.pong = null;
     for (const player of this.#sockets.keys()) player.closed(1006);
     this.#start();
   }

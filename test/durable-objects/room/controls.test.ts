@@ -4,6 +4,7 @@ import { MAX_LIVE_ENTRIES } from "../../../durable-objects/limits.ts";
 import { SPEEDS } from "../../../room/protocol/socket.ts";
 import { coverageOf } from "../../../room/recording/stream.ts";
 import { verify } from "../../../room/replay/verify.ts";
+import duel from "../../fixtures/games/duel/game.ts";
 import { RoomRig } from "../../support/room.ts";
 import { add, counters, say } from "../counters.ts";
 
@@ -115,6 +116,55 @@ test("autoplay is off after a restart unless it was armed, and an arm serves onc
     [b.id]: { ...off, on: true },
   });
   expect((await rig.control({ action: "restart" })).autoplay).toEqual({ [a.id]: off, [b.id]: off });
+});
+
+test("a player who is seated while a restart reads the saved data keeps theirs", async () => {
+  const slowReads = [];
+  const readSaved = async (_game, { players }) => {
+    await slowReads.shift();
+    return { values: new Map(players.map((id) => [id, { wins: 7 }])), appliedThrough: new Map() };
+  };
+  const rig = new RoomRig(duel, { services: { readSaved } });
+  const ann = await rig.connect("Ann", undefined, { player: "ann" });
+  let answer;
+  slowReads.push(new Promise((resolve) => (answer = resolve)));
+  const restarting = rig.room.control({ action: "restart" });
+  await rig.pass(100);
+  const bob = await rig.connect("Bob", undefined, { player: "bob" });
+  answer();
+  await rig.finish(restarting);
+  await rig.pass(100);
+  expect([ann.own.wins, bob.own.wins]).toEqual([7, 7]);
+});
+
+test("a win that is stored while a restart waits for the saved data counts in the new session", async () => {
+  let slowRead;
+  const readSaved = async () => {
+    await slowRead;
+    return { values: new Map([["ann", { wins: 7 }]]), appliedThrough: new Map() };
+  };
+  const rig = new RoomRig(duel, { services: { readSaved, applySaves: async () => {} } });
+  const ann = await rig.connect("Ann", undefined, { player: "ann" });
+  let answer;
+  slowRead = new Promise((resolve) => (answer = resolve));
+  const restarting = rig.room.control({ action: "restart" });
+  await rig.pass(100);
+  for (let points = 0; points < 3; points++) ann.input({ type: "point" });
+  await rig.pass(30_000);
+  answer();
+  await rig.finish(restarting);
+  await rig.pass(100);
+  expect(ann.own.wins).toBe(8);
+});
+
+test("an alarm follows the forgetting of a room, for its object to delete the empty database", async () => {
+  const { rig } = await playing();
+  await rig.control({ action: "stop" });
+  const alarm = rig.room.alarm.bind(rig.room);
+  const rowsAtAlarms = [];
+  rig.room.alarm = () => rowsAtAlarms.push(rig.storage.size) && alarm();
+  await rig.pass(3_600_000);
+  expect([rowsAtAlarms.filter((rows) => rows === 0).length, rig.alarmAt]).toEqual([1, null]);
 });
 
 test("a restart after a fault gives the same seats a new world, told before its first frame", async () => {

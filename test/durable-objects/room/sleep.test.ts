@@ -104,6 +104,15 @@ test("stopping a game's rooms puts a match to sleep, with the input that waited"
   expect(rig.segments().at(-1).header.endTick).toBe(ann.tick);
 });
 
+test("the runtime answers pings only while a match sleeps, also after a restart", async () => {
+  const { rig, ann } = await sleepingDuel();
+  rig.restart();
+  await rig.connect("", undefined, { player: "ann" });
+  expect(JSON.parse(rig.pong)).toEqual({ type: "pong", tick: ann.tick });
+  await rig.control({ action: "stop" });
+  expect(rig.pong).toBeNull();
+});
+
 test("a match that falls asleep during an outage is stored and listed once that is over", async () => {
   const { rig, ann } = await sleepingDuel();
   rig.hooks.ingest = () => Promise.reject(new Error("down"));
