@@ -4,6 +4,7 @@ import { readdir } from "node:fs/promises";
 import { join, relative, resolve, sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type FSWatcher, watch } from "chokidar";
+import pLimit from "p-limit";
 import { messageOf } from "../../room/errors.ts";
 import type { Build } from "../../room/sandbox/build.ts";
 import { buildGame } from "../bundler/build-game.ts";
@@ -34,7 +35,7 @@ export class LocalGame {
   readonly #read: Set<string>;
   #watcher: FSWatcher | undefined;
   #timer: NodeJS.Timeout | undefined;
-  #rebuilds = Promise.resolve();
+  readonly #rebuilds = pLimit(1);
   #load: ((build: Build) => Promise<void>) | undefined;
   #complaint: string | undefined;
 
@@ -77,16 +78,14 @@ export class LocalGame {
     const load = this.#load;
     if (!load) return;
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => {
-      this.#rebuilds = this.#rebuilds.then(() => this.#rebuild(load));
-    }, SETTLE_MS);
+    this.#timer = setTimeout(() => this.#rebuilds(() => this.#rebuild(load)), SETTLE_MS);
   }
 
   async close(): Promise<void> {
     this.#load = undefined;
     clearTimeout(this.#timer);
     await this.#watcher?.close();
-    await this.#rebuilds;
+    await this.#rebuilds(() => {});
   }
 
   /** The author's files outside the folder. */
