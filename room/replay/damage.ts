@@ -10,7 +10,7 @@ export interface Damage {
   message: string;
 }
 
-/** Reads every segment. A live session is not expected to have its final one. */
+/** Finds a session's first damage, by reading every segment. A live session is not expected to have its final one. */
 export async function findDamage(stream: Stream, live: boolean): Promise<Damage | undefined> {
   const { index, header } = stream;
   for (const [seq, ref] of index.entries()) {

@@ -32,7 +32,7 @@ function requireRange(stream: Stream, { fromTick, toTick }: TickRange): void {
   if (toTick > first.toTick) stretchAt(coverage, first.toTick + 1, stream.header.session);
 }
 
-/** What failed in the first tick, or is still broken there, is part of the keyframe and does not happen again. */
+/** Warns of what failed in the first tick, or is still broken there. It is part of the keyframe and does not happen again. */
 async function pastFailureWarnings(stream: Stream, { tick, broken }: Snapshot): Promise<string[]> {
   if (tick === 0) return [];
   const past = broken.map((name) => `Invariant ${name} is already broken`);

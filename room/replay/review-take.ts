@@ -1,3 +1,5 @@
+/* Lists the mispredictions in one take of what a player saw: its corrections, notices and faults. */
+
 import type { Failure } from "../abi/entry.ts";
 import { MAX_TICK } from "../abi/entry.ts";
 import type { Notice } from "../abi/predictor.ts";

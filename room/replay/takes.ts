@@ -1,3 +1,5 @@
+/* Reads and redraws what players saw. A take is one unbroken run of a player's pictures, from their `seen` track. */
+
 import type { Cue, Input, InputCue } from "../abi/cue.ts";
 import type { RebuildStep, RebuildWants, Rebuilt } from "../picture/rebuilder.ts";
 import { readTrack, TRACK_VERSION, type TrackStep } from "../picture/track.ts";
