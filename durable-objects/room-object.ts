@@ -6,7 +6,7 @@ import { CLOSE_CODES, type Control, type Reloaded, type RoomStatus } from "../ro
 import { fromReply, type Reply, toReply } from "../room/reply.ts";
 import type { Attachment, Clock, RoomHost, RoomServices } from "./host.ts";
 import type { Lobby } from "./lobby-object.ts";
-import { type Line, lineTo } from "./net/line.ts";
+import { type LaggedSocket, withLag } from "./net/simulated-lag.ts";
 import { arrivalOf } from "./net/upgrade.ts";
 import { socketOf } from "./net/web-socket.ts";
 import { durableStorage } from "./persistence/durable-storage.ts";
@@ -36,7 +36,7 @@ function durableClock(storage: DurableObjectStorage): Clock {
 /** A `Room` as a Durable Object. The Worker extends it to hand it the platform's services, and any simulated lag. */
 export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> extends DurableObject<Env> {
   readonly #room: Room;
-  readonly #lineOf: (webSocket: WebSocket) => Line;
+  readonly #wrap: (webSocket: WebSocket) => LaggedSocket;
 
   constructor(ctx: DurableObjectState, env: Env, services: RoomServices, lag?: Lag) {
     super(ctx, env);
@@ -57,15 +57,15 @@ export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> 
         if (isSubrequestLimit(cause)) void this.#room.save().then(() => ctx.abort("out of subrequests"));
       },
     };
-    const lines = new WeakMap<WebSocket, Line>();
-    this.#lineOf = (webSocket) => {
-      const line = lines.get(webSocket) ?? lineTo(socketOf(webSocket, ctx), lag, host.clock);
-      lines.set(webSocket, line);
-      return line;
+    const wrappers = new WeakMap<WebSocket, LaggedSocket>();
+    this.#wrap = (webSocket) => {
+      const wrapper = wrappers.get(webSocket) ?? withLag(socketOf(webSocket, ctx), lag, host.clock);
+      wrappers.set(webSocket, wrapper);
+      return wrapper;
     };
     const hibernated = ctx.getWebSockets().flatMap((webSocket) => {
       const attachment: Attachment | null = webSocket.deserializeAttachment();
-      return attachment ? { socket: this.#lineOf(webSocket).socket, attachment } : [];
+      return attachment ? { socket: this.#wrap(webSocket).socket, attachment } : [];
     });
     this.#room = new Room(host, hibernated);
   }
@@ -77,7 +77,7 @@ export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> 
     server.addEventListener("close", ({ code }) => this.webSocketClose(server, code));
     server.addEventListener("error", () => this.webSocketError(server));
     const arrival = arrivalOf(request);
-    await this.#room.connect(this.#lineOf(server).socket, arrival);
+    await this.#room.connect(this.#wrap(server).socket, arrival);
     // The welcome names a session, which its reader may ask for at once.
     if (!arrival.resume) await this.#room.listed();
     return new Response(null, {
@@ -88,19 +88,19 @@ export class RoomObject<Env extends { LOBBIES: DurableObjectNamespace<Lobby> }> 
   }
 
   override webSocketMessage(webSocket: WebSocket, data: string | ArrayBuffer): void {
-    const { socket, deliver } = this.#lineOf(webSocket);
+    const { socket, deliver } = this.#wrap(webSocket);
     deliver(() => this.#room.receive(socket, data));
   }
 
   override webSocketClose(webSocket: WebSocket, code: number): void {
     // The runtime answers a close by itself, but not on a socket that hibernates.
     if (webSocket.readyState === WebSocket.CLOSING) webSocket.close(CLOSE_CODES.left);
-    const { socket, deliver } = this.#lineOf(webSocket);
+    const { socket, deliver } = this.#wrap(webSocket);
     deliver(() => this.#room.disconnect(socket, code));
   }
 
   override webSocketError(webSocket: WebSocket): void {
-    const { socket, deliver } = this.#lineOf(webSocket);
+    const { socket, deliver } = this.#wrap(webSocket);
     deliver(() => this.#room.disconnect(socket, ABNORMAL));
   }
 

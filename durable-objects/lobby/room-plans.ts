@@ -9,6 +9,8 @@ import type { RoomStorage, Visitor } from "../host.ts";
 import { CODE_DAYS, MAX_CODES, MAX_CODES_PER_ADDRESS, MAX_UNOPENED_PER_ADDRESS } from "../limits.ts";
 import { StoredMap } from "./stored-map.ts";
 
+/* A plan is the lobby's entry for a room name that it gave out, with the options. It outlasts the room's sessions. */
+
 const OPTIONS_PREFIX = "options/";
 /** How long a plan lasts while its room is not open. */
 const LIFETIME_MS = { match: 600_000, private: CODE_DAYS * 86_400_000 };

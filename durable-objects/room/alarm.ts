@@ -1,6 +1,6 @@
 import type { Clock } from "../host.ts";
 
-/** A room's one alarm. Setting it is a billed write, so only a room that falls asleep moves it later. */
+/** A room's Durable Object alarm, of which it has only one. Setting it is a billed write, so only a room that falls asleep moves it later. */
 export class Alarm {
   readonly #clock: Clock;
   #at = Infinity;

@@ -3,8 +3,17 @@ import type { Played } from "../../room/abi/simulation.ts";
 import { TickreelError } from "../../room/errors.ts";
 import type { RoomParts } from "./parts.ts";
 
-/** Acts on what a tick left for the room: tells players of refused inputs, and drops whatever the game failed for. */
-export function handleOutcome({ seats, connections, writer, activity }: RoomParts, played: Played): void {
+function queueSaves({ seats, writer, store }: RoomParts, { saves: operations, cues }: Played): void {
+  const { id: session, description } = writer;
+  if (operations.length > 0)
+    store.saves.add({ session, fields: description.saved ?? {}, names: seats.names, operations });
+  if (cues.some(({ type }) => type === "leave")) store.saves.hurry();
+}
+
+/** Acts on a tick's outcome: queues saved data, tells players of refused inputs, and drops a bot or spectators after a fault. */
+export function handleOutcome(parts: RoomParts, played: Played): void {
+  const { seats, connections, writer, activity } = parts;
+  queueSaves(parts, played);
   activity.play(played);
   for (const { player, reason: message } of played.refusals) {
     if (!seats.botDriven.includes(player))

@@ -1,8 +1,6 @@
 import pLimit from "p-limit";
 import type { Cue } from "../../room/abi/cue.ts";
-import { SPECTATOR } from "../../room/abi/frame.ts";
 import type { FieldValues } from "../../room/abi/seed.ts";
-import type { Played } from "../../room/abi/simulation.ts";
 import { randomOrigin, readOptions } from "../../room/engine/origin.ts";
 import { messageOf, TickreelError } from "../../room/errors.ts";
 import { stringifyExact } from "../../room/exact-json.ts";
@@ -15,52 +13,39 @@ import {
   type RoomStatus,
 } from "../../room/protocol/socket.ts";
 import type { BuildInfo } from "../../room/sandbox/build.ts";
-import type { Attachment, RoomAddress, RoomHost, Socket } from "../host.ts";
+import type { RoomAddress, RoomHost, Socket } from "../host.ts";
 import { LobbyClient } from "../lobby/lobby-client.ts";
 import type { Connection } from "../net/connection.ts";
 import { Connections, refuseSocket } from "../net/connections.ts";
 import type { Arrival } from "../net/upgrade.ts";
-import type { RoomRecord } from "../persistence/record.ts";
 import { RoomStore } from "../persistence/room-store.ts";
 import type { SavedReader } from "../persistence/save-queue.ts";
 import type { LogTail } from "../session/live-log.ts";
 import { type OpenWorld, openWorld } from "../session/open-world.ts";
-import { type Destination, SessionWriter } from "../session/session-writer.ts";
+import { SessionWriter } from "../session/session-writer.ts";
 import { endingOf, SimulationRunner } from "../session/simulation-runner.ts";
 import { waitAtMost } from "../timing.ts";
-import { Activity, holdSecondsOf } from "./activity.ts";
+import { Activity } from "./activity.ts";
 import { admitNewcomer, admitSpectator, closeCodeOf, readmit, requireOptions } from "./admission.ts";
 import { Alarm } from "./alarm.ts";
 import { handleControl } from "./controls.ts";
 import { CueQueue } from "./cue-queue.ts";
+import { HEARTBEAT_MS, isAtRest, isDueToWake, isQuiet, nextAlarmAt } from "./deadlines.ts";
+import { holdSeat, releaseOverdue } from "./departures.ts";
 import { LifeCycle } from "./life-cycle.ts";
 import { handleMessage } from "./messages.ts";
 import { handleOutcome } from "./outcome.ts";
-import { type RoomParts, requireFreeSeat } from "./parts.ts";
+import { type RoomParts, requireFreeSeat, type Session } from "./parts.ts";
+import { type HibernatedSocket, recordOf, restorePlayers, restoreSession } from "./restore.ts";
 import { Seats } from "./seats.ts";
-import { occupancyOf, recordOf, statusOf } from "./status.ts";
+import { occupancyOf, statusOf } from "./status.ts";
 import { TickLoop } from "./tick-loop.ts";
 
 /** Under a second even when its timer is late, so that a restart loses at most a second of input. */
 const AUTOSAVE_MS = 750;
-/** Well within the time for which a session counts as live. */
-const HEARTBEAT_MS = 20_000;
 const LISTING_WAIT_MS = 1000;
-/** After a restart every client must first notice and reconnect, so its seat waits at least this long. */
-const RESTART_GRACE_SECONDS = 10;
 /** A game that takes the runtime down at the same tick each time would otherwise do so for ever. */
 const MAX_RECOVERIES_AT_ONE_TICK = 3;
-
-const HANG =
-  "the runtime hung within a second after this tick, and was restarted; look for a regular expression or wasm that never returns";
-
-/** What a room has for as long as it has a session. */
-interface Session {
-  writer: SessionWriter;
-  runner: SimulationRunner;
-  activity: Activity;
-  options: FieldValues | undefined;
-}
 
 /** A new world for the players who have seats, and their saved data. */
 type FreshWorld = OpenWorld & { saved: SavedReader | undefined };
@@ -87,8 +72,7 @@ export class Room {
   #isRematching = false;
   #isHandingOver = false;
 
-  /** `hibernated` are the sockets that stayed open while the last instance of this room was put away. */
-  constructor(host: RoomHost, hibernated: { socket: Socket; attachment: Attachment }[] = []) {
+  constructor(host: RoomHost, hibernated: HibernatedSocket[] = []) {
     this.#host = host;
     this.#store = new RoomStore(host);
     this.#lobby = new LobbyClient(host);
@@ -100,7 +84,10 @@ export class Room {
     );
     const record = this.#store.load();
     this.#life = new LifeCycle(record);
-    if (record) this.#restore(record, hibernated);
+    if (!record) return;
+    this.#session = restoreSession(host, this.#store, this.#life, record);
+    restorePlayers(this.#parts, record, hibernated, this.#now);
+    this.#answerPings();
   }
 
   /** Gives the socket a seat, or tells it why not and closes it. */
@@ -150,7 +137,8 @@ export class Room {
     void this.#runInBackground(async () => {
       const connection = this.#connections.remove(socket);
       if (!connection) return;
-      this.#holdSeat(connection.player, code === CLOSE_CODES.left || code === CLOSE_CODES.flooded);
+      const hasLeft = code === CLOSE_CODES.left || code === CLOSE_CODES.flooded;
+      holdSeat(this.#parts, connection.player, this.#now, hasLeft);
       await this.#releaseOverdue();
     });
   }
@@ -259,12 +247,13 @@ export class Room {
     const wasVacant = !this.#session;
     await this.#run(async () => {
       // With nobody back after a restart, the room still has to reach its sleep.
-      if (this.#session && (this.#writer.description.sleep || this.#isQuiet)) this.#recover();
+      if (this.#session && (this.#writer.description.sleep || isQuiet(this.#parts, this.#now)))
+        this.#recover();
       await this.#releaseOverdue();
       if (this.#session?.writer.quiet) this.#writer.flush();
       if (this.#life.hasExpired(this.#now) && this.#store.drained) this.#forget();
     });
-    if (this.#session) await this.#alarm.ringBy(this.#nextAlarmAt);
+    if (this.#session) await this.#alarm.ringBy(nextAlarmAt(this.#parts, this.#now));
     // The object of a forgotten room deletes its empty database at one last alarm.
     else if (!wasVacant) await this.#alarm.ringBy(this.#now + HEARTBEAT_MS);
     await this.#store.sent();
@@ -306,6 +295,8 @@ export class Room {
       cues: this.#cues,
       tickLoop: this.#tickLoop,
       connections: this.#connections,
+      store: this.#store,
+      lobby: this.#lobby,
       writer,
       activity,
       options,
@@ -333,35 +324,8 @@ export class Room {
     return this.#life.state === "sleeping";
   }
 
-  get #isQuiet(): boolean {
-    return this.#current.activity.isQuiet(this.#writer, this.#seats.connected > 0, this.#now);
-  }
-
-  get #timerAt(): number {
-    return this.#current.activity.timerAt(this.#writer, this.#life.sleptAt ?? Infinity);
-  }
-
   get #mustWake(): boolean {
-    return this.#isSleeping && (this.#cues.length > 0 || !this.#isQuiet || this.#now >= this.#timerAt);
-  }
-
-  /** Whether the room is sleeping, and D1 and the lobby have all that it owes them, so that it needs no heartbeat. */
-  get #isAtRest(): boolean {
-    const { writer, activity } = this.#current;
-    const isListed = activity.listedUntil(writer.id) > this.#now;
-    return this.#isSleeping && isListed && !writer.hasUnsent && this.#store.drained && this.#lobby.upToDate;
-  }
-
-  get #nextAlarmAt(): number {
-    const { writer, activity } = this.#current;
-    const isOver = occupancyOf(this.#parts) === null && this.#store.drained;
-    const heartbeatAt = Math.max(this.#now + HEARTBEAT_MS, isOver ? this.#life.expiresAt : 0);
-    return Math.min(
-      this.#isAtRest ? activity.listedUntil(writer.id) : heartbeatAt,
-      this.#isSleeping ? activity.expiresAt(writer) : Infinity,
-      this.#timerAt,
-      this.#seats.nextReleaseAt,
-    );
+    return this.#isSleeping && isDueToWake(this.#parts, this.#now);
   }
 
   // Seats.
@@ -410,21 +374,9 @@ export class Room {
     admitNewcomer(this.#parts, socket, arrival, saved, this.#now);
   }
 
-  #holdSeat(player: string, hasLeft = false): void {
-    if (player === SPECTATOR) return;
-    this.#current.activity.see(this.#now);
-    this.#seats.hold(player, this.#now + (hasLeft ? 0 : holdSecondsOf(this.#writer.description) * 1000));
-  }
-
-  /** Gives up silent sockets and overdue seats. The last human's leave is played at once, which ends the session. */
+  /** Gives up whoever is overdue. The last human's leave is played at once, which ends the session. */
   async #releaseOverdue(): Promise<void> {
-    if (!this.#isSleeping)
-      for (const player of this.#connections.closeSilent(this.#now)) this.#holdSeat(player);
-    else if (this.#now >= this.#current.activity.expiresAt(this.#writer)) {
-      this.#connections.closeAll(CLOSE_CODES.ended, "nobody has played for too long");
-      for (const { id } of this.#seats.humans) this.#holdSeat(id, true);
-    }
-    this.#seats.releaseOverdue(this.#now);
+    if (this.#session) releaseOverdue(this.#parts, this.#now);
     if (this.#seats.humans.length === 0) await this.#tick(1);
   }
 
@@ -464,7 +416,6 @@ export class Room {
       const played = await this.#runner.play(ticks, this.#seats.botDriven, { cues, viewers });
       drop();
       send(played.frames ?? []);
-      this.#queueSaves(played);
       handleOutcome(this.#parts, played);
       const ending = endingOf(played);
       if (ending) this.#end(ending);
@@ -474,14 +425,6 @@ export class Room {
     } catch (error) {
       this.#handleSandboxError(error);
     }
-  }
-
-  #queueSaves({ saves: operations, cues }: Played): void {
-    const { id: session, description } = this.#writer;
-    const { saves } = this.#store;
-    if (operations.length > 0)
-      saves.add({ session, fields: description.saved ?? {}, names: this.#seats.names, operations });
-    if (cues.some(({ type }) => type === "leave")) saves.hurry();
   }
 
   async #step(): Promise<void> {
@@ -536,8 +479,8 @@ export class Room {
   }
 
   async #sleepIfQuiet(): Promise<void> {
-    if (this.#life.state !== "running" || !this.#ticking || this.#cues.length > 0 || !this.#isQuiet) return;
-    if (!(await this.#runner.suspend())) return;
+    if (this.#life.state !== "running" || !this.#ticking || this.#cues.length > 0) return;
+    if (!isQuiet(this.#parts, this.#now) || !(await this.#runner.suspend())) return;
     this.#life.sleep(this.#now);
     this.#answerPings();
   }
@@ -561,7 +504,7 @@ export class Room {
 
   /** Brings a sleeping room to rest: sends what it holds, and tells D1 how long its session stays live. */
   async #handOver(): Promise<void> {
-    if (this.#isHandingOver || !this.#isSleeping || this.#isAtRest) return;
+    if (this.#isHandingOver || !this.#isSleeping || isAtRest(this.#parts, this.#now)) return;
     this.#isHandingOver = true;
     try {
       await Promise.all([this.#store.sent(), this.#lobby.settled()]);
@@ -596,7 +539,8 @@ export class Room {
   /** Begins a session. One that continues another is given that one's writer and activity. */
   #begin(address: RoomAddress, world: OpenWorld, kept: Pick<Session, "options"> & Partial<Session>): void {
     this.#session?.runner.release();
-    const writer = SessionWriter.begin(this.#destination(address), world, kept.writer);
+    const destination = { address, store: this.#store, clock: this.#host.clock };
+    const writer = SessionWriter.begin(destination, world, kept.writer);
     const { options, activity = Activity.begin(writer.tick, this.#now) } = kept;
     activity.play(world.first);
     this.#session = { writer, runner: new SimulationRunner(this.#host, writer, world), activity, options };
@@ -654,32 +598,6 @@ export class Room {
   }
 
   // Tasks and storage.
-
-  #destination(address: RoomAddress): Destination {
-    return { address, store: this.#store, clock: this.#host.clock };
-  }
-
-  #restore(record: RoomRecord, hibernated: { socket: Socket; attachment: Attachment }[]): void {
-    const writer = SessionWriter.restore(this.#destination(record.address), record);
-    const world = { sandbox: this.#host.openSandbox(writer.build), isSuspended: this.#isSleeping };
-    const activity = record.activity ? new Activity(record.activity) : Activity.begin(writer.tick, this.#now);
-    this.#session = {
-      writer,
-      runner: new SimulationRunner(this.#host, writer, world),
-      activity,
-      options: record.options,
-    };
-    this.#answerPings();
-    if (!this.#life.live && hibernated.length === 0) return;
-    const connected = hibernated.map(({ attachment }) => attachment.player);
-    const graceSeconds = Math.max(holdSecondsOf(writer.description), RESTART_GRACE_SECONDS);
-    this.#seats.restore(record.seats, connected, this.#now + graceSeconds * 1000);
-    for (const { socket, attachment } of hibernated)
-      this.#connections.restore(socket, attachment, this.#now, writer.id);
-    if (this.#life.state === "recovering") activity.see(this.#now);
-    this.#cues.restore(record.cues);
-    if (this.#host.afterHang && this.#life.state === "recovering") writer.addFault(HANG, { fatal: false });
-  }
 
   #save(): void {
     this.#cancelAutosave?.();
@@ -755,9 +673,8 @@ export class Room {
     else this.#saveLater();
     if (!hasNews) return;
     this.#lobby.update(this.#writer.address, occupancyOf(this.#parts));
-    const alarm = this.#isAtRest
-      ? this.#alarm.ringAt(this.#nextAlarmAt)
-      : this.#alarm.ringBy(this.#nextAlarmAt);
+    const time = nextAlarmAt(this.#parts, this.#now);
+    const alarm = isAtRest(this.#parts, this.#now) ? this.#alarm.ringAt(time) : this.#alarm.ringBy(time);
     alarm.catch((cause) => this.#host.warn("the room's alarm could not be set", cause));
     void this.#handOver();
   }

@@ -1,10 +1,10 @@
 import type { RoomStatus } from "../../room/protocol/socket.ts";
 import type { Occupancy } from "../host.ts";
-import { ROOM_FORMAT, type RoomRecord } from "../persistence/record.ts";
 import type { RoomParts } from "./parts.ts";
 
-/* A room's state as plain data: for its owner, for the lobby, and for storage. */
+/* A room's state as plain data: for its owner, and for the lobby. */
 
+/** The status as the owner sees it. */
 export function statusOf({ life, seats, cues, connections, writer }: RoomParts): RoomStatus {
   const { id: session, build, tick, description, failure } = writer;
   const time = tick / description.tickRate;
@@ -18,7 +18,7 @@ export function statusOf({ life, seats, cues, connections, writer }: RoomParts):
   };
 }
 
-/** Null once the session has ended and every human has gone. */
+/** How full the room is. Null once the session has ended and every human has gone. */
 export function occupancyOf({ life, seats, writer, activity }: RoomParts): Occupancy | null {
   if (!life.live && seats.humans.length === 0) return null;
   const players = seats.all.length;
@@ -30,20 +30,5 @@ export function occupancyOf({ life, seats, writer, activity }: RoomParts): Occup
     connected: seats.connected,
     build: writer.build.hash,
     ...(life.state === "sleeping" && { asleep: { until: activity.expiresAt(writer), isMatch: !!sleep } }),
-  };
-}
-
-export function recordOf({ life, seats, cues, writer, activity, options }: RoomParts): RoomRecord {
-  const { ended, endedAt, ...clock } = life.record;
-  return {
-    format: ROOM_FORMAT,
-    address: writer.address,
-    session: { ...writer.record, ended, endedAt },
-    seats: seats.all,
-    cues: cues.at(writer.tick + 1),
-    options,
-    activity: activity.record,
-    logged: writer.log.total,
-    ...clock,
   };
 }

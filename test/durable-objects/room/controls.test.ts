@@ -126,7 +126,7 @@ test("a player who is seated while a restart reads the saved data keeps theirs",
   };
   const rig = new RoomRig(duel, { services: { readSaved } });
   const ann = await rig.connect("Ann", undefined, { player: "ann" });
-  let answer;
+  let answer = () => {};
   slowReads.push(new Promise((resolve) => (answer = resolve)));
   const restarting = rig.room.control({ action: "restart" });
   await rig.pass(100);
@@ -138,14 +138,14 @@ test("a player who is seated while a restart reads the saved data keeps theirs",
 });
 
 test("a win that is stored while a restart waits for the saved data counts in the new session", async () => {
-  let slowRead;
+  let slowRead = Promise.resolve();
   const readSaved = async () => {
     await slowRead;
     return { values: new Map([["ann", { wins: 7 }]]), appliedThrough: new Map() };
   };
   const rig = new RoomRig(duel, { services: { readSaved, applySaves: async () => {} } });
   const ann = await rig.connect("Ann", undefined, { player: "ann" });
-  let answer;
+  let answer = () => {};
   slowRead = new Promise((resolve) => (answer = resolve));
   const restarting = rig.room.control({ action: "restart" });
   await rig.pass(100);

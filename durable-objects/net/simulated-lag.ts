@@ -1,7 +1,9 @@
 import { DelayLine, type Lag } from "../../room/protocol/lag.ts";
 import type { Clock, Socket } from "../host.ts";
 
-/** Makes each call when a message that was sent with it would arrive. */
+/* Delays a socket's messages both ways, for `dev --lag`. */
+
+/** Gives a function that runs each call after the simulated delay, in order. */
 function delayer(lag: Lag, clock: Clock): (call: () => void) => void {
   const line = new DelayLine(lag, Math.random);
   const waiting: (() => void)[] = [];
@@ -12,15 +14,15 @@ function delayer(lag: Lag, clock: Clock): (call: () => void) => void {
   };
 }
 
-/** A socket as its room hears it. */
-export interface Line {
+/** A socket whose messages may be delayed. */
+export interface LaggedSocket {
   socket: Socket;
   /** Passes on what the client has sent, or that it has closed. */
   deliver(call: () => void): void;
 }
 
-/** The line to a socket: direct, or through the network that `dev --lag` simulates. */
-export function lineTo(socket: Socket, lag: Lag | undefined, clock: Clock): Line {
+/** Wraps a socket in this lag. With none, nothing is delayed. */
+export function withLag(socket: Socket, lag: Lag | undefined, clock: Clock): LaggedSocket {
   if (!lag) return { socket, deliver: (call) => call() };
   const later = delayer(lag, clock);
   return {
