@@ -5,8 +5,8 @@ import type { Pong, RoomStatus, Welcome } from "../room/protocol/socket.ts";
 import { type Connection, encode } from "./connection.ts";
 import type { AnyInput } from "./inputs.ts";
 import type { Aim, News, Pending } from "./netcode/news.ts";
+import { RoomClock } from "./netcode/room-clock.ts";
 import { MAX_PENDING } from "./netcode/screen.ts";
-import { Timekeeper } from "./netcode/timekeeper.ts";
 import { Scene } from "./scene.ts";
 
 /** A clock that has just started is measured this often, and this fast. After that, once a second. */
@@ -19,7 +19,7 @@ export class Feed {
   /** The frames so far. */
   readonly scene = new Scene();
   /** It has had all of the news, on the clock of `performance.now()`. */
-  readonly timekeeper = new Timekeeper();
+  readonly roomClock = new RoomClock();
   readonly #connection: Connection;
   readonly #description: () => Description;
   readonly #events = createNanoEvents<{ news(news: News): void }>();
@@ -67,7 +67,7 @@ export class Feed {
 
   onFrame(frame: Frame): void {
     this.#pending = this.#pending.filter(({ seq }) => seq > (frame.ack ?? 0));
-    this.timekeeper.receive({ type: "frame", frame }, performance.now());
+    this.roomClock.receive({ type: "frame", frame }, performance.now());
     this.scene.show(frame, 0);
   }
 
@@ -96,9 +96,9 @@ export class Feed {
   /** The aim of an input that has no picture of its own behind it. */
   aim(): Aim {
     const { predict, rewind } = this.#description();
-    const past = rewind ? Math.min(this.timekeeper.pastTick(performance.now()), this.scene.mirror.tick) : 0;
+    const past = rewind ? Math.min(this.roomClock.pastTick(performance.now()), this.scene.mirror.tick) : 0;
     return {
-      tick: predict && this.timekeeper.nextTick(performance.now()),
+      tick: predict && this.roomClock.nextTick(performance.now()),
       seen: past > 0 ? { from: Math.floor(past), to: Math.ceil(past), blend: past % 1 } : undefined,
     };
   }
@@ -113,7 +113,7 @@ export class Feed {
   }
 
   #tell(news: News): void {
-    this.timekeeper.receive(news, performance.now());
+    this.roomClock.receive(news, performance.now());
     this.#events.emit("news", news);
   }
 }

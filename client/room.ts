@@ -363,7 +363,7 @@ export class Room<G extends AnyGame = AnyGame> {
     const screen = new Screen({
       description: this.#build.files.description,
       player: this.me,
-      timekeeper: this.feed.timekeeper,
+      roomClock: this.feed.roomClock,
       predictors: files?.predictor && !watching ? predictorsOf(files.predictor) : undefined,
       explain: this.isLocal,
       onPart: (session, part) => files && this.views.size === 0 && this.addSeen(session, part),

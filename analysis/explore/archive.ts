@@ -45,7 +45,7 @@ function rungOf({ visits }: Cell): number {
 }
 
 /** The cells of one grid. */
-export class Shelf {
+export class GridCells {
   readonly grid: Grid;
   readonly cells = new Map<number, Cell>();
   /** What playing on from here has lately brought, for each branch. */
@@ -81,14 +81,14 @@ export class Shelf {
   }
 }
 
-export class Archive {
-  #shelves: Shelf[] = [];
+export class CellArchive {
+  #byGrid: GridCells[] = [];
   #weight = 0;
   #worlds = 0;
 
   /** How many cells have been reached, in all grids. */
   get size(): number {
-    return this.#shelves.reduce((sum, { cells }) => sum + cells.size, 0);
+    return this.#byGrid.reduce((sum, { cells }) => sum + cells.size, 0);
   }
 
   /** Whether it is time to `arrange` it, to let some worlds go. */
@@ -104,17 +104,17 @@ export class Archive {
     let worth = 0;
     let kept = false;
     for (const [index, key] of cells) {
-      const shelf = this.#shelves[index];
-      const cell = shelf?.cells.get(key);
+      const gridCells = this.#byGrid[index];
+      const cell = gridCells?.cells.get(key);
       if (cell) cell.visits += PASSING;
-      if (!shelf || !world) continue;
+      if (!gridCells || !world) continue;
       const isLater = cell && cell.world.snapshot.tick <= world.snapshot.tick;
       if (isLater && !sampled) continue;
       kept = true;
       if (cell) cell[isLater ? "spare" : "world"] = world;
       else {
-        shelf.add(key, { world, visits: 1 });
-        worth += shelf.grid.trust / (shelf.cells.size + EARLY_CELLS);
+        gridCells.add(key, { world, visits: 1 });
+        worth += gridCells.grid.trust / (gridCells.cells.size + EARLY_CELLS);
       }
     }
     if (kept && world) this.#count(world);
@@ -122,39 +122,40 @@ export class Archive {
   }
 
   /** A rarely visited world, from a grid that has been leading to new cells. */
-  choose(chance: Chance): { world: Stored; shelf: Shelf } | undefined {
-    const shelves = this.#shelves.filter(({ cells }) => cells.size > 0);
-    const shares = sharesOf(shelves.map(({ returns }) => returns));
-    const shelf = chance.weighted(
-      shelves,
+  choose(chance: Chance): { world: Stored; gridCells: GridCells } | undefined {
+    const byGrid = this.#byGrid.filter(({ cells }) => cells.size > 0);
+    const shares = sharesOf(byGrid.map(({ returns }) => returns));
+    const gridCells = chance.weighted(
+      byGrid,
       ({ grid, frontier }, index) => (grid.trust * (shares[index] ?? 0)) / Math.sqrt(frontier?.visits ?? 1),
     );
-    const cell = shelf?.frontier;
+    const cell = gridCells?.frontier;
     if (!cell) return undefined;
     cell.visits += 1;
-    return { world: cell.spare && chance.flip(SPARE_SHARE) ? cell.spare : cell.world, shelf };
+    return { world: cell.spare && chance.flip(SPARE_SHARE) ? cell.spare : cell.world, gridCells };
   }
 
-  /** Notes what a branch from one of this shelf's worlds brought. */
-  credit(shelf: Shelf, worth: number): void {
-    for (const { returns } of this.#shelves) returns.age();
-    shelf.returns.add(1, worth);
+  /** Notes what a branch from one of this grid's worlds brought. */
+  credit(gridCells: GridCells, worth: number): void {
+    for (const { returns } of this.#byGrid) returns.age();
+    gridCells.returns.add(1, worth);
   }
 
   /** Sorts the worlds, and these as well, into the cells of a layout. A grid that stays keeps its visits. */
   arrange(layout: Layout, added: Stored[]): void {
-    const before = new Map(this.#shelves.map((shelf) => [shelf.grid.name, shelf]));
+    const before = new Map(this.#byGrid.map((gridCells) => [gridCells.grid.name, gridCells]));
     const visitsOf = this.#survivors();
     for (const world of added) visitsOf.set(world, 1);
     const cellsOf = cellFinder(layout);
-    this.#shelves = layout.grids.map((grid) => new Shelf(grid));
-    for (const shelf of this.#shelves) shelf.returns = before.get(shelf.grid.name)?.returns ?? shelf.returns;
+    this.#byGrid = layout.grids.map((grid) => new GridCells(grid));
+    for (const gridCells of this.#byGrid)
+      gridCells.returns = before.get(gridCells.grid.name)?.returns ?? gridCells.returns;
     for (const [world, visits] of [...visitsOf].sort(([a], [b]) => a.snapshot.tick - b.snapshot.tick)) {
       for (const [index, key] of cellsOf(factsOf(world.snapshot, layout.firstNewId))) {
-        const shelf = this.#shelves[index];
-        const old = shelf && before.get(shelf.grid.name)?.cells.get(key);
-        const cell = shelf?.cells.get(key);
-        if (!cell) shelf?.add(key, { world, visits: old?.visits ?? visits });
+        const gridCells = this.#byGrid[index];
+        const old = gridCells && before.get(gridCells.grid.name)?.cells.get(key);
+        const cell = gridCells?.cells.get(key);
+        if (!cell) gridCells?.add(key, { world, visits: old?.visits ?? visits });
         else if (!old) cell.visits += PASSING;
       }
     }
@@ -162,7 +163,7 @@ export class Archive {
 
   /** The worlds to keep, each with the fewest visits of its cells. Grids take turns to name their least visited. */
   #survivors(): Map<Stored, number> {
-    const ranked = this.#shelves.flatMap(({ cells }) =>
+    const ranked = this.#byGrid.flatMap(({ cells }) =>
       [...cells.values()]
         .reverse()
         .sort((a, b) => a.visits - b.visits)

@@ -1,7 +1,7 @@
 /* Looks for a failure: restores a rarely visited world, plays on from it, and keeps whatever is new. */
 
 import type { Cue, Input } from "../../room/abi/cue.ts";
-import { Archive, type Shelf, type Stored, type Trail } from "./archive.ts";
+import { CellArchive, type GridCells, type Stored, type Trail } from "./archive.ts";
 import type { Branch, Order, Task } from "./branch.ts";
 import { Chance } from "./chance.ts";
 import { deriveLayout } from "./derive-layout.ts";
@@ -10,7 +10,7 @@ import { factsOf } from "./facts.ts";
 import type { Layout } from "./grid.ts";
 import type { Opening } from "./openings.ts";
 import { Returns, sharesOf } from "./returns.ts";
-import { Survey } from "./survey.ts";
+import { FactSurvey } from "./survey.ts";
 
 /** Until this many ticks are spent, branches all begin at the start, where a clock shows by being the same in each. */
 const FIRST_LOOK_TICKS = 150;
@@ -62,7 +62,7 @@ interface Tally {
 interface Plan {
   order: Order;
   world: Stored;
-  shelf?: Shelf;
+  gridCells?: GridCells;
   tally: Tally;
   isSurveyed: boolean;
 }
@@ -88,8 +88,8 @@ function heldAt({ cues, toTick }: Trail): Map<string, Input> {
 class Search {
   readonly #options: SearchOptions;
   readonly #chance: Chance;
-  readonly #archive = new Archive();
-  readonly #survey = new Survey();
+  readonly #archive = new CellArchive();
+  readonly #survey = new FactSurvey();
   readonly #tallies: Tally[];
   readonly #first: Stored;
   #hints: Input[];
@@ -150,7 +150,7 @@ class Search {
     const shares = sharesOf(tallies.map(({ returns }) => returns));
     const plans: Plan[] = [];
     for (let left = this.#options.ticks - this.#spent; left > 0 && plans.length < count; ) {
-      const { world = this.#first, shelf } = (firstLook ? undefined : this.#archive.choose(chance)) ?? {};
+      const { world = this.#first, gridCells } = (firstLook ? undefined : this.#archive.choose(chance)) ?? {};
       // Each style gets ticks, not branches, in step with what it brings.
       const tally = chance.weighted(
         tallies,
@@ -166,14 +166,14 @@ class Search {
         ticks,
         sampled: surveyed || chance.flip(SAMPLED_SHARE),
       };
-      plans.push({ order, world, shelf, tally, isSurveyed: surveyed });
+      plans.push({ order, world, gridCells, tally, isSurveyed: surveyed });
       left -= ticks;
     }
     return plans;
   }
 
   #takeIn(
-    { order, world, shelf, tally, isSurveyed }: Plan,
+    { order, world, gridCells, tally, isSurveyed }: Plan,
     { toTick, cues, steps }: Branch,
     surveyed: Stored[],
   ): void {
@@ -205,7 +205,7 @@ class Search {
     this.#stale = worth > STALE_WORTH ? 0 : this.#stale + ticks;
     for (const { returns } of this.#tallies) returns.age();
     tally.returns.add(ticks, worth);
-    if (shelf) this.#archive.credit(shelf, worth);
+    if (gridCells) this.#archive.credit(gridCells, worth);
   }
 
   /** Takes the next opening if it is due, and derives the grids anew whenever the search has grown by half. */

@@ -65,7 +65,7 @@ function strideOf({ speeds, whole, stride }: Watch): number {
 }
 
 /** Learns the habits of every fact that it has seen change. */
-export class Survey {
+export class FactSurvey {
   readonly #watches = new Map<string, Watch>();
   #steps = 0;
 

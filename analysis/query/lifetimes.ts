@@ -6,17 +6,17 @@ import type { TickRange } from "../../room/recording/stream.ts";
 import { MAX_PAGE_ITEMS } from "./page.ts";
 import type { SessionReader } from "./reader.ts";
 import { readRuns, type Selection } from "./runs.ts";
-import { type Identity, keyOf, readKey } from "./tags.ts";
+import { type EntityRef, keyOf, readKey } from "./tags.ts";
 import { extentOf } from "./time.ts";
 
 /** An entity, from the first tick that has it to the last. */
-export interface Lifetime extends Identity, TickRange {}
+export interface Lifetime extends EntityRef, TickRange {}
 
 /** The lifetimes of the entities that `rank` puts first. An entity that it gives no rank is left out. */
 export async function readLifetimes(
   reader: SessionReader,
   selection: Selection,
-  rank: (entity: Identity) => number | undefined,
+  rank: (entity: EntityRef) => number | undefined,
   count = MAX_PAGE_ITEMS + 1,
 ): Promise<Lifetime[]> {
   let kept = new Map<string, Lifetime & { place: number }>();
@@ -43,7 +43,7 @@ async function nearestLifetimes(reader: SessionReader, key: string): Promise<Lif
   const typed = readKey(key) ?? { def: key, id: Number(key) || 0 };
   const kinds = Object.keys(kindsOf(reader.description));
   const defs = nearest(typed.def, kinds, kinds.length);
-  const rank = ({ def, id }: Identity): number =>
+  const rank = ({ def, id }: EntityRef): number =>
     id === typed.id ? defs.indexOf(def) / defs.length : defs.indexOf(def) * 2 ** 33 + Math.abs(id - typed.id);
   return readLifetimes(reader, { range: extentOf(reader.stream) }, rank, 8);
 }
@@ -71,7 +71,7 @@ export async function refuseAbsent(reader: SessionReader, key: string, range: Ti
 }
 
 /** The entity that a key names, if the game has its kind. */
-export async function resolveKey(reader: SessionReader, key: string): Promise<Identity> {
+export async function resolveKey(reader: SessionReader, key: string): Promise<EntityRef> {
   const identity = readKey(key);
   const declared = identity && Object.hasOwn(kindsOf(reader.description), identity.def);
   return declared ? identity : requireLifetime(reader, key);

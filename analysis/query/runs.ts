@@ -2,15 +2,15 @@ import type { KindBatch } from "../../room/abi/batch.ts";
 import type { TickRange } from "../../room/recording/stream.ts";
 import { type Cell, cellReaders, type FieldRef } from "../../room/replay/field-ref.ts";
 import type { SessionReader } from "./reader.ts";
-import type { Identity } from "./tags.ts";
+import type { EntityRef } from "./tags.ts";
 
 /** Neighbouring ticks through which one entity's value stayed the same. */
-export interface Run extends Identity, TickRange {
+export interface Run extends EntityRef, TickRange {
   cells: Cell[];
 }
 
 /** Which rows to read. With no tag, a run says only that its entity lived. */
-export interface Selection extends Partial<Identity> {
+export interface Selection extends Partial<EntityRef> {
   range: TickRange;
   tag?: FieldRef;
   /** Keeps only the rows whose cell passes. A run then lasts for as long as that holds, whatever the value. */

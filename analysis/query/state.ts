@@ -4,10 +4,10 @@ import { GLOBALS, GLOBALS_ID, kindsOf } from "../../room/engine/schema.ts";
 import { refuseAbsent, resolveKey } from "./lifetimes.ts";
 import { type Paging, type Position, takePage } from "./page.ts";
 import type { SessionReader } from "./reader.ts";
-import { fieldsOf, type Identity, keyOf, readTag, valueIn, valuesIn } from "./tags.ts";
+import { type EntityRef, fieldsOf, keyOf, readTag, valueIn, valuesIn } from "./tags.ts";
 import { type Moment, secondsAt, tickOf } from "./time.ts";
 
-export interface ObjectState extends Identity {
+export interface ObjectState extends EntityRef {
   key: string;
   owner: string | null;
   values: Record<string, unknown>;

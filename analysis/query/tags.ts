@@ -10,17 +10,17 @@ import { clip } from "./page.ts";
 const MAX_SUGGESTIONS = 40;
 
 /** One entity, or the globals. */
-export interface Identity {
+export interface EntityRef {
   def: string;
   id: number;
 }
 
-export function keyOf({ def, id }: Identity): string {
+export function keyOf({ def, id }: EntityRef): string {
   return `${def}_${id}`;
 }
 
 /** What a key names, whether or not it ever lived. */
-export function readKey(key: string): Identity | undefined {
+export function readKey(key: string): EntityRef | undefined {
   if (key === GLOBALS) return { def: GLOBALS, id: GLOBALS_ID };
   const [, id] = /_(-?\d{1,10})$/.exec(key) ?? [];
   return id === undefined ? undefined : { def: key.slice(0, -id.length - 1), id: Number(id) };

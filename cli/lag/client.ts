@@ -1,6 +1,6 @@
 import type { News } from "../../client/netcode/news.ts";
+import { RoomClock } from "../../client/netcode/room-clock.ts";
 import { Screen } from "../../client/netcode/screen.ts";
-import { Timekeeper } from "../../client/netcode/timekeeper.ts";
 import type { InputCue } from "../../room/abi/cue.ts";
 import type { Frame } from "../../room/abi/frame.ts";
 import { publicDescription } from "../../room/abi/public-description.ts";
@@ -28,7 +28,7 @@ export class LaggedClient {
   /** The track of what it saw. */
   readonly parts: SeenPart[] = [];
   readonly #inputs: InputCue[];
-  readonly #timekeeper = new Timekeeper();
+  readonly #roomClock = new RoomClock();
   readonly #screen: Screen;
   readonly #up: DelayLine;
   readonly #down: DelayLine;
@@ -50,7 +50,7 @@ export class LaggedClient {
     this.#tickMs = 1000 / description.tickRate;
     this.#pictureAtMs = this.#pingAtMs = tick * this.#tickMs;
     this.#screen = new Screen({
-      ...{ description, player, predictors, timekeeper: this.#timekeeper },
+      ...{ description, player, predictors, roomClock: this.#roomClock },
       onPart: (_session, part) => this.parts.push(part),
       // The rebuild of its track meets the same problems.
       onProblem() {},
@@ -96,7 +96,7 @@ export class LaggedClient {
   }
 
   #hear(news: News, nowMs: number): void {
-    this.#timekeeper.receive(news, nowMs);
+    this.#roomClock.receive(news, nowMs);
     this.#screen.receive(news);
   }
 }

@@ -1,5 +1,5 @@
 import type { Notice } from "../../room/abi/predictor.ts";
-import type { Cause } from "../../room/picture/blame.ts";
+import type { CorrectionCause } from "../../room/picture/blame.ts";
 import type { Stream } from "../../room/recording/stream.ts";
 import { reviewTake } from "../../room/replay/review-take.ts";
 import { readTakes } from "../../room/replay/takes.ts";
@@ -18,7 +18,7 @@ export interface PredictionSummary {
   correctedFrames: number;
   corrections: number;
   /** Most frequent first. */
-  fields: { def: string; field: string | null; cause: Cause; count: number; firstTick: number }[];
+  fields: { def: string; field: string | null; cause: CorrectionCause; count: number; firstTick: number }[];
   /** Each read of a hidden field and each random draw, once. */
   notices: Notice[];
   /** Each way in which predicted code threw. */

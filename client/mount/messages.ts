@@ -18,7 +18,7 @@ export type ViewFiles = Pick<Build, "view" | "assets"> & { description: Descript
   >;
 
 /** The one message that is posted to the frame's window. It brings the port that carries the rest. */
-export interface Start extends ViewFiles {
+export interface ViewStart extends ViewFiles {
   me: string;
   /** False in a replay and for a spectator, where nothing can be sent. */
   playing: boolean;

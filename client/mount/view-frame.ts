@@ -2,8 +2,8 @@ import {
   type FromView,
   fromViewSchema,
   type Key,
-  type Start,
   type ToView,
+  type ViewStart,
   type ViewStatus,
 } from "./messages.ts";
 
@@ -42,7 +42,7 @@ export interface ViewFrame {
 /** Runs a view in a sandboxed frame inside `parent`, and keeps it supplied from `source`, until that is told to stop. */
 export function openViewFrame(
   parent: HTMLElement,
-  start: Start,
+  start: ViewStart,
   source: (post: (message: ToView) => void) => () => void,
   onMessage: (message: FromView) => void,
 ): ViewFrame {

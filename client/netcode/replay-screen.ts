@@ -1,19 +1,19 @@
 import type { Description } from "../../room/abi/description.ts";
 import type { Frame } from "../../room/abi/frame.ts";
+import { Compositor } from "../../room/picture/compositor.ts";
 import { isInterpolated, PARTS_PER_TICK, type Picture } from "../../room/picture/picture.ts";
-import { Projector } from "../../room/picture/projector.ts";
 
 /**
  * Pictures of a replay, whose player says how long each frame should take. The picture sets off from where it was,
  * so a frame that comes early or late changes its pace and never makes it jump.
  */
 export class ReplayScreen {
-  readonly #projector: Projector;
+  readonly #compositor: Compositor;
   readonly #isInterpolated: boolean;
   #glide: { from: number; to: number; startMs: number; endMs: number } | undefined;
 
   constructor(description: Description) {
-    this.#projector = new Projector({ description, player: "" });
+    this.#compositor = new Compositor({ description, player: "" });
     this.#isInterpolated = isInterpolated(description);
   }
 
@@ -21,13 +21,13 @@ export class ReplayScreen {
   show(frame: Frame, nowMs: number, glideMs: number): void {
     const from = frame.whole || !this.#isInterpolated ? frame.tick : this.#tickAt(nowMs);
     this.#glide = { from, to: frame.tick, startMs: nowMs, endMs: nowMs + glideMs };
-    this.#projector.receive(frame);
+    this.#compositor.receive(frame);
   }
 
   /** The picture for an instant, once there has been a frame. */
   draw(nowMs: number): Picture | undefined {
     const past = Math.max(1, this.#tickAt(nowMs) * PARTS_PER_TICK);
-    return this.#glide && this.#projector.project({ time: 0, past, present: 0 }).picture;
+    return this.#glide && this.#compositor.compose({ time: 0, past, present: 0 }).picture;
   }
 
   #tickAt(nowMs: number): number {

@@ -5,8 +5,8 @@ import { messageOf } from "../../room/errors.ts";
 import { type Clocks, isInterpolated, type Picture, STEPS_PER_MS } from "../../room/picture/picture.ts";
 import type { SeenPart } from "../../room/recording/track.ts";
 import type { Aim, News, Pending } from "./news.ts";
+import type { RoomClock } from "./room-clock.ts";
 import { Take } from "./take.ts";
-import type { Timekeeper } from "./timekeeper.ts";
 
 /** More inputs than a room lets wait are not worth keeping. */
 export const MAX_PENDING = 1000;
@@ -15,7 +15,7 @@ export interface ScreenOptions {
   description: Description;
   player: string;
   /** The caller gives it the news first. */
-  timekeeper: Timekeeper;
+  roomClock: RoomClock;
   /** Without them, nothing is predicted. */
   predictors: PredictorFactory | undefined;
   /** Has `onProblem` told of hidden reads and random draws too. */
@@ -63,18 +63,18 @@ export class Screen {
   /** The picture for an instant, once there has been a frame. One that was given before has no events again. */
   draw(nowMs: number): Picture | undefined {
     const take = this.#take?.take;
-    const projected = take?.project(Math.round(nowMs * STEPS_PER_MS), (time) => this.#clocksAt(time));
-    if (!projected) return take?.picture && { ...take.picture, events: [] };
-    for (const { message } of projected.notices) this.#options.onProblem(message);
-    if (projected.failure) this.#options.onProblem(describe(projected.failure));
-    return projected.picture;
+    const composed = take?.compose(Math.round(nowMs * STEPS_PER_MS), (time) => this.#clocksAt(time));
+    if (!composed) return take?.picture && { ...take.picture, events: [] };
+    for (const { message } of composed.notices) this.#options.onProblem(message);
+    if (composed.failure) this.#options.onProblem(describe(composed.failure));
+    return composed.picture;
   }
 
   /** What an input that is sent now should carry. */
   aim(nowMs: number): Aim {
-    const { timekeeper } = this.#options;
+    const { roomClock } = this.#options;
     return {
-      tick: this.#take?.isPredicted ? timekeeper.nextTick(nowMs) : undefined,
+      tick: this.#take?.isPredicted ? roomClock.nextTick(nowMs) : undefined,
       seen: this.#take?.take.picture?.seen,
     };
   }
@@ -98,9 +98,9 @@ export class Screen {
   }
 
   #clocksAt(time: number): Clocks {
-    const { timekeeper } = this.#options;
-    const past = this.#isInterpolated ? timekeeper.past(time) : 0;
-    return { time, past, present: this.#take?.isPredicted ? timekeeper.present(time) : 0 };
+    const { roomClock } = this.#options;
+    const past = this.#isInterpolated ? roomClock.past(time) : 0;
+    return { time, past, present: this.#take?.isPredicted ? roomClock.present(time) : 0 };
   }
 
   #forgetAfter(seq: number): void {

@@ -5,16 +5,16 @@ import { columnsOf } from "./schema.ts";
 import type { State } from "./state.ts";
 
 /*
- * Rows are appended tick by tick to a tape for each kind, then dealt out into columns ordered by entity.
+ * Rows are appended tick by tick to a buffer for each kind, then dealt out into columns ordered by entity.
  * Every index below is within its array by construction, which is what the casts say.
  */
 
-/** A row's numbers on the tape follow its tick and its id. */
+/** A row's numbers in the buffer follow its tick and its id. */
 const LEAD_WIDTH = 2;
 
 type Cell = string | bigint | null;
 
-class Tape {
+class RowBuffer {
   rows = 0;
   readonly #layout: Layout;
   readonly #slots: Slot[];
@@ -49,13 +49,14 @@ class Tape {
       grown.set(this.#numbers);
       this.#numbers = grown;
     }
-    const tape = this.#numbers;
+    const buffer = this.#numbers;
     const ats = this.#numberAts;
     let bytes = rows.length * 8 * (this.#width + this.#otherAts.length);
     for (const { id, numbers, others, owner } of rows) {
-      tape[end++] = tick;
-      tape[end++] = id;
-      for (let index = 0; index < ats.length; index++) tape[end++] = numbers[ats[index] as number] as number;
+      buffer[end++] = tick;
+      buffer[end++] = id;
+      for (let index = 0; index < ats.length; index++)
+        buffer[end++] = numbers[ats[index] as number] as number;
       this.#cells.push(owner);
       for (const at of this.#otherAts) {
         const value = others[at] ?? null;
@@ -90,7 +91,7 @@ class Tape {
     return { def: this.#layout.def, rows, ...lead, columns };
   }
 
-  /** Where each row of the tape goes: a counting sort by id, which keeps each entity's ticks in order. */
+  /** Where each row of the buffer goes: a counting sort by id, which keeps each entity's ticks in order. */
   #places(): Int32Array {
     const places = new Int32Array(this.rows);
     const lifeOfId = new Map<number, number>();
@@ -123,17 +124,17 @@ class Tape {
   // `#doubles` and `#ints` stay apart so that each loop sees one type of array, and compiles to a plain copy.
   #doubles(offset: number, places: Int32Array): Float64Array {
     const column = new Float64Array(places.length);
-    const [tape, width] = [this.#numbers, this.#width];
+    const [buffer, width] = [this.#numbers, this.#width];
     for (let row = 0; row < places.length; row++)
-      column[places[row] as number] = tape[row * width + offset] as number;
+      column[places[row] as number] = buffer[row * width + offset] as number;
     return column;
   }
 
   #ints(offset: number, places: Int32Array): Int32Array {
     const column = new Int32Array(places.length);
-    const [tape, width] = [this.#numbers, this.#width];
+    const [buffer, width] = [this.#numbers, this.#width];
     for (let row = 0; row < places.length; row++)
-      column[places[row] as number] = tape[row * width + offset] as number;
+      column[places[row] as number] = buffer[row * width + offset] as number;
     return column;
   }
 
@@ -169,7 +170,7 @@ class Tape {
 export class Collector {
   readonly #state: State;
   readonly #collection: Collection;
-  readonly #sources: { tape: Tape; rows(): readonly Row[] }[];
+  readonly #sources: { buffer: RowBuffer; rows(): readonly Row[] }[];
   #collectedTick = -1;
   #rows = 0;
   #bytes = 0;
@@ -183,7 +184,7 @@ export class Collector {
     this.#sources = [...globals, ...state.populations.values()]
       .filter(({ kind }) => def === undefined || kind.layout.def === def)
       .map((population) => ({
-        tape: new Tape(population.kind.layout, fields),
+        buffer: new RowBuffer(population.kind.layout, fields),
         rows: () =>
           id === undefined ? population.rows : population.rows.filter((member) => member.id === id),
       }));
@@ -201,12 +202,12 @@ export class Collector {
     for (const source of this.#sources) {
       const rows = source.rows();
       this.#rows += rows.length;
-      this.#bytes += source.tape.append(tick, rows);
+      this.#bytes += source.buffer.append(tick, rows);
     }
   }
 
   take(): Batch {
-    const kinds = this.#sources.filter(({ tape }) => tape.rows > 0).map(({ tape }) => tape.take());
+    const kinds = this.#sources.filter(({ buffer }) => buffer.rows > 0).map(({ buffer }) => buffer.take());
     const batch = { rows: this.#rows, kinds };
     this.#rows = this.#bytes = 0;
     return batch;

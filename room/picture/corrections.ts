@@ -1,6 +1,6 @@
 import type { EntityData } from "../abi/snapshot.ts";
 import { stringifyExact } from "../exact-json.ts";
-import type { Arrived } from "./frame-buffer.ts";
+import type { BufferedFrame } from "./frame-buffer.ts";
 import type { Rollback } from "./rollback.ts";
 import type { SpawnKeys } from "./spawn-keys.ts";
 import type { Timelines } from "./timelines.ts";
@@ -32,7 +32,7 @@ function isSame(a: unknown, b: unknown): boolean {
 
 /** Compares new frames with what was predicted of their ticks. A field that stays wrong through them counts once. */
 export function findCorrections(
-  frames: Arrived[],
+  frames: BufferedFrame[],
   { ticks, written, timelines, keys, isSmooth }: Predicting,
 ): Correction[] {
   const found = new Map<string, Correction>();

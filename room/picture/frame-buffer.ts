@@ -13,7 +13,7 @@ const KEEP_SECONDS = 2;
 const MIN_FRAMES = 4;
 
 /** The world as one frame left it. */
-export interface Arrived {
+export interface BufferedFrame {
   tick: number;
   /** A whole frame. */
   whole: Frame;
@@ -25,8 +25,8 @@ export interface Arrived {
 
 /** A point between two frames. */
 export interface Span {
-  from: Arrived;
-  to: Arrived;
+  from: BufferedFrame;
+  to: BufferedFrame;
   blend: number;
 }
 
@@ -41,7 +41,7 @@ export class FrameBuffer {
   readonly #description: Description;
   readonly #smoothFields: Map<string, FieldDescriptions>;
   readonly #mirror = new Mirror();
-  #frames: Arrived[] = [];
+  #frames: BufferedFrame[] = [];
   /** Of the newest frame's smooth fields that moved, by id and name. */
   #speeds = new Map<string, number>();
   #position = 0;
@@ -57,7 +57,7 @@ export class FrameBuffer {
   }
 
   /** Before the first frame, an empty world. */
-  get newest(): Arrived {
+  get newest(): BufferedFrame {
     return this.#frames.at(-1) ?? this.#capture();
   }
 
@@ -91,11 +91,11 @@ export class FrameBuffer {
   }
 
   /** The newest frame at or before a tick, if it is still kept. */
-  at(tick: number): Arrived | undefined {
+  at(tick: number): BufferedFrame | undefined {
     return this.#frames.findLast((arrived) => arrived.tick <= tick);
   }
 
-  after(tick: number): Arrived[] {
+  after(tick: number): BufferedFrame[] {
     return this.#frames.filter((arrived) => arrived.tick > tick);
   }
 
@@ -112,7 +112,7 @@ export class FrameBuffer {
     return this.#frames.find(({ tick, byId }) => tick > span.from.tick && byId.has(id))?.byId.get(id);
   }
 
-  #capture(): Arrived {
+  #capture(): BufferedFrame {
     const { tick, entities } = this.#mirror;
     const last = this.#frames.at(-1);
     const byId = last?.entities === entities ? last.byId : new Map(entities.map((one) => [one.id, one]));
@@ -123,7 +123,7 @@ export class FrameBuffer {
     while (this.#frames.length > MIN_FRAMES && (this.#frames[1]?.tick ?? tick) <= tick) this.#frames.shift();
   }
 
-  #findTeleports(frame: Frame, before: Arrived, { byId, teleports }: Arrived): void {
+  #findTeleports(frame: Frame, before: BufferedFrame, { byId, teleports }: BufferedFrame): void {
     const ticks = frame.tick - before.tick;
     const speedsBefore = this.#speeds;
     const note = (id: number, name: string): unknown =>

@@ -5,9 +5,9 @@ import type { PredictedInput, Predictor } from "../abi/predictor.ts";
 import type { EntityData } from "../abi/snapshot.ts";
 import { distanceOf } from "../engine/teleports.ts";
 import { type Correction, findCorrections } from "./corrections.ts";
-import type { Arrived, FrameBuffer, Span } from "./frame-buffer.ts";
+import type { BufferedFrame, FrameBuffer, Span } from "./frame-buffer.ts";
 import { CORRECTION_STEPS, Offsets } from "./offsets.ts";
-import { type Ahead, type Findings, Rollback, unchanged } from "./rollback.ts";
+import { type Findings, type PredictedTick, Rollback, unchanged } from "./rollback.ts";
 import type { SpawnKeys } from "./spawn-keys.ts";
 import { type Instant, Timelines } from "./timelines.ts";
 
@@ -49,7 +49,7 @@ interface When {
 interface Drawn {
   tick: number;
   entities: EntityData[];
-  spawned: Ahead["spawned"];
+  spawned: PredictedTick["spawned"];
 }
 
 /** The last predicted picture, before its offsets. */
@@ -151,7 +151,7 @@ export class Present {
   #hideChanges(
     fields: [key: number, name: string][],
     last: Last,
-    { time, tick, arrived }: { time: number; tick: number; arrived: Arrived[] },
+    { time, tick, arrived }: { time: number; tick: number; arrived: BufferedFrame[] },
     shifts: Shift[],
   ): void {
     const { buffer, keys } = this.#options;
@@ -175,7 +175,7 @@ export class Present {
     }
   }
 
-  #correctionsIn(frames: Arrived[], ticks: Rollback["ticks"]): Correction[] {
+  #correctionsIn(frames: BufferedFrame[], ticks: Rollback["ticks"]): Correction[] {
     const { buffer, keys } = this.#options;
     const isSmooth = (def: string, name: string): boolean => Object.hasOwn(buffer.smoothFieldsOf(def), name);
     return findCorrections(frames, {

@@ -6,14 +6,14 @@ import { publicDescription } from "../abi/public-description.ts";
 import type { Simulation } from "../abi/simulation.ts";
 import { TickreelError } from "../errors.ts";
 import { parseExact } from "../exact-json.ts";
-import { Blame, type Cause } from "./blame.ts";
+import { Blame, type CorrectionCause } from "./blame.ts";
+import { type AimedInput, type Composed, Compositor } from "./compositor.ts";
 import type { Correction } from "./corrections.ts";
 import { type Clocks, hashPicture, type Picture, STEPS_PER_MS } from "./picture.ts";
-import { type Projected, Projector, type SentInput } from "./projector.ts";
 import type { TrackStep } from "./track.ts";
 
 /** A track's step, with its input's value filled in. */
-export type RebuildStep = Exclude<TrackStep, { type: "input" | "lost" }> | ({ type: "input" } & SentInput);
+export type RebuildStep = Exclude<TrackStep, { type: "input" | "lost" }> | ({ type: "input" } & AimedInput);
 
 /** What a rebuild is to give. */
 export interface RebuildWants {
@@ -32,11 +32,11 @@ export interface RebuildBatch extends RebuildWants {
 }
 
 export interface ExplainedCorrection extends Correction {
-  cause: Cause;
+  cause: CorrectionCause;
 }
 
 /** One picture again, and what was found while making it. */
-export interface RebuiltPicture extends Omit<Projected, "picture" | "corrections"> {
+export interface RebuiltPicture extends Omit<Composed, "picture" | "corrections"> {
   type: "picture";
   /** On the client's own clock. */
   timeMs: number;
@@ -47,7 +47,7 @@ export interface RebuiltPicture extends Omit<Projected, "picture" | "corrections
 export type Rebuilt =
   | RebuiltPicture
   /** An input left, aimed by the picture that is `age` before the last. */
-  | ({ type: "input" } & SentInput)
+  | ({ type: "input" } & AimedInput)
   /** The verdict on the last picture. `tick` is of the newest frame that it was made from. */
   | { type: "hash"; tick: number; matches: boolean };
 
@@ -55,7 +55,7 @@ export type Rebuilt =
 export class Rebuilder {
   readonly #simulation: Simulation;
   readonly #player: string;
-  readonly #projector: Projector;
+  readonly #compositor: Compositor;
   readonly #blame: Blame | undefined;
   /** Of the last frame. */
   #tick: number | undefined;
@@ -73,7 +73,7 @@ export class Rebuilder {
     const predictor = predictors?.({ player, explain });
     this.#simulation = simulation;
     this.#player = player;
-    this.#projector = new Projector({
+    this.#compositor = new Compositor({
       description: publicDescription(description),
       player,
       predictor,
@@ -86,9 +86,9 @@ export class Rebuilder {
     const rebuilt: Rebuilt[] = [];
     for (const step of steps) {
       if (step.type === "frame") this.#receive(step, cues);
-      else if (step.type === "picture") rebuilt.push(...this.#project(step, picturesFrom));
+      else if (step.type === "picture") rebuilt.push(...this.#compose(step, picturesFrom));
       else if (step.type === "input") {
-        this.#projector.send(step);
+        this.#compositor.send(step);
         this.#blame?.noteInput(step.seq, step.tick);
         if ((this.#last?.tick ?? 0) >= picturesFrom) rebuilt.push(step);
       } else if (this.#last)
@@ -112,11 +112,11 @@ export class Rebuilder {
     this.#blame?.noteAck(ack ?? -1);
     const [text] = this.#simulation.visibleTo([{ player: this.#player, ack, whole }]);
     // The engine wrote it, as JSON.
-    this.#projector.receive(parseExact(String(text)) as Frame);
+    this.#compositor.receive(parseExact(String(text)) as Frame);
   }
 
-  #project(clocks: Clocks, picturesFrom: number): RebuiltPicture[] {
-    const { picture, ...found } = this.#projector.project(clocks);
+  #compose(clocks: Clocks, picturesFrom: number): RebuiltPicture[] {
+    const { picture, ...found } = this.#compositor.compose(clocks);
     const fromTick = this.#last?.frameTick ?? 0;
     this.#last = picture;
     for (const notice of found.notices) this.#blame?.noteNotice(notice);

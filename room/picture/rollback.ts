@@ -9,15 +9,15 @@ import {
 } from "../abi/predictor.ts";
 import type { EntityData } from "../abi/snapshot.ts";
 import { freezeDeep } from "../freeze.ts";
-import type { Arrived } from "./frame-buffer.ts";
+import type { BufferedFrame } from "./frame-buffer.ts";
 import type { SpawnKeys } from "./spawn-keys.ts";
 
 /** An input that is this long overdue was dropped, as by a rate limit. */
 const GIVE_UP_SECONDS = 2;
 
 /** The world at one tick: a frame, and how prediction has changed it. Entities go by their keys. */
-export interface Ahead {
-  base: Arrived;
+export interface PredictedTick {
+  base: BufferedFrame;
   /** Those that differ from the frame's, and the spawned ones. */
   changed: Map<number, EntityData>;
   gone: Set<number>;
@@ -26,7 +26,7 @@ export interface Ahead {
 }
 
 /** A frame with nothing predicted. */
-export function unchanged(base: Arrived): Ahead {
+export function unchanged(base: BufferedFrame): PredictedTick {
   return { base, changed: new Map(), gone: new Set(), spawned: new Map() };
 }
 
@@ -42,13 +42,13 @@ export class Rollback {
   /** By kind, the fields that predicted code has ever changed. */
   written: Prediction["written"] = {};
   /** The predicted ticks since the last reset that were asked for. */
-  ticks = new Map<number, Ahead>();
+  ticks = new Map<number, PredictedTick>();
   readonly #predictor: Predictor;
   readonly #keys: SpawnKeys;
   readonly #tickRate: number;
   #inputs: PredictedInput[] = [];
   #causes: NonNullable<Frame["causes"]> = {};
-  #base: Arrived | undefined;
+  #base: BufferedFrame | undefined;
   #tick = 0;
   #isStale = true;
 
@@ -59,7 +59,7 @@ export class Rollback {
   }
 
   /** The frame of the last reset. */
-  get base(): Arrived | undefined {
+  get base(): BufferedFrame | undefined {
     return this.#base;
   }
 
@@ -84,7 +84,7 @@ export class Rollback {
   }
 
   /** Goes back to a frame. Of the room's `events`, `findings` gets those that were not predicted. */
-  reset(base: Arrived, events: Entry[], findings: Findings): void {
+  reset(base: BufferedFrame, events: Entry[], findings: Findings): void {
     const news = this.#predictor.reset({ ...base.whole, events, causes: this.#causes });
     // The predictor knows which of its spawns each new entity is, though that may have come at another tick.
     const { causes, notices, failure } = this.#predictor.run(base.tick, []);
@@ -115,7 +115,7 @@ export class Rollback {
     }
   }
 
-  #aheadOf(base: Arrived, { entities, gone, causes }: Prediction): Ahead {
+  #aheadOf(base: BufferedFrame, { entities, gone, causes }: Prediction): PredictedTick {
     const ahead = { ...unchanged(base), gone: new Set(gone.map((id) => this.#keys.keyOf(id))) };
     for (const entity of entities) {
       const cause = entity.id >= FIRST_PREDICTED_ID ? causes[entity.id] : undefined;
@@ -126,7 +126,7 @@ export class Rollback {
     return ahead;
   }
 
-  #keyed(event: Entry, ahead?: Ahead): Entry {
+  #keyed(event: Entry, ahead?: PredictedTick): Entry {
     const { entity } = event;
     return entity === null
       ? event

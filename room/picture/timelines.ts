@@ -3,14 +3,14 @@ import type { EntityData } from "../abi/snapshot.ts";
 import { blendValue } from "../engine/blend.ts";
 import { distanceOf, TeleportDetector } from "../engine/teleports.ts";
 import type { FrameBuffer, Span } from "./frame-buffer.ts";
-import type { Ahead } from "./rollback.ts";
+import type { PredictedTick } from "./rollback.ts";
 import type { SpawnKeys } from "./spawn-keys.ts";
 
 /** Where both timelines stand: the past between two frames, and the present between two predicted ticks. */
 export interface Instant {
   span: Span;
-  before: Ahead;
-  after: Ahead;
+  before: PredictedTick;
+  after: PredictedTick;
   blend: number;
 }
 
@@ -52,7 +52,7 @@ export class Timelines {
   }
 
   /** The entity of this key at a tick. */
-  entityAt({ base, changed, gone }: Ahead, key: number): EntityData | undefined {
+  entityAt({ base, changed, gone }: PredictedTick, key: number): EntityData | undefined {
     const entity = changed.get(key) ?? (gone.has(key) ? undefined : base.byId.get(this.#keys.idOf(key)));
     return entity && this.#keys.keyed(entity);
   }

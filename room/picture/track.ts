@@ -1,9 +1,9 @@
 import type { Frame } from "../abi/frame.ts";
+import type { AimedInput } from "./compositor.ts";
 import type { Clocks } from "./picture.ts";
-import type { SentInput } from "./projector.ts";
 
 /*
- * The steps of a projector as text, less what a recording has already: frames' contents and inputs' values. It is a
+ * The steps of a compositor as text, less what a recording has already: frames' contents and inputs' values. It is a
  * run of whole numbers, each a code or its argument. The usual picture takes one character. See docs/formats.md.
  */
 
@@ -13,7 +13,7 @@ export const TRACK_VERSION = 1;
 /** A step as a track has it, the hash of the picture before, or an earlier input that never reached the room. */
 export type TrackStep =
   | ({ type: "frame" } & Pick<Frame, "tick" | "ack" | "whole">)
-  | ({ type: "input" } & Omit<SentInput, "input">)
+  | ({ type: "input" } & Omit<AimedInput, "input">)
   | ({ type: "picture" } & Clocks)
   | { type: "hash"; hash: number }
   | { type: "lost"; seq: number; json: string };

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
-import { SeenReel, type Still } from "../../room/replay/seen-reel.ts";
+import { SeenPictures, type Still } from "../../room/replay/seen-pictures.ts";
 import { pressKey } from "../replay/keys.ts";
 import type { ToolProps } from "../replay/tools.tsx";
 import { Pane } from "../stage/panes.tsx";
@@ -38,7 +38,7 @@ function describe({ picture: { tick, seen } }: Still): string {
 /** A player's own picture, which follows the replay's tick. */
 export function SeenPane({ state, witness }: ToolProps & { witness: Witness }): VNode {
   const { replay, player } = state;
-  const seen = useMemo(() => new SeenPlayer(new SeenReel(witness.takes, replay.background)), [witness]);
+  const seen = useMemo(() => new SeenPlayer(new SeenPictures(witness.takes, replay.background)), [witness]);
   const { tick } = player.shown.value;
   const isPlaying = player.playing.value;
   const input = chosenInput(witness, state);

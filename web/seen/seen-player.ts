@@ -1,18 +1,18 @@
 import { signal } from "@preact/signals";
 import type { ToView } from "../../client/mount/messages.ts";
-import type { Moment, SeenReel, Still } from "../../room/replay/seen-reel.ts";
+import type { SeenMoment, SeenPictures, Still } from "../../room/replay/seen-pictures.ts";
 
-/** Shows a reel's pictures to a view. Of the moments asked for while it is busy, it shows only the last. */
+/** Shows a player's pictures to a view. Of the moments asked for while it is busy, it shows only the last. */
 export class SeenPlayer {
   /** The moment on show, with its picture if it has one. */
-  readonly shown = signal<{ moment: Moment; still?: Still; error?: unknown }>();
-  readonly #reel: SeenReel;
-  #wanted: { moment: Moment; isPlaying: boolean } | undefined;
+  readonly shown = signal<{ moment: SeenMoment; still?: Still; error?: unknown }>();
+  readonly #pictures: SeenPictures;
+  #wanted: { moment: SeenMoment; isPlaying: boolean } | undefined;
   #work: Promise<void> = Promise.resolve();
   #post: ((message: ToView) => void) | undefined;
 
-  constructor(reel: SeenReel) {
-    this.#reel = reel;
+  constructor(pictures: SeenPictures) {
+    this.#pictures = pictures;
   }
 
   /** Keeps a view supplied, until the result is called. */
@@ -26,13 +26,13 @@ export class SeenPlayer {
   };
 
   /** While the replay plays, the view also gets the events of the pictures that it passes over. */
-  show(moment: Moment, isPlaying: boolean): void {
+  show(moment: SeenMoment, isPlaying: boolean): void {
     const wanted = { moment, isPlaying };
     this.#wanted = wanted;
     const isWanted = (): boolean => this.#wanted === wanted;
     this.#work = this.#work.then(async () => {
       try {
-        const still = isWanted() ? await this.#reel.find(moment, isWanted) : undefined;
+        const still = isWanted() ? await this.#pictures.find(moment, isWanted) : undefined;
         if (isWanted()) this.#present(moment, still, isPlaying);
       } catch (error) {
         this.shown.value = { moment, error };
@@ -42,13 +42,13 @@ export class SeenPlayer {
 
   close(): void {
     this.#wanted = undefined;
-    this.#work = this.#work.then(() => this.#reel.close());
+    this.#work = this.#work.then(() => this.#pictures.close());
   }
 
-  #present(moment: Moment, still: Still | undefined, isPlaying: boolean): void {
+  #present(moment: SeenMoment, still: Still | undefined, isPlaying: boolean): void {
     const last = this.shown.peek()?.still;
     if (still && still !== last) {
-      const events = this.#reel.eventsBetween(isPlaying ? last : undefined, still);
+      const events = this.#pictures.eventsBetween(isPlaying ? last : undefined, still);
       this.#post?.({ type: "picture", picture: { ...still.picture, events } });
     }
     this.shown.value = { moment, still };

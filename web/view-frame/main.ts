@@ -1,6 +1,6 @@
 import { getMimeType } from "hono/utils/mime";
 import { animate, toViewEvent } from "../../client/animation.ts";
-import type { FromView, Start, ToView, ViewStatus } from "../../client/mount/messages.ts";
+import type { FromView, ToView, ViewStart, ViewStatus } from "../../client/mount/messages.ts";
 import type { View } from "../../client/view/view.ts";
 import { describeViewError } from "../../client/view/view-error.ts";
 import { worldOf } from "../../client/view/world.ts";
@@ -13,7 +13,7 @@ import { Pictures } from "./pictures.ts";
 
 /* The script of a view's sandboxed frame. */
 
-function assetUrls(assets: Start["assets"]): (path: string) => string {
+function assetUrls(assets: ViewStart["assets"]): (path: string) => string {
   const urls = new Map(
     Object.entries(assets).map(([path, base64]) => {
       const type = getMimeType(path)?.replaceAll(" ", "") ?? "application/octet-stream";
@@ -28,7 +28,7 @@ function assetUrls(assets: Start["assets"]): (path: string) => string {
   };
 }
 
-function viewOf({ view, description, playing }: Start): View & { debugInfo?: DebugInfo } {
+function viewOf({ view, description, playing }: ViewStart): View & { debugInfo?: DebugInfo } {
   if (view === null) return genericView(description, playing);
   // Engines give an eval's calls a script name in a stack only if it has one.
   // biome-ignore lint/security/noGlobalEval: running the view's code is what this frame is for.
@@ -52,7 +52,7 @@ function watchErrors(onError: (thrown: unknown) => void): void {
   });
 }
 
-async function run(element: HTMLElement, start: Start, port: MessagePort): Promise<void> {
+async function run(element: HTMLElement, start: ViewStart, port: MessagePort): Promise<void> {
   const post = (message: FromView): void => port.postMessage(message);
   const pictures = new Pictures(start, post);
   let status: ViewStatus = { ended: null, asleep: false };
@@ -109,7 +109,7 @@ async function run(element: HTMLElement, start: Start, port: MessagePort): Promi
 const begun = new AbortController();
 addEventListener(
   "message",
-  ({ source, data, ports: [port] }: MessageEvent<Start>) => {
+  ({ source, data, ports: [port] }: MessageEvent<ViewStart>) => {
     const element = document.getElementById("view");
     if (source !== parent || !port || !element) return;
     begun.abort();

@@ -1,8 +1,8 @@
-import type { FromView, Start, ToView } from "../../client/mount/messages.ts";
+import type { FromView, ToView, ViewStart } from "../../client/mount/messages.ts";
 import type { Aim } from "../../client/netcode/news.ts";
 import { ReplayScreen } from "../../client/netcode/replay-screen.ts";
+import { RoomClock } from "../../client/netcode/room-clock.ts";
 import { Screen } from "../../client/netcode/screen.ts";
-import { Timekeeper } from "../../client/netcode/timekeeper.ts";
 import { predictorsOf } from "../../room/picture/load-predictor.ts";
 import type { Picture } from "../../room/picture/picture.ts";
 
@@ -10,19 +10,22 @@ import type { Picture } from "../../room/picture/picture.ts";
 export class Pictures {
   /** Of the newest frame. */
   tick = 0;
-  readonly #timekeeper = new Timekeeper();
+  readonly #roomClock = new RoomClock();
   readonly #live: Screen;
   readonly #replay: ReplayScreen;
   /** One that came ready made, with the events that are yet to be drawn. */
   #given: Picture | undefined;
   #hasDrawn = false;
 
-  constructor({ description, me, playing, predictor, explain }: Start, post: (message: FromView) => void) {
+  constructor(
+    { description, me, playing, predictor, explain }: ViewStart,
+    post: (message: FromView) => void,
+  ) {
     this.#replay = new ReplayScreen(description);
     this.#live = new Screen({
       description,
       player: me,
-      timekeeper: this.#timekeeper,
+      roomClock: this.#roomClock,
       predictors: playing && predictor ? predictorsOf(predictor) : undefined,
       explain,
       onPart: (session, part) => post({ type: "seen", session, part }),
@@ -39,7 +42,7 @@ export class Pictures {
     }
     // While the view loads, a pong has waited for an unknown time.
     else if (message.type !== "pong" || this.#hasDrawn) {
-      this.#timekeeper.receive(message, performance.now());
+      this.#roomClock.receive(message, performance.now());
       this.#live.receive(message);
     }
   }

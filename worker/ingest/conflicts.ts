@@ -6,7 +6,7 @@ import type { Sender } from "../store/schema.ts";
 import type { SessionRow } from "../store/sessions.ts";
 
 /** The pieces of one request, all of one session. */
-export interface Delivery {
+export interface ParsedRequest {
   id: string;
   game: string;
   room: string;
@@ -23,7 +23,10 @@ function isOfRoom({ creator, build }: SessionRow): boolean {
   return creator === "room" || (creator === "import" && build !== OBSERVED_BUILD);
 }
 
-function checkHeaders({ id, pieces }: Delivery, session: SessionRow | undefined): TickreelError | undefined {
+function checkHeaders(
+  { id, pieces }: ParsedRequest,
+  session: SessionRow | undefined,
+): TickreelError | undefined {
   const headers = pieces.flatMap(({ segment }) => segment?.header ?? []);
   const expected = session?.header ?? headers[0];
   for (const { build, tickRate } of headers) {
@@ -35,7 +38,7 @@ function checkHeaders({ id, pieces }: Delivery, session: SessionRow | undefined)
   return undefined;
 }
 
-function checkAddresses({ id, pieces }: Delivery, stored: StoredState): TickreelError | undefined {
+function checkAddresses({ id, pieces }: ParsedRequest, stored: StoredState): TickreelError | undefined {
   const sent = new Map(pieces.map(({ entry }) => [addressOf(entry), entry]));
   for (const { entry } of pieces) {
     const existing = stored.pieces.get(addressOf(entry));
@@ -47,8 +50,8 @@ function checkAddresses({ id, pieces }: Delivery, stored: StoredState): Tickreel
 }
 
 /** Why the session can never take these pieces, if it cannot. */
-export function checkConflicts(delivery: Delivery, stored: StoredState): TickreelError | undefined {
-  const { id, game, sender } = delivery;
+export function checkConflicts(parsed: ParsedRequest, stored: StoredState): TickreelError | undefined {
+  const { id, game, sender } = parsed;
   const { session } = stored;
   // An ingest token must not learn of other games.
   if (session && session.game !== game) return conflict(`session ${id} is of another game, not ${game}`);
@@ -58,5 +61,5 @@ export function checkConflicts(delivery: Delivery, stored: StoredState): Tickree
       `session ${id} was recorded by a room, and an ingest token cannot add to it; use a new session id`,
     );
   }
-  return checkHeaders(delivery, session) ?? checkAddresses(delivery, stored);
+  return checkHeaders(parsed, session) ?? checkAddresses(parsed, stored);
 }

@@ -22,7 +22,7 @@ import { deleteObjects, putOnce } from "../store/objects.ts";
 import { addressOf } from "../store/piece.ts";
 import { PieceReader } from "../store/piece-reader.ts";
 import type { Sender } from "../store/schema.ts";
-import { checkConflicts, type Delivery } from "./conflicts.ts";
+import { checkConflicts, type ParsedRequest } from "./conflicts.ts";
 import { parsePiece, sessionIdOf } from "./parse-segment.ts";
 
 /** A write fails when another got in between, and may have committed though it failed. Reading again tells which. */
@@ -32,7 +32,7 @@ const STITCH_UNENDED_MS = 15 * 60_000;
 /** Gives the stragglers of an ended session time to arrive, so that each does not cause a stitch of its own. */
 const STITCH_STRAGGLERS_MS = 2000;
 
-/** What is left to do for a delivery, given what the store holds. */
+/** What is left to do for a request, given what the store holds. */
 interface Plan {
   target: Target;
   batch: Batch;
@@ -40,7 +40,7 @@ interface Plan {
   cuts: Map<string, TrackCut>;
 }
 
-async function parseDelivery({ game, room, segments }: IngestBatch, sender: Sender): Promise<Delivery> {
+async function parseRequest({ game, room, segments }: IngestBatch, sender: Sender): Promise<ParsedRequest> {
   const pieces = await Promise.all(segments.map(parsePiece));
   const [id = "", other] = new Set(pieces.map(sessionIdOf));
   if (other !== undefined) {
@@ -53,7 +53,10 @@ async function parseDelivery({ game, room, segments }: IngestBatch, sender: Send
  * A room's players learn a session's id before its first batch is stored. If an ingest token has made a session
  * of that id in between, the room sees the id as free, and its batch deletes that session.
  */
-function withoutSquatter({ sender }: Delivery, stored: StoredState): StoredState & { replaces?: number } {
+function withoutSquatter(
+  { sender }: ParsedRequest,
+  stored: StoredState,
+): StoredState & { replaces?: number } {
   if (sender !== "room" || stored.session?.creator !== "token") return stored;
   const { arrival, generation } = stored.session;
   return {
@@ -66,10 +69,10 @@ function withoutSquatter({ sender }: Delivery, stored: StoredState): StoredState
 }
 
 /** The pieces of an import whose stored copies cannot be read. */
-async function findDamaged(env: Env, delivery: Delivery, stored: StoredState): Promise<Set<string>> {
+async function findDamaged(env: Env, parsed: ParsedRequest, stored: StoredState): Promise<Set<string>> {
   const damaged = new Set<string>();
-  if (delivery.sender !== "import" || !stored.session) return damaged;
-  const copies = delivery.pieces.flatMap(({ entry }) => stored.pieces.get(addressOf(entry)) ?? []);
+  if (parsed.sender !== "import" || !stored.session) return damaged;
+  const copies = parsed.pieces.flatMap(({ entry }) => stored.pieces.get(addressOf(entry)) ?? []);
   const reader = new PieceReader(env, stored.session, copies);
   for (const copy of copies) if (!(await reader.line(copy))) damaged.add(addressOf(copy));
   return damaged;
@@ -77,25 +80,25 @@ async function findDamaged(env: Env, delivery: Delivery, stored: StoredState): P
 
 async function planBatch(
   env: Env,
-  delivery: Delivery,
+  parsed: ParsedRequest,
   found: StoredState,
   { nonce, mayRevive }: { nonce: string; mayRevive: boolean },
 ): Promise<Plan | TickreelError> {
-  const { id, game, room, sender: creator } = delivery;
-  const stored = withoutSquatter(delivery, found);
+  const { id, game, room, sender: creator } = parsed;
+  const stored = withoutSquatter(parsed, found);
   const { session, deletions, replaces } = stored;
   if (!found.session && deletions > 0 && !mayRevive) {
     const advice = "use a new id, or `tickreel import` to bring it back";
     return new TickreelError("deleted", `session ${id} was deleted; ${advice}`);
   }
-  const refusal = checkConflicts(delivery, stored);
+  const refusal = checkConflicts(parsed, stored);
   if (refusal) return refusal;
 
-  const damaged = await findDamaged(env, delivery, stored);
+  const damaged = await findDamaged(env, parsed, stored);
   const taken = new Map<string, ParsedSegment>();
   const cuts = new Map<string, TrackCut>();
   let budget = MAX_TRACK_BYTES_PER_SESSION - (session?.trackBytes ?? 0);
-  for (const piece of delivery.pieces) {
+  for (const piece of parsed.pieces) {
     const { track, size } = piece;
     const address = addressOf(piece.entry);
     if (damaged.has(address)) taken.set(address, piece);
@@ -118,7 +121,7 @@ async function planBatch(
 }
 
 function jobsAfter(
-  { id, game, pieces }: Delivery,
+  { id, game, pieces }: ParsedRequest,
   { session, pieces: stored }: StoredState,
   sweep: boolean,
 ): JobRequest[] {
@@ -132,7 +135,11 @@ function jobsAfter(
   return sweep ? [{ task: { kind: "sweep", game } }, stitch] : [stitch];
 }
 
-function answersOf({ id, pieces }: Delivery, { cuts }: Plan, mended: Set<ParsedSegment>): IngestAnswer[] {
+function answersOf(
+  { id, pieces }: ParsedRequest,
+  { cuts }: Plan,
+  mended: Set<ParsedSegment>,
+): IngestAnswer[] {
   return pieces.map((piece) => {
     const cut = cuts.get(addressOf(piece.entry));
     if (cut) return { stored: false, reason: cut.reason };
@@ -150,7 +157,7 @@ export async function ingest(
   request: IngestBatch,
   { sender, sweep = true }: { sender: Sender; sweep?: boolean },
 ): Promise<IngestAnswer[]> {
-  const delivery = await parseDelivery(request, sender);
+  const parsed = await parseRequest(request, sender);
   const nonce = randomName();
   /** The batch of the last attempt, which may be in R2 and may be listed. */
   let tried: Batch | undefined;
@@ -158,11 +165,11 @@ export async function ingest(
   let deletionsAtFirst: number | undefined;
 
   for (let attempt = 0; ; attempt++) {
-    const stored = await readStoredState(env, delivery.id, delivery.pieces);
+    const stored = await readStoredState(env, parsed.id, parsed.pieces);
     deletionsAtFirst ??= stored.deletions;
     // An import brings back a session that was deleted before it, but yields to a deletion that races it.
     const mayRevive = sender === "import" && stored.deletions === deletionsAtFirst;
-    const plan = await planBatch(env, delivery, stored, { nonce, mayRevive });
+    const plan = await planBatch(env, parsed, stored, { nonce, mayRevive });
     const isPlanned = !(plan instanceof TickreelError) && plan.batch.key === tried?.key;
     const isListed = [...stored.pieces.values()].some(({ key }) => key === tried?.key);
     // What changed the plan would also stop a late commit of the old one, so nothing will ever list it.
@@ -170,7 +177,7 @@ export async function ingest(
     if (plan instanceof TickreelError) throw plan;
 
     const { target, batch, cuts } = plan;
-    const requests = jobsAfter(delivery, stored, sweep);
+    const requests = jobsAfter(parsed, stored, sweep);
     if (attempt === ATTEMPTS && batch.pieces.length + cuts.size > 0) throw failure;
     try {
       if (batch.pieces.length > 0) {
@@ -182,7 +189,7 @@ export async function ingest(
       }
       await noteCuts(env, target, [...cuts.values()]);
       await enqueue(env, requests);
-      return answersOf(delivery, plan, tried?.mended ?? batch.mended);
+      return answersOf(parsed, plan, tried?.mended ?? batch.mended);
     } catch (error) {
       failure = error;
     }

@@ -6,7 +6,7 @@ import { doubtOf, retryFailure } from "../../room/replay/retry-failure.ts";
 import type { Env } from "../env.ts";
 import { openBuildSandbox, openSession } from "../sandbox/open-session.ts";
 import { type DueExample, findDueExamples, type ReplayResult, recordReplay } from "../store/bug-examples.ts";
-import { type Explanation, recordExplanation } from "../store/file-bugs.ts";
+import { type ReportCause, recordExplanation } from "../store/file-bugs.ts";
 import { findByArrival, hasSegments, type Session } from "../store/sessions.ts";
 import { openStream } from "../store/stream.ts";
 import { findNews } from "../store/webhooks.ts";
@@ -42,7 +42,7 @@ async function explain(
   { env, onProgress }: Work,
   { example, current }: DueExample,
   session: Session,
-): Promise<Explanation | undefined> {
+): Promise<ReportCause | undefined> {
   const found = await explainReport({
     ...(await openSession(env, session)),
     other: await openBuildSandbox(env, current.build),

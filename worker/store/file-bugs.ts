@@ -198,7 +198,7 @@ export async function fileFindings(
 }
 
 /** The failure behind a report. */
-export interface Explanation {
+export interface ReportCause {
   session: FiledSession;
   finding: Finding;
   /** The build whose play has it. */
@@ -206,7 +206,7 @@ export interface Explanation {
 }
 
 /** Notes that a report was looked into on the current build. Its failure, if one was found, is filed as its cause. */
-export async function recordExplanation(env: Env, report: DueExample, found?: Explanation): Promise<void> {
+export async function recordExplanation(env: Env, report: DueExample, found?: ReportCause): Promise<void> {
   const db = database(env);
   if (!found) return runBatch(env, [markTried(db, report)]);
   const { session, finding, build } = found;

@@ -15,9 +15,9 @@ import { blueprintOf, genesisOf } from "../state.ts";
 import { readStoredValues } from "../stored-values.ts";
 import { writeGuard } from "../write-guard.ts";
 import { clientWorld } from "./client-world.ts";
+import { FrameBase } from "./frame-base.ts";
 import { Identities } from "./identities.ts";
 import { Notices } from "./notices.ts";
-import { Rollback } from "./rollback.ts";
 
 const STOPPED = "only the room knows what follows";
 
@@ -28,7 +28,7 @@ export class GamePredictor implements Predictor {
   readonly #notices: Notices | undefined;
   readonly #instance: Instance;
   readonly #world: World;
-  readonly #rollback: Rollback;
+  readonly #base: FrameBase;
   readonly #identities = new Identities();
   #frame: Frame = { type: "state", tick: 0 };
   /** The latest input since the reset. */
@@ -41,7 +41,7 @@ export class GamePredictor implements Predictor {
 
   /** `description` has zero for the default of each hidden field. */
   constructor(runtime: GameRuntime, description: Description, { player, explain }: PredictorOptions) {
-    const notices = explain ? new Notices(runtime.locate, (id) => this.#rollback.baseOf(id)) : undefined;
+    const notices = explain ? new Notices(runtime.locate, (id) => this.#base.baseOf(id)) : undefined;
     this.#runtime = runtime;
     this.#player = player;
     this.#notices = notices;
@@ -53,7 +53,7 @@ export class GamePredictor implements Predictor {
     this.#instance = runtime.pinned(() => new Instance({ ...runtime, instantiate }, blueprint, genesisOf(0)));
     this.#loaded = true;
     const { world, state } = this.#instance;
-    this.#rollback = new Rollback(state, player);
+    this.#base = new FrameBase(state, player);
     this.#world = clientWorld(world, state, {
       random: () => this.#stop("random"),
       saved: (whose) => this.#shown("saved", description.saved, this.#frame.saved?.[whose]),
@@ -75,13 +75,13 @@ export class GamePredictor implements Predictor {
     const { state } = this.#instance;
     const { description } = state;
     const wasSeen = (id: number): boolean =>
-      this.#rollback.baseOf(id) !== undefined || (frame.set ?? []).some((entity) => entity.id === id);
+      this.#base.baseOf(id) !== undefined || (frame.set ?? []).some((entity) => entity.id === id);
     const news = this.#identities.confirm(frame, wasSeen);
     if (frame.options !== this.#frame.options || !frame.options) {
       state.options = this.#shown("options", description.options, frame.options);
     }
     this.#frame = frame;
-    this.#rollback.reset(this.#frameEntities);
+    this.#base.reset(this.#frameEntities);
     this.#identities.keepOnly((id) => state.members.has(id));
     this.#notices?.forgetWrites();
     this.#applied = undefined;
@@ -114,9 +114,9 @@ export class GamePredictor implements Predictor {
     const failure = this.#failure;
     return {
       tick: failure ? this.#frame.tick : state.tick,
-      ...(failure ? { entities: [], gone: [] } : this.#rollback.changes()),
+      ...(failure ? { entities: [], gone: [] } : this.#base.changes()),
       causes: this.#identities.causes((id) => !failure && state.members.has(id)),
-      written: this.#rollback.written,
+      written: this.#base.written,
       events: this.#events.splice(0),
       refusals,
       notices: this.#notices?.take() ?? [],

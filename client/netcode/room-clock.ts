@@ -3,7 +3,7 @@ import type { News } from "./news.ts";
 import { Pacing } from "./pacing.ts";
 
 /** Follows a room's clock through pauses, changes of speed and new sessions. Times are the caller's, in milliseconds. */
-export class Timekeeper {
+export class RoomClock {
   #pacing: Pacing | undefined;
   #rttMs = 0;
 

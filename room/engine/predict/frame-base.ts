@@ -47,7 +47,7 @@ function applyEdit(cell: JsonCell, edit: JsonEdit): void {
 }
 
 /** Sets a state's entities from a frame's, in place, and tells how they have changed since. */
-export class Rollback {
+export class FrameBase {
   written: Prediction["written"] = {};
   readonly #state: State;
   readonly #player: string;

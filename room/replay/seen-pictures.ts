@@ -19,7 +19,7 @@ export interface Still {
 }
 
 /** A tick, or an input at the tick that played it. */
-export type Moment = { tick: number } & Pick<InputCue, "seq" | "seen">;
+export type SeenMoment = { tick: number } & Pick<InputCue, "seq" | "seen">;
 
 interface Reading {
   take: SeenTake;
@@ -33,7 +33,7 @@ interface Reading {
 }
 
 /** One player's pictures, looked up by moment. It reads on from where it is, and holds a few seconds of them. */
-export class SeenReel {
+export class SeenPictures {
   readonly #takes: SeenTake[];
   readonly #source: Pick<RebuildOptions, "stream" | "sandbox">;
   readonly #tickRate: number;
@@ -50,7 +50,7 @@ export class SeenReel {
    * What the player saw of a tick, or was looking at as they sent an input. Gives nothing if they had no picture,
    * or once `isWanted` says no. Calls must not overlap.
    */
-  async find(moment: Moment, isWanted = (): boolean => true): Promise<Still | undefined> {
+  async find(moment: SeenMoment, isWanted = (): boolean => true): Promise<Still | undefined> {
     const { tick, seq, seen } = moment;
     const reading = await this.#readingFor(tick);
     if (!reading) return undefined;

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { buildGame } from "../../../cli/bundler/build-game.ts";
 import { readTrack, TrackWriter } from "../../../room/picture/track.ts";
 import { readSegments } from "../../../room/recording/stream.ts";
-import { SeenReel } from "../../../room/replay/seen-reel.ts";
+import { SeenPictures } from "../../../room/replay/seen-pictures.ts";
 import { fixtureGame } from "../../support/cli.ts";
 import { Link } from "../../support/link.ts";
 
@@ -15,7 +15,7 @@ function edited(take, edit) {
   return { ...take, text: writer.take() };
 }
 
-test("a reel gives what the client drew, in any order, and vouches only for what its hashes confirm", async () => {
+test("what the client drew is given in any order, and is vouched for only where its hashes confirm it", async () => {
   const link = new Link(await buildGame(fixtureGame("stray")));
   const ann = await link.join();
   await link.pass(2000);
@@ -30,22 +30,22 @@ test("a reel gives what the client drew, in any order, and vouches only for what
   const { takes, ...source } = await link.end();
   const drawnAt = (tick) => ann.pictures.findLast(({ world }) => world.tick === tick).world.all("walker");
 
-  const reel = new SeenReel(takes, source);
+  const pictures = new SeenPictures(takes, source);
   for (const tick of [270, 260, 20, 21, 200, hiddenAt]) {
-    const still = await reel.find({ tick });
+    const still = await pictures.find({ tick });
     expect([still.verdict, walkersOf(still)]).toEqual(["verified", drawnAt(tick)]);
   }
-  expect(await reel.find({ tick: hiddenAt + 40 })).toBeUndefined();
-  expect(await reel.find({ tick: 1000 })).toBeUndefined();
+  expect(await pictures.find({ tick: hiddenAt + 40 })).toBeUndefined();
+  expect(await pictures.find({ tick: 1000 })).toBeUndefined();
   for await (const { cues } of readSegments(source.stream)) {
     for (const cue of cues.filter(({ type }) => type === "input"))
-      expect(walkersOf(await reel.find(cue))).toEqual(aimed.all("walker"));
+      expect(walkersOf(await pictures.find(cue))).toEqual(aimed.all("walker"));
   }
 
   const verdicts = async (edit) => {
     let hashes = 0;
     const take = edited(takes[0], (step) => (step.type === "hash" ? edit(step, ++hashes) : step));
-    const other = new SeenReel([take], source);
+    const other = new SeenPictures([take], source);
     const found = [];
     for (let tick = 20; tick <= 80; tick += 20) found.push((await other.find({ tick })).verdict);
     return found;

@@ -17,7 +17,7 @@ const FIRST_EVENTS_LIFE_SECONDS = 15;
 export const MAX_INPUT_AGE = 15;
 
 /** An input that is on its way to the room. */
-export interface SentInput {
+export interface AimedInput {
   seq: number;
   tick: number;
   input: Input;
@@ -25,11 +25,7 @@ export interface SentInput {
   age: number;
 }
 
-/** One thing that happens to a client. */
-export type Step =
-  { type: "frame"; frame: Frame } | ({ type: "input" } & SentInput) | ({ type: "picture" } & Clocks);
-
-export interface ProjectorOptions {
+export interface CompositorOptions {
   description: Description;
   player: string;
   /** A new one, for a game that declares `predict`. */
@@ -39,7 +35,7 @@ export interface ProjectorOptions {
 }
 
 /** A picture, and what was found while making it. */
-export interface Projected extends Omit<Remarks, "events"> {
+export interface Composed extends Omit<Remarks, "events"> {
   picture: Picture;
 }
 
@@ -47,7 +43,7 @@ export interface Projected extends Omit<Remarks, "events"> {
  * Makes a player's pictures. It is a pure function of its steps, with no clock or I/O of its own, so a replay of
  * those steps shows what the player saw. Tracks rely on that: a change to any picture needs a new track version.
  */
-export class Projector {
+export class Compositor {
   readonly #description: Description;
   readonly #buffer: FrameBuffer;
   readonly #keys = new SpawnKeys();
@@ -57,7 +53,7 @@ export class Projector {
   /** Of the latest pictures, newest first. */
   #spans: Span[] = [];
 
-  constructor({ description, player, predictor, findsCorrections = false }: ProjectorOptions) {
+  constructor({ description, player, predictor, findsCorrections = false }: CompositorOptions) {
     this.#description = description;
     this.#buffer = new FrameBuffer(description);
     const [buffer, keys] = [this.#buffer, this.#keys];
@@ -79,13 +75,13 @@ export class Projector {
     if (frame.events?.length) this.#events.push({ tick: frame.tick, entries: frame.events });
   }
 
-  send({ seq, tick, input, age }: SentInput): void {
+  send({ seq, tick, input, age }: AimedInput): void {
     const [span, { rewind }] = [this.#spans[age], this.#description];
     const seen = rewind && span && this.#blend(span, ({ def }) => Object.hasOwn(rewind, def));
     this.#present?.send({ seq, tick, input, seen });
   }
 
-  project({ time, past, present }: Clocks): Projected {
+  compose({ time, past, present }: Clocks): Composed {
     const span = this.#buffer.advanceTo(past === 0 ? Infinity : past / PARTS_PER_TICK);
     const { newest } = this.#buffer;
     this.#spans = [span, ...this.#spans.slice(0, MAX_INPUT_AGE)];
