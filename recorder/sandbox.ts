@@ -1,5 +1,6 @@
 import { ABI_VERSION } from "../room/abi/simulation.ts";
 import { TickreelError } from "../room/errors.ts";
+import { shortHash } from "../room/names.ts";
 import { OBSERVED_BUILD } from "../room/recording/segment.ts";
 import type { Stream } from "../room/recording/stream.ts";
 import { localSandbox } from "../room/sandbox/local.ts";
@@ -19,7 +20,7 @@ export async function chooseSandbox<B>(
 export async function sandboxWithoutBuild(stream: Stream): Promise<Sandbox> {
   const { session, build: hash } = stream.header;
   if (hash === OBSERVED_BUILD) return observedSandbox(stream);
-  const message = `session ${session} cannot be replayed: its build ${hash.slice(0, 8)} is missing or damaged`;
+  const message = `session ${session} cannot be replayed: its build ${shortHash(hash)} is missing or damaged`;
   throw new TickreelError("build-missing", message);
 }
 

@@ -7,7 +7,7 @@ const LONGEST_RETRY_MS = 5000;
 /** The longest wait between retries during `drain`, so that a sink which recovers just before the timeout is found. */
 const LONGEST_AWAITED_RETRY_MS = 500;
 /** `drain` stops waiting for a sink that has taken nothing for this long. */
-export const DRAIN_TIMEOUT_MS = 10_000;
+const DRAIN_TIMEOUT_MS = 10_000;
 
 /** The error codes after which a write is retried. So is one that fails with any error but a `TickreelError`. */
 const RETRYABLE: readonly ErrorCode[] = ["unavailable", "too-many", "internal"];

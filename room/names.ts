@@ -16,6 +16,11 @@ export function wordOf(name: string, fallback: string): string {
   return word.slice(0, 12) || fallback;
 }
 
+/** A build's hash as messages give it. */
+export function shortHash(hash: string): string {
+  return hash.slice(0, 8);
+}
+
 const ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz";
 
 /** A new name for a session or a room: 60 random bits, without the letters that read as digits. */

@@ -1,4 +1,5 @@
 import { TickreelError } from "../../room/errors.ts";
+import { shortHash } from "../../room/names.ts";
 import type { Build } from "../../room/sandbox/build.ts";
 
 /** Why a session's source cannot be shown or probed, given that it is not at hand. An observed session has no build. */
@@ -8,7 +9,7 @@ export function sourceMissing(build: Build | undefined): TickreelError {
       "observed-session",
       "this session was observed, so it has no code and no source",
     );
-  const name = `build ${build.info.hash.slice(0, 8)}`;
+  const name = `build ${shortHash(build.info.hash)}`;
   return new TickreelError(
     "not-found",
     build.sourceHash === undefined

@@ -3,6 +3,7 @@ import { showValue } from "../../room/engine/values.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { readSpelledNumber, toPlainJson } from "../../room/exact-json.ts";
 import type { Cell, FieldRef } from "../../room/replay/field-ref.ts";
+import { withSortedKeys } from "../../room/sorted-keys.ts";
 
 export const OPERATORS = ["<", "<=", "=", "!=", ">=", ">"] as const;
 
@@ -32,11 +33,7 @@ function readNumber(value: unknown): number | bigint | undefined {
 
 /** JSON text that is the same for equal values, whatever the order of their keys. */
 function sortedJson(text: Cell): string {
-  const sortKeys = (_key: string, value: unknown): unknown =>
-    typeof value === "object" && value !== null && !Array.isArray(value)
-      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : value;
-  return JSON.stringify(JSON.parse(String(text), sortKeys));
+  return JSON.stringify(JSON.parse(String(text), withSortedKeys));
 }
 
 function readCell({ type, field }: FieldRef, value: unknown): Cell | undefined {

@@ -5,7 +5,7 @@ import { sqlName, sqlText } from "./text.ts";
 import { cellOf, fetchedType, sizeOf } from "./values.ts";
 
 /** The longest query, in characters. */
-export const MAX_QUERY_LENGTH = 100_000;
+const MAX_QUERY_LENGTH = 100_000;
 
 /** A connection to DuckDB, in Node or in a browser. */
 export interface Database {

@@ -18,8 +18,7 @@ function spend(steps: number): string {
 
 function partsOf(...roots: (Node | null | undefined)[]): AnyNode[] {
   const parts: AnyNode[] = [];
-  // The walker's types know every node as the base of the union.
-  for (const root of roots) if (root) full(root, (part) => void parts.push(part as AnyNode));
+  for (const root of roots) if (root) full(root, (part) => void parts.push(part));
   return parts;
 }
 

@@ -78,6 +78,7 @@ function needlessNaming(script: Script, renamed: Map<Identifier, string>): Edit[
     CallExpression(call: CallExpression, _state, ancestors) {
       const [target, name] = call.arguments;
       if (calleeName(call) !== "__name" || !target || name?.type !== "Literal") return;
+      // A call is never the root.
       const parent = ancestors.at(-2) as AnyNode;
       if (target.type === "Identifier") {
         if (nameOf(target) === name.value && parent.type === "ExpressionStatement")

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { shortHash } from "../../room/names.ts";
 import type { Bug } from "../../room/protocol/bug.ts";
 import { counted } from "../../room/units.ts";
 import { fetchBugs } from "../platform/bugs.ts";
@@ -20,17 +21,15 @@ interface Options extends PlatformOptions, JsonOption {
   dismiss?: string;
 }
 
-const SHORT_HASH = 8;
-
 function linesOf(bug: Bug): string[] {
   const { id, game, status, sessions, firstBuild, lastBuild, fixedBuild, example, unproven, cause } = bug;
-  const builds = [...new Set([firstBuild, lastBuild])].map((hash) => hash.slice(0, SHORT_HASH));
+  const builds = [...new Set([firstBuild, lastBuild])].map(shortHash);
   const details = [
     `${counted(sessions, "session")} of ${game}, on ${builds.length > 1 ? "builds" : "build"} ${builds.join(" to ")}`,
     example ? `example: session ${example.session}, tick ${example.tick}` : "none of them is stored any more",
     cause !== null && `follows bug ${cause}`,
     unproven?.reason,
-    fixedBuild && `${status === "fixed" ? "fixed" : "had been fixed"} by ${fixedBuild.slice(0, SHORT_HASH)}`,
+    fixedBuild && `${status === "fixed" ? "fixed" : "had been fixed"} by ${shortHash(fixedBuild)}`,
   ];
   const heading = `${id}  ${status.padEnd(9)}  `;
   return [

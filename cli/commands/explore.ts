@@ -16,7 +16,7 @@ import {
   withJson,
   withPlatform,
 } from "../terminal/options.ts";
-import { print, printJson, startProgress, warn } from "../terminal/output.ts";
+import { print, printJson, printWarnings, startProgress } from "../terminal/output.ts";
 
 interface ExploreFlags
   extends PlatformOptions,
@@ -57,7 +57,7 @@ async function explore(folder: string, flags: ExploreFlags, command: Command): P
   ).finally(progress.done);
 
   if (explored.failures.length > 0) process.exitCode = 1;
-  for (const warning of explored.warnings) warn(`warning: ${warning}`);
+  printWarnings(explored.warnings);
   if (flags.json) printJson(findingsJson(explored));
   else printExplored(explored);
 }

@@ -28,7 +28,7 @@ import {
   withJson,
   withSource,
 } from "../terminal/options.ts";
-import { print, printJson, startProgress, warn } from "../terminal/output.ts";
+import { print, printJson, printWarnings, startProgress, warn } from "../terminal/output.ts";
 
 interface Options extends PlatformOptions, JsonOption {
   out?: string;
@@ -92,7 +92,7 @@ async function exportSession(source: string, options: Options): Promise<void> {
   ).finally(progress.done);
   if (options.json) printJson(saved[0]?.report);
   else printSaved(saved);
-  for (const warning of new Set(saved.flatMap(({ warnings }) => warnings))) warn(`warning: ${warning}`);
+  printWarnings(new Set(saved.flatMap(({ warnings }) => warnings)));
 }
 
 /** Runs a dataset's export, and reports on it. `name` is the game or the folder that the sessions are of. */
@@ -116,7 +116,7 @@ async function exportMany(
     const sql = `SELECT session, count(*) AS rows FROM read_parquet(${glob}, union_by_name = true) GROUP BY ALL`;
     if (sessions > 0) print("", `Try: ${duckdbCommand(sql)}`);
   }
-  for (const warning of warnings) warn(`warning: ${warning}`);
+  printWarnings(warnings);
   for (const { session, message } of failed) warn(`error: ${session} was not exported: ${message}`);
   if (failed.length > 0) process.exitCode = 1;
 }

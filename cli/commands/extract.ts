@@ -21,7 +21,7 @@ import {
   withJson,
   withSource,
 } from "../terminal/options.ts";
-import { print, printJson, warn } from "../terminal/output.ts";
+import { print, printJson, printWarnings } from "../terminal/output.ts";
 
 interface ExtractFlags extends PlatformOptions, JsonOption {
   from: number;
@@ -59,7 +59,7 @@ async function write({ stream, sandbox, build }: Source, source: string, flags: 
     warnings.push(...plan.warnings);
   }
 
-  for (const warning of warnings) warn(`warning: ${warning}`);
+  printWarnings(warnings);
   if (flags.json)
     return printJson({ session, file: out, fromTick, toTick, inputs, bytes, test: test ?? null, warnings });
   const size = `${counted(inputs, "input")}, ${formatBytes(bytes)}`;

@@ -17,7 +17,7 @@ import {
   withJson,
   withPlatform,
 } from "../terminal/options.ts";
-import { print, printJson, startProgress, warn } from "../terminal/output.ts";
+import { print, printJson, printWarnings, startProgress } from "../terminal/output.ts";
 
 /** Characters of JSON in one request, unless a single segment is longer. */
 const BATCH_LENGTH = MB;
@@ -119,7 +119,7 @@ async function importFile(path: string, options: PlatformOptions & JsonOption): 
   const imported = await usePlatform(options, (platform) => send(platform, recording)).finally(
     recording.close,
   );
-  for (const warning of imported.warnings) warn(`warning: ${warning}`);
+  printWarnings(imported.warnings);
   if (options.json) return printJson(imported);
   const { session, game, segments, mended, removed } = imported;
   print(`Imported session ${session} of ${game} (${counted(segments, "segment")}).`);

@@ -13,7 +13,7 @@ import {
   withJson,
   withPlatform,
 } from "../terminal/options.ts";
-import { print, printJson, warn } from "../terminal/output.ts";
+import { print, printJson, printWarnings } from "../terminal/output.ts";
 
 interface Options extends PlatformOptions, JsonOption {
   tick?: number;
@@ -27,7 +27,7 @@ async function link(session: string, { tick, expires, game, json, ...flags }: Op
   );
   if (json) printJson(shared);
   else print(shared.url, "", `It works until ${new Date(shared.expiresAt).toISOString()}.`, shared.reveals);
-  for (const warning of shared.warnings ?? []) warn(`warning: ${warning}`);
+  printWarnings(shared.warnings ?? []);
 }
 
 export function register(program: Command): void {

@@ -16,7 +16,7 @@ import {
   withJson,
   withSource,
 } from "../terminal/options.ts";
-import { print, printJson, warn } from "../terminal/output.ts";
+import { print, printJson, printWarnings, warn } from "../terminal/output.ts";
 
 interface ProbeFlags extends PlatformOptions, JsonOption {
   at: string;
@@ -49,7 +49,7 @@ async function run(source: string, flags: ProbeFlags, command: Command): Promise
         `${counted(hits.length, "value")}. The run is unchanged: ${counted(result.checksums, "checksum")} matched.`,
       );
   }
-  for (const warning of result.warnings) warn(`warning: ${warning}`);
+  printWarnings(result.warnings);
   if (!stopped) return;
   warn(
     `error: the probe was stopped at tick ${stopped.tick}, since ${stopped.reason}; choose ticks with --from and --to`,

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { shortHash } from "../../room/names.ts";
 import { formatBytes } from "../../room/units.ts";
 import { buildGame } from "../bundler/build-game.ts";
 import { watchBugs } from "../platform/bugs.ts";
@@ -31,7 +32,7 @@ async function publish(
       return printJson({ game, build: hash, predictedFiles: build.predictor?.files, ...bugs });
     }
     print(
-      `Published ${game} as build ${hash.slice(0, 8)} (${formatBytes(build.bytes.length)}). Running rooms stay on their build.`,
+      `Published ${game} as build ${shortHash(hash)} (${formatBytes(build.bytes.length)}). Running rooms stay on their build.`,
     );
     if (build.predictor) print(shippedFiles(game, build.predictor));
     if (options.url) print(`Play at ${options.url}/play/${game}`);

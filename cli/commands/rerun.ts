@@ -7,7 +7,7 @@ import { saveRecording } from "../files/save-recording.ts";
 import { rememberFolder } from "../sources/game-folder.ts";
 import { loadOwnGame } from "../sources/own-game.ts";
 import { useSource } from "../sources/source.ts";
-import { printFindings, shrinkCommand } from "../terminal/findings.ts";
+import { findingsJson, printFindings } from "../terminal/findings.ts";
 import {
   type JsonOption,
   type PlatformOptions,
@@ -15,7 +15,7 @@ import {
   withJson,
   withSource,
 } from "../terminal/options.ts";
-import { print, printJson, startProgress, warn } from "../terminal/output.ts";
+import { print, printJson, printWarnings, startProgress } from "../terminal/output.ts";
 
 interface RerunFlags extends PlatformOptions, JsonOption {
   with: string;
@@ -39,10 +39,8 @@ async function run(source: string, flags: RerunFlags): Promise<void> {
   }).finally(progress.done);
   await rememberFolder(build.info, flags.with);
 
-  const { shrinkable, ...result } = played;
-  for (const warning of played.warnings) warn(`warning: ${warning}`);
-  if (flags.json)
-    return printJson({ ok: played.failures.length === 0, ...result, shrink: shrinkCommand(played) });
+  printWarnings(played.warnings);
+  if (flags.json) return printJson(findingsJson(played));
   const what = `${counted(played.inputs, "input")} of session ${played.original} up to tick ${played.toTick}`;
   print(`Played ${what} as session ${session}: ${file} (${formatBytes(played.bytes)})`);
   printFindings(played);

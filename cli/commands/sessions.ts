@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { shortHash } from "../../room/names.ts";
 import { momentSchema } from "../../room/protocol/query.ts";
 import {
   DEFAULT_PAGE_SIZE,
@@ -41,7 +42,7 @@ function rowOf(session: SessionItem): (string | number)[] {
     session.players.length,
     session.inputs,
     formatBytes(session.bytes),
-    session.build.slice(0, 8),
+    shortHash(session.build),
     notes.filter(Boolean).join(", "),
   ];
 }

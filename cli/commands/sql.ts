@@ -18,7 +18,7 @@ import {
   withJson,
   withPlatform,
 } from "../terminal/options.ts";
-import { printJson, warn } from "../terminal/output.ts";
+import { printJson, printWarnings, warn } from "../terminal/output.ts";
 
 interface Options extends PlatformOptions, JsonOption {
   game?: string;
@@ -50,7 +50,7 @@ async function ask(query: string, sources: string[], options: Options): Promise<
   });
   if (json) printJson(answerOf(result, warnings));
   else printColumns([result.columns, ...result.rows.map((row) => row.map(textOf))]);
-  for (const warning of warnings) warn(`warning: ${warning}`);
+  printWarnings(warnings);
   const advice =
     result.rows.length === maxRows ? "add a LIMIT, or raise --max-rows" : "ask for less, or use `export`";
   for (const warning of cutWarnings(result)) warn(`error: ${warning}; ${advice}`);

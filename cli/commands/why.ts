@@ -12,7 +12,7 @@ import {
   withJson,
   withSource,
 } from "../terminal/options.ts";
-import { print, printJson, warn } from "../terminal/output.ts";
+import { print, printJson, printWarnings, warn } from "../terminal/output.ts";
 
 interface WhyFlags extends PlatformOptions, JsonOption {
   entity: number;
@@ -34,7 +34,7 @@ async function listAll(source: string, flags: WhyFlags): Promise<void> {
   const list = await useSourceWith(source, flags, ({ stream, sandbox }) =>
     listWrites({ stream, sandbox, id, field, tick, fromTick }),
   );
-  for (const warning of list.warnings) warn(`warning: ${warning}`);
+  printWarnings(list.warnings);
   if (flags.json) printJson(list);
   else if (list.writes.length === 0)
     print(`Nothing changed ${subjectText(list)} in ticks ${list.fromTick} to ${list.toTick}.`);
@@ -55,7 +55,7 @@ async function run(source: string, flags: WhyFlags, command: Command): Promise<v
   const explanation = await useSourceWith(source, flags, ({ stream, sandbox }) =>
     why({ stream, sandbox, id, field, tick }),
   );
-  for (const warning of explanation.warnings) warn(`warning: ${warning}`);
+  printWarnings(explanation.warnings);
   if (flags.json) printJson(explanation);
   else print(...explanation.message.split("\n"));
 }

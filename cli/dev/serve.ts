@@ -1,6 +1,7 @@
 import { networkInterfaces } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../room/errors.ts";
+import { shortHash } from "../../room/names.ts";
 import type { GameItem } from "../../room/protocol/game.ts";
 import type { SweepAnswer } from "../../room/protocol/retention.ts";
 import type { Reloaded } from "../../room/protocol/socket.ts";
@@ -50,7 +51,7 @@ async function reload(platform: Platform, build: Build, before: Build): Promise<
     "POST",
     route`/games/${description.name}/reload`,
   );
-  print(`Reloaded ${description.name} as build ${hash.slice(0, 8)}.`);
+  print(`Reloaded ${description.name} as build ${shortHash(hash)}.`);
   if (build.predictor && String(build.predictor.files) !== String(before.predictor?.files))
     print(`  ${shippedFiles(description.name, build.predictor)}`);
   for (const { room, restarted } of rooms)

@@ -1,10 +1,8 @@
-import { fork } from "node:child_process";
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
 import { TickreelError } from "../../room/errors.ts";
 import { fromReply, type Reply } from "../../room/reply.ts";
-import { PACKAGE_ROOT } from "../package-root.ts";
+import { forkScript } from "../fork-script.ts";
 import type { Job, TaskRunner } from "./job.ts";
 
 /** A process takes about this long to start, so none is started until a task has waited as long. */
@@ -18,11 +16,7 @@ interface ChildRunner {
 }
 
 function forkRunner(name: string): ChildRunner {
-  const child = fork(join(PACKAGE_ROOT, "dist", "node", "pool-worker.js"), [name], {
-    serialization: "advanced",
-    execArgv: [],
-    stdio: ["ignore", "ignore", "inherit", "ipc"],
-  });
+  const child = forkScript("pool-worker.js", [name]);
   const exited = once(child, "exit");
   return {
     stopped: () => !child.connected,

@@ -1,5 +1,5 @@
 import { rerunInMemory } from "../../room/replay/rerun.ts";
-import { startProgress, warn } from "../terminal/output.ts";
+import { printWarnings, startProgress } from "../terminal/output.ts";
 import { loadOwnGame } from "./own-game.ts";
 import { type Source, type SourceOptions, useSource } from "./source.ts";
 
@@ -22,6 +22,6 @@ export async function useSourceWith<T>(
     progress.show(`Playing ${source} on ${options.with}`);
     return rerunInMemory({ stream, sandbox, other, tick: options.tick });
   }).finally(progress.done);
-  for (const warning of warnings) warn(`warning: ${warning}`);
+  printWarnings(warnings);
   return work({ stream, sandbox: other, build });
 }

@@ -1,10 +1,8 @@
-import { fork } from "node:child_process";
-import { join } from "node:path";
 import { OUT_OF_MEMORY, tooSlow } from "../../analysis/sql/errors.ts";
 import { type QueryResult, type ResultLimits, readQuery } from "../../analysis/sql/query.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { fromReply, type Reply } from "../../room/reply.ts";
-import { PACKAGE_ROOT } from "../package-root.ts";
+import { forkScript } from "../fork-script.ts";
 import type { TableFiles } from "./database.ts";
 import type { QueryRequest } from "./query-process.ts";
 
@@ -21,11 +19,7 @@ export async function runLocally<Built extends { tables: TableFiles }>(
   { seconds = DEFAULT_SECONDS, ...limits }: ResultLimits & { seconds?: number },
 ): Promise<Built & { result: QueryResult }> {
   const query = readQuery(text);
-  const child = fork(join(PACKAGE_ROOT, "dist", "node", "query-process.js"), {
-    serialization: "advanced",
-    execArgv: [],
-    stdio: ["ignore", "ignore", "inherit", "ipc"],
-  });
+  const child = forkScript("query-process.js");
   let timer: NodeJS.Timeout | undefined;
   const ask = (request: QueryRequest, allowed: number): Promise<QueryResult> =>
     new Promise<Reply<QueryResult>>((resolve, reject) => {

@@ -24,6 +24,11 @@ export function warn(...lines: string[]): void {
   process.stderr.write(`${joinLines(lines)}\n`);
 }
 
+/** Prints each of a result's warnings on a line of its own. */
+export function printWarnings(warnings: Iterable<string>): void {
+  for (const warning of warnings) warn(`warning: ${warning}`);
+}
+
 /** Prints a command's result under `--json`. */
 export function printJson(value: unknown): void {
   const lines = JSON.stringify(toPlainJson(value), null, 2).split("\n");

@@ -1,6 +1,7 @@
 /* The builds of a game that the platform has, to compare a session with. */
 
 import { TickreelError } from "../../room/errors.ts";
+import { shortHash } from "../../room/names.ts";
 import { parseAs } from "../../room/parse.ts";
 import { gameListSchema, hashSchema } from "../../room/protocol/game.ts";
 import { sessionPageSchema } from "../../room/protocol/session.ts";
@@ -9,7 +10,7 @@ import { type Build, decodeBuild } from "../../room/sandbox/build.ts";
 import { ask, request } from "../platform.ts";
 
 export function buildName(hash: string): string {
-  return `Build ${hash.slice(0, 8)}`;
+  return `Build ${shortHash(hash)}`;
 }
 
 /** The hash of the build that new rooms run. */

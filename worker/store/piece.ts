@@ -3,6 +3,7 @@ import { countInputs } from "../../room/abi/cue.ts";
 import { hashBytes } from "../../room/hash.ts";
 import type { Segment } from "../../room/recording/segment.ts";
 import type { TrackSegment } from "../../room/recording/track.ts";
+import { withSortedKeys } from "../../room/sorted-keys.ts";
 
 /** The `track` of a piece that is a segment. */
 export const NO_TRACK = "";
@@ -44,11 +45,6 @@ export function inRecordingOrder(pieces: Piece[]): Piece[] {
     if (a.track === b.track) return a.seq - b.seq;
     return a.track < b.track ? -1 : 1;
   });
-}
-
-function withSortedKeys(_key: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 /** What an index says of a piece, apart from where it lies. `json` is the piece as it is stored. */

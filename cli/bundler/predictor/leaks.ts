@@ -31,9 +31,7 @@ function isCalled(shaken: Shaken, offset: number): boolean {
   if (!top || !isFunction(top)) return false;
   let isInTable = false;
   fullAncestor(top, (found, _state, ancestors) => {
-    // The walker's types know every node as the base of the union.
-    isInTable ||=
-      isFunction(found as AnyNode) && contains(found, at) && ancestors.at(-2)?.type === "Property";
+    isInTable ||= isFunction(found) && contains(found, at) && ancestors.at(-2)?.type === "Property";
   });
   return !isInTable && shaken.uses.some((use) => use.variable === variable && use.kind === "call");
 }
@@ -68,9 +66,7 @@ export function refuseHiddenDefaults(dir: string, script: Script, shaken: Shaken
     return resolved(Object(parts.find((part) => keyOf(part) === keyOf(node))).value);
   };
   for (const { statement } of shaken.units) {
-    fullAncestor(statement, (found) => {
-      // The walker's types know every node as the base of the union.
-      const call = found as AnyNode;
+    fullAncestor(statement, (call) => {
       if (call.type !== "CallExpression" || call.callee.type !== "MemberExpression") return;
       const [initial, given] = call.arguments;
       const options = resolved(given);

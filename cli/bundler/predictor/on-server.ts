@@ -26,9 +26,7 @@ export function findServerBlocks(script: Script): ServerBlocks {
   const mentions = new Set<AnyNode>();
   const calls: CallExpression[] = [];
   const patterns = new Set<AnyNode>();
-  full(script.program, (found) => {
-    // The walker's types know every node as the base of the union.
-    const node = found as AnyNode;
+  full(script.program, (node) => {
     if (namesIt(node)) mentions.add(node);
     if (node.type === "CallExpression") calls.push(node);
     if (node.type !== "ObjectPattern") return;

@@ -74,9 +74,7 @@ function partsReached(path: AnyNode[], names: string[] = []): Use["parts"] {
 
 function unitOf(script: Script, statement: Statement, globals: Set<unknown>): Unit {
   const unit: Unit = { statement, declares: [], uses: [], changesGiven: false };
-  fullAncestor(statement, (found, _state, ancestors) => {
-    // The walker's types know every node as the base of the union.
-    const [node, path] = [found as AnyNode, ancestors as AnyNode[]];
+  fullAncestor(statement, (node, _state, path) => {
     if (node.type !== "Identifier" && node.type !== "ThisExpression") return;
     const variable = node.type === "Identifier" ? script.variableOf(node) : undefined;
     const [kind, parent] = [kindOfUse(script, path), path.at(-2)];

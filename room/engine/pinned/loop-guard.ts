@@ -13,9 +13,9 @@ export const STEPS = {
 };
 
 /** The steps of all loops in one tick. */
-export const MAX_TICK_STEPS = 1e10;
+const MAX_TICK_STEPS = 1e10;
 /** The steps of one run of a loop that has no counter, such as a `while`, those of the loops inside it included. */
-export const MAX_RUN_STEPS = 2e9;
+const MAX_RUN_STEPS = 2e9;
 /** Such a loop reports to the guard once in this many turns, so a short one is never judged by itself. */
 export const LONG_RUN_TURNS = 65_536;
 
