@@ -1,6 +1,5 @@
 import { stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
-import type { Archive } from "../../analysis/mcp/tool.ts";
 import { describeRecording } from "../../analysis/query/session-item.ts";
 import type { Survey } from "../../analysis/query/survey.ts";
 import { suggest } from "../../analysis/query/tags.ts";
@@ -10,6 +9,7 @@ import type { SessionFilters, SessionItem } from "../../room/protocol/session.ts
 import { openRecordingFile } from "../sources/recording-file.ts";
 import { openSource } from "../sources/source.ts";
 import type { SqlWorkspace } from "../sql/workspace.ts";
+import type { LocalArchive } from "./local-archive.ts";
 import type { SourceCache } from "./source-cache.ts";
 
 interface Listed {
@@ -63,7 +63,7 @@ export async function fileArchive(
   paths: string[],
   cache: SourceCache,
   workspace: SqlWorkspace,
-): Promise<Archive> {
+): Promise<LocalArchive> {
   const known = new Map<string, Listed>();
 
   /** Newest first; of two that began together, the one that was named later. */
@@ -89,14 +89,16 @@ export async function fileArchive(
       const found = findListed(await listAll(), session);
       return cache.use(found.version, () => openSource(found.item.file), work);
     },
-    async sql(query, choice, limits) {
+    async sql(query, choice, limits, others = []) {
       const all = await listAll();
       const chosen =
         "game" in choice
           ? all.filter(({ item }) => item.game === choice.game)
           : choice.sources.map((session) => findListed(all, session));
-      if (chosen.length === 0) throw new TickreelError("not-found", "the files hold no session of that game");
-      return workspace.ask(query, { sources: chosen.map(({ item }) => item.file) }, limits);
+      const sources = [...chosen.map(({ item }) => item.file), ...others];
+      if (sources.length === 0)
+        throw new TickreelError("not-found", "the files hold no session of that game");
+      return workspace.ask(query, { sources }, limits);
     },
   };
 }

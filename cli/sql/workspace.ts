@@ -34,7 +34,7 @@ export interface BuiltTables {
 }
 
 /** A choice of sessions, or the very ones. */
-type Choice = SessionChoice | { items: SessionItem[] };
+type Choice = SessionChoice | { items: SessionItem[]; paths: string[] };
 
 /** Answers queries about sessions. Their tables are a dataset in a temporary folder, which lasts until `close`. */
 export class SqlWorkspace {
@@ -70,7 +70,10 @@ export class SqlWorkspace {
     if ("game" in choice)
       return { items: await sessionsOf(this.#platform, choice.game, choice.since), paths: [] };
     if ("items" in choice)
-      return { items: [...new Map(choice.items.map((item) => [item.id, item])).values()], paths: [] };
+      return {
+        items: [...new Map(choice.items.map((item) => [item.id, item])).values()],
+        paths: [...new Set(choice.paths)],
+      };
     const [items, paths] = [new Map<string, SessionItem>(), new Map<string, string>()];
     for (const source of choice.sources) {
       if (source !== "last" && isFolder(source)) {

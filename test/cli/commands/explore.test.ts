@@ -128,5 +128,11 @@ test("an agent explores over stdio, and asks about the find", async () => {
   const { session, ok, file } = await ask("explore", { folder: game, from: "last", ticks: 2000 });
   expect(ok).toBe(false);
   expect(await ask("get_state", { session, key: "lock_1" })).toMatchObject({ values: { stage: 10 } });
+  const query = "SELECT session, max(stage) AS stage FROM state GROUP BY 1 ORDER BY 2";
+  expect((await ask("sql", { query, session })).rows).toEqual([{ session, stage: 10 }]);
+  expect((await ask("sql", { query, sessions: [session, "last"] })).rows).toMatchObject([
+    { stage: 9 },
+    { session, stage: 10 },
+  ]);
   expect((await ask("explore", { folder: game, out: file })).error.message).toContain("exists");
 });
