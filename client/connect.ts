@@ -1,6 +1,6 @@
 import type { AnyGame } from "../room/engine/game.ts";
 import { TickreelError } from "../room/errors.ts";
-import { route, urlOf } from "../room/protocol/http.ts";
+import { isOnThisComputer, route, urlOf } from "../room/protocol/http.ts";
 import type { RoomStatus, ServerMessage } from "../room/protocol/socket.ts";
 import { Connection, type ConnectionOptions, encode } from "./connection.ts";
 import {
@@ -81,7 +81,7 @@ export async function connect<G extends AnyGame = AnyGame>(settings: ConnectOpti
   const path = gamePath(game) + route`/rooms/${room}/socket`;
   const seat = watch ? { watch: "" } : { name, player, displace, options: options && encode(options) };
   const origin = originOf(url);
-  const isLocal = /^(127\.0\.0\.1|\[::1\]|(.*\.)?localhost)$/.test(new URL(origin).hostname);
+  const isLocal = isOnThisComputer(origin);
   const connection = new Connection({
     urlFor: (token) => urlOf(origin, path, token && !watch ? { resume: token } : seat),
     resume,

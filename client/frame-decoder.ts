@@ -14,6 +14,7 @@ import type { Frame } from "../room/abi/frame.ts";
 import { applyJsonPatch, type JsonEdit } from "../room/engine/json/patch.ts";
 import { axesOf } from "../room/engine/schema.ts";
 import { TickreelError } from "../room/errors.ts";
+import { unzigzag } from "../room/zigzag.ts";
 import { ByteReader } from "./byte-reader.ts";
 
 /** A shape, laid out in columns. The owner is column 0. */
@@ -133,8 +134,7 @@ export class FrameDecoder {
       frame.events = Array.from({ length: reader.integer() }, () => this.#event(reader));
     for (let id = 0; !reader.isAtEnd; ) {
       const head = reader.integer();
-      const step = Math.floor(head / TYPE_COUNT);
-      id += step % 2 === 0 ? step / 2 : -(step + 1) / 2;
+      id += unzigzag(Math.floor(head / TYPE_COUNT));
       if (head % TYPE_COUNT === RECORDS.remove) {
         this.#entities.delete(id);
         frame.gone ??= [];

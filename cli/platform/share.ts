@@ -1,4 +1,5 @@
-import { isOnThisComputer, type Link, type LinkOptions, type SharedLink } from "../../room/protocol/link.ts";
+import { isOnThisComputer } from "../../room/protocol/http.ts";
+import type { Link, LinkOptions, SharedLink } from "../../room/protocol/link.ts";
 import { type Platform, route } from "./client.ts";
 
 /** A link to the viewer for someone without the token. `game` says whose session `last` means. */

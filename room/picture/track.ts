@@ -1,4 +1,5 @@
 import type { Frame } from "../abi/frame.ts";
+import { unzigzag, zigzag } from "../zigzag.ts";
 import type { AimedInput } from "./compositor.ts";
 import type { Clocks } from "./picture.ts";
 
@@ -29,9 +30,6 @@ const FRAMES_IN_PICTURE = 3;
 
 /** A number's last digit is from "#" to "[", and its others from "]" to "~". JSON escapes none of them. */
 const [LAST_DIGIT, LAST_BASE, DIGIT, BASE] = [35, 57, 93, 34];
-
-const zigzag = (value: number): number => (value < 0 ? -2 * value - 1 : 2 * value);
-const unzigzag = (value: number): number => (value % 2 ? -(value + 1) / 2 : value / 2);
 
 function spell(value: number): string {
   let text = String.fromCharCode(LAST_DIGIT + (value % LAST_BASE));

@@ -53,6 +53,11 @@ export function urlOf(base: string, path: string, query: Query = {}): URL {
   return url;
 }
 
+/** Whether an address leads to the computer that opens it, and so is of no use to anyone else. */
+export function isOnThisComputer(url: string): boolean {
+  return /^(127\.0\.0\.1|\[::1\]|(.*\.)?localhost)$/.test(new URL(url).hostname);
+}
+
 /** Whether Node's `fetch` failed because the server closed the socket. */
 export function isHangUp(error: unknown): boolean {
   const { code } = Object(error instanceof TypeError && error.cause);

@@ -45,8 +45,3 @@ export function linkReveals(live: boolean): string {
     ? `${always} This match is still being played, so they can also follow it and work out its future random draws.`
     : `${always} If its world is still being played in a later session, they can work out the future random draws.`;
 }
-
-/** Whether an address leads to the computer that opens it, so that a link to it is of no use to anyone else. */
-export function isOnThisComputer(url: string): boolean {
-  return ["127.0.0.1", "localhost", "[::1]"].includes(new URL(url).hostname);
-}

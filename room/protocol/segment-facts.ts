@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { countInputs } from "../abi/cue.ts";
 import { type Entry, tickSchema } from "../abi/entry.ts";
 import { MAX_FACTS_LENGTH } from "../limits.ts";
 import type { Segment } from "../recording/segment.ts";
@@ -94,7 +95,7 @@ export function factsOf({ header, keyframe, cues, log, failures }: Segment): Seg
   const byTick = (a: { tick: number }, b: { tick: number }): number => a.tick - b.tick;
   return {
     players: [...seated, ...joined],
-    inputs: cues.filter(({ type }) => type === "input").length,
+    inputs: countInputs(cues),
     result: resultIn(log),
     kinds: [...new Set(log.map(({ kind }) => kind))],
     flags: [...errors.map(flagOf), ...remarks].sort(byTick),

@@ -1,10 +1,6 @@
 import type { VNode } from "preact";
-import {
-  DEFAULT_LINK_LIFETIME,
-  isOnThisComputer,
-  linkReveals,
-  linkSchema,
-} from "../../room/protocol/link.ts";
+import { isOnThisComputer } from "../../room/protocol/http.ts";
+import { DEFAULT_LINK_LIFETIME, linkReveals, linkSchema } from "../../room/protocol/link.ts";
 import { ask, sessionPath } from "../platform.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { formatMoment } from "../ui/format.ts";

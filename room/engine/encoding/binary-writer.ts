@@ -1,6 +1,7 @@
 import { EDITS, FLAGS, MOVED, RATE_REACH, RECORDS, type Shape, TYPE_COUNT } from "../../abi/binary-frame.ts";
 import type { Entry } from "../../abi/entry.ts";
 import { stringifyExact } from "../../exact-json.ts";
+import { zigzag } from "../../zigzag.ts";
 import { JsonCell } from "../json/cell.ts";
 import type { JsonEdit } from "../json/patch.ts";
 import type { Layout, Slot } from "../layout.ts";
@@ -182,8 +183,7 @@ export class BinaryWriter implements FrameWriter {
   }
 
   #begin(type: number, id: number): void {
-    const step = id - this.#id;
-    this.#records.integer((step < 0 ? -2 * step - 1 : 2 * step) * TYPE_COUNT + type);
+    this.#records.integer(zigzag(id - this.#id) * TYPE_COUNT + type);
     this.#id = id;
   }
 }
