@@ -18,7 +18,7 @@ const PING_MS = 1000;
 export class Feed {
   /** The frames so far. */
   readonly scene = new Scene();
-  /** It has had all of the news, on the clock of `performance.now()`. */
+  /** The estimate of the room's clock, against `performance.now()`. */
   readonly roomClock = new RoomClock();
   readonly #connection: Connection;
   readonly #description: () => Description;

@@ -50,7 +50,7 @@ export class Scene {
     return () => this.#watchers.delete(watcher);
   }
 
-  /** The same for a view, which also gets the events that came before it could draw. */
+  /** As `watch`, for a view, which also gets the events that came before it could draw. */
   feed(view: Watcher): () => void {
     const events = this.#earlyEvents ?? [];
     this.#earlyEvents = undefined;

@@ -7,7 +7,7 @@ import { migrate } from "./store/migrate.ts";
 
 export { Lobby, Room } from "./rooms/room.ts";
 
-/** As in `wrangler.toml`. The other trigger there is the daily one. */
+/** The trigger in `wrangler.toml` that only sends overdue jobs. The other is the daily one. */
 const OVERDUE_CRON = "*/5 * * * *";
 
 export default {

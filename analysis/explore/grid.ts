@@ -16,7 +16,7 @@ export interface Axis {
 export const OTHER_MARKS = "(other)";
 
 export interface Grid {
-  /** The same for the same division, so that what was learnt of a grid outlasts a new layout. */
+  /** Equal for grids that divide alike, so that what was learnt of a grid outlasts a new layout. */
   name: string;
   /** How likely its cells are to stand for progress, up to 1. */
   trust: number;

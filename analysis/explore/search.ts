@@ -24,7 +24,7 @@ const MAX_BRANCHES = 128;
 /** The next opening is taken when the later half of the search, and at least this many ticks, found nothing. */
 const STALE_TICKS = 4000;
 const STALE_WORTH = 0.002;
-/** It is taken anyway after this many ticks, and each later one after three times as many. */
+/** The second opening is taken anyway after this many ticks, and each later one after three times as many. */
 const OPENING_TICKS = 60_000;
 const MAX_HINTS = 48;
 const MAX_HELD_CUES = 1000;

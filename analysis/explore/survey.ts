@@ -55,7 +55,7 @@ class Watch {
   }
 }
 
-/** It stays as it was unless that is far off, since a new stride makes new grids, which have learnt nothing. */
+/** A fact's usual move in a tick. The last answer stays unless it is far off, since a new stride makes new grids, which have learnt nothing. */
 function strideOf({ speeds, whole, stride }: Watch): number {
   const sorted = speeds.flat().sort((a, b) => a - b);
   // A tile's index moves by 1 or by a row, so for whole numbers it is the small moves that count.

@@ -8,7 +8,7 @@ export const TABLES_HELP = `Tables (every row starts with session):
   perf    one row per browser sample: tick, producer, frameMs, drawMs, rttMs.
   corrections  one row per value that a client predicted wrongly: tick, player, def, id, field, predicted, actual (JSON text), cause.`;
 
-/** The same for SQL, which has the sessions too. */
+/** Help on the tables that a query can read, `sessions` among them. */
 export const SQL_HELP = `${TABLES_HELP}
   sessions  one row per session: game, room, build, startedAt, tickRate, names, flags, faithful and more.
 "DESCRIBE state" lists a table's columns. facts->>'speed' reads a value out of JSON text.`;

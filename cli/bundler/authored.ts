@@ -11,7 +11,7 @@ const CODE_FILE = /\.([cm]?[jt]sx?|json|txt)$/;
 /** A game's or a view's modules in one script, which means what they meant. */
 export interface Authored {
   script: Script;
-  /** As in `DebugInfo`. */
+  /** The author's name for each top-level variable that bundling renamed. */
   names: Record<string, string>;
   css: string | undefined;
   /** The text of the author's own files, by path. */

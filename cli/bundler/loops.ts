@@ -1,4 +1,4 @@
-import type { AnyNode, Expression, ForStatement, Node, Statement } from "acorn";
+import type { AnyNode, Expression, Node, Statement } from "acorn";
 import { ancestor, full } from "acorn-walk";
 import { LONG_RUN_TURNS, STEPS } from "../../room/engine/pinned/loop-guard.ts";
 import { calleeName, type Edit, insert, type Script } from "../../room/sandbox/script.ts";
@@ -71,7 +71,7 @@ function isCounted(loop: Loop, parts: AnyNode[]): boolean {
   const skips = parts.some(({ type }) => type === "ContinueStatement");
   const body = loop.body.type === "BlockStatement" ? loop.body.body : [loop.body];
   const everyTurn = [
-    (loop as Partial<ForStatement>).update,
+    "update" in loop && loop.update,
     ...body.map((statement) => !skips && statement.type === "ExpressionStatement" && statement.expression),
   ];
   const step = everyTurn.find((expression) => expression === writes[0]);

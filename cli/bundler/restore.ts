@@ -16,11 +16,13 @@ import { calleeName, type Edit, identifierOf, replace, type Script } from "../..
  * that shares a name with an outer one, and makes every top-level `const`, `let` and `class` a `var`.
  */
 
+type Named = Pick<Variable, "name">;
+
 /** Gives each local variable the name that it was written with, unless that would hide another from its users. */
 function localNames(script: Script, read: Reader): Map<Identifier, string> {
-  const names = new Map<Variable, string>();
+  const names = new Map<Named, string>();
   const renamed = new Map<Identifier, string>();
-  const nameOf = (variable: Variable): string => names.get(variable) ?? variable.name;
+  const nameOf = (variable: Named): string => names.get(variable) ?? variable.name;
   for (const scope of script.scopes) {
     if (scope === script.moduleScope) continue;
     for (const variable of scope.variables) {
@@ -38,7 +40,7 @@ function localNames(script: Script, read: Reader): Map<Identifier, string> {
         declaresName(scope) ||
         variable.references.some(({ from }) => declaresName(from)) ||
         scope.through.some(
-          ({ resolved, identifier }) => (resolved ? nameOf(resolved as Variable) : identifier.name) === name,
+          ({ resolved, identifier }) => (resolved ? nameOf(resolved) : identifier.name) === name,
         );
       if (clashes && !isInnerClass) continue;
       names.set(variable, name);

@@ -84,8 +84,8 @@ async function cuesOf(
   return cues;
 }
 
-/** Throws unless each player can have a track, which goes by their id. */
-function checkWatchable({ name, predict }: Description, cues: Cue[]): void {
+/** Notes if `--lag` has no prediction to try. Throws unless each player's id can name a track. */
+function checkLagged({ name, predict }: Description, cues: Cue[]): void {
   if (!predict) warn(`note: ${name} does not declare predict, so there is nothing to correct`);
   for (const cue of cues) {
     if (cue.type === "join")
@@ -158,7 +158,7 @@ async function record(folder: string, options: RecordOptions): Promise<void> {
   const cues = await cuesOf(build.info.description, bots, options);
   const roomOptions = readOptions(build.info.description, options.options);
   const lag = lagOf(options);
-  if (lag) checkWatchable(build.info.description, cues);
+  if (lag) checkLagged(build.info.description, cues);
   await (toFolder ? recordFolder : recordFile)({ build, ticks, cues, bots, roomOptions, lag }, options);
   await rememberFolder(build.info, folder);
 }

@@ -28,7 +28,7 @@ interface Options extends PlatformOptions, JsonOption {
 }
 
 const DEFAULT_ROWS = 100_000;
-/** As many as someone might scroll through. */
+/** The default row limit in a terminal: as many as someone might scroll through. */
 const TERMINAL_ROWS = 1000;
 const MAX_BYTES = 64 * MB;
 const MAX_SECONDS = 86_400;

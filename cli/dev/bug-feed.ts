@@ -19,7 +19,7 @@ export class BugFeed {
     this.#stop = stop;
   }
 
-  /** Call it before a publish. */
+  /** Notes a game's bugs as they stand before a publish. */
   async expectPublish(game: string): Promise<void> {
     const watch = this.#watches.get(game) ?? {
       awaitChanges: await watchBugs(this.#platform, game, this.#stop),
@@ -29,7 +29,7 @@ export class BugFeed {
     this.#watches.set(game, watch);
   }
 
-  /** Call it after one. It prints once the replays are done, and holds up no other save. */
+  /** Prints what the publish changed, once the replays are done. It holds up no other save. */
   tellChanges(game: string): void {
     const watch = this.#watches.get(game);
     const saves = watch?.saves;

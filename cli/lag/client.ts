@@ -52,7 +52,7 @@ export class LaggedClient {
     this.#screen = new Screen({
       ...{ description, player, predictors, roomClock: this.#roomClock },
       onPart: (_session, part) => this.parts.push(part),
-      // The rebuild of its track meets the same problems.
+      // Problems are reported later, when its track is rebuilt.
       onProblem() {},
     });
     const pace: News = { type: "pace", session: "", ticksPerSecond: description.tickRate, rttMs: lag.lag };

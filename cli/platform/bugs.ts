@@ -28,7 +28,7 @@ export interface BugChanges extends Pick<BugList, "pending"> {
   remaining: number;
 }
 
-/** Call it before a publish, and call its result after. The publish stands whatever becomes of this, so neither rejects. */
+/** Notes a game's bugs before a publish, and gives a function that finds what changed. Neither rejects, since the publish stands. */
 export async function watchBugs(
   platform: Platform,
   game: string,

@@ -24,7 +24,7 @@ export class SteeredClock {
     return this.#rate > 0 && isNear && time - this.#time <= JUMP_MS * STEPS_PER_MS ? position : target;
   }
 
-  /** The same, and it steers from there. */
+  /** Moves to the position that `peek` gives, and sets the rate that closes in on the target. */
   read(time: number, targetMs: number, ticksPerSecond: number): number {
     this.#position = this.peek(time, targetMs, ticksPerSecond);
     this.#time = time;

@@ -20,7 +20,7 @@ export class RoomClock {
     return this.#pacing?.past(time) ?? 0;
   }
 
-  /** The predicted present, likewise. */
+  /** The predicted present at a picture's `time`, or 0 while the room stands still. */
   present(time: number): number {
     return this.#pacing?.present(time) ?? 0;
   }

@@ -154,7 +154,7 @@ export class History {
     return this.#ticks.flatMap(({ past }) => (past.tick > from && past.tick <= to ? past.teleports : []));
   }
 
-  /** It shares its past ticks, which never change. */
+  /** The history as a keyframe stores it. It shares the past ticks, which never change. */
   data(): HistoryData {
     const despawned = [...this.#rows.values()].filter((row) => !row.alive).sort((a, b) => a.id - b.id);
     return {

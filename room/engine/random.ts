@@ -74,6 +74,7 @@ class Sfc32 implements Random {
     const random = new Sfc32([0x243f6a88, 0x13198a2e, 0x299f31d0, 1]);
     for (const seed of seeds) {
       bits.setFloat64(0, seed);
+      // The state has four words.
       random.#state[0] = (random.#state[0] as number) ^ bits.getInt32(0);
       random.#state[1] = (random.#state[1] as number) ^ bits.getInt32(4);
       // Nearby seeds start alike; these rounds pull them apart.

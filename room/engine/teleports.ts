@@ -28,7 +28,7 @@ export class TeleportDetector {
     this.topSpeeds = new Map(topSpeeds);
   }
 
-  /** Call it once a frame, with the time since the one before. */
+  /** Lowers the top speeds, once a frame, for the time since the frame before. */
   fade(seconds: number): void {
     for (const [label, speed] of this.topSpeeds)
       this.topSpeeds.set(label, speed / (1 + seconds / FADE_SECONDS));

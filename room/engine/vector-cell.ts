@@ -128,6 +128,7 @@ export class VectorCell implements VectorField {
 
   #keep(components: number[]): void {
     for (let index = 0; index < components.length; index++) {
+      // The index is within the array.
       this.numbers[this.at + index] = components[index] as number;
     }
   }

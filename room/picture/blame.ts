@@ -10,7 +10,7 @@ export type CorrectionCause =
 /** No prediction reaches further than this from its frame. */
 const KEEP_SECONDS = 4;
 
-/** Something that the room did at one tick. */
+/** A hook or a system that changed the room's world at one tick. */
 interface RoomAction extends Pick<Stage, "system" | "changes"> {
   tick: number;
   /** What kept the client from doing the same, unless it ran the same code. */

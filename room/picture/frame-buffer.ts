@@ -36,7 +36,7 @@ export function seenOf({ from, to, blend }: Span): Seen {
 
 /** The latest frames, and the pictures between them. */
 export class FrameBuffer {
-  /** It learns how fast each smooth field moves. */
+  /** Tells jumps from movement in the frames' smooth fields. */
   readonly detector = new TeleportDetector();
   readonly #description: Description;
   readonly #smoothFields: Map<string, FieldDescriptions>;

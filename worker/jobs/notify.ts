@@ -1,7 +1,7 @@
 import { messageOf, TickreelError } from "../../room/errors.ts";
 import { type Bug, type BugNews, isFailure } from "../../room/protocol/bug.ts";
 import { listBugs } from "../store/bug-list.ts";
-import { findNews, getWebhook, markHeard } from "../store/webhooks.ts";
+import { findNews, getWebhook, markNotified } from "../store/webhooks.ts";
 import type { Result, Work } from "./work.ts";
 
 const CALLS_PER_RUN = 20;
@@ -39,7 +39,7 @@ export async function notifyJob({ env, onProgress }: Work, game: string): Promis
   for (const { id, event } of news) {
     const bug = bugs.find((each) => each.id === id);
     if (bug) await call(url, { event, game, bug, text: sentenceOf(event, bug) });
-    await markHeard(env, id, event);
+    await markNotified(env, id, event);
     await onProgress();
   }
   return news.length === CALLS_PER_RUN ? { againInMs: PAUSE_MS } : undefined;

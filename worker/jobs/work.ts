@@ -6,7 +6,7 @@ const PASSING_ERRORS: ErrorCode[] = ["unavailable", "simulation-lost", "internal
 /** What a job is given. */
 export interface Work {
   env: Env;
-  /** Call it often: it keeps the lease, and throws once the job is no longer wanted. The share is from 0 to 1. */
+  /** Saves the share done, from 0 to 1, and renews the lease, so call it often. It throws once the job is no longer wanted. */
   onProgress(share?: number): Promise<void>;
 }
 

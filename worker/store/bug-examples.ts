@@ -7,7 +7,7 @@ import type { Env } from "../env.ts";
 import { type Database, database, runBatch, type Statement } from "./database.ts";
 import { currentBuildOf } from "./publications.ts";
 import { bugs, games, publications, sightings } from "./schema.ts";
-import { newsIfHeard } from "./webhooks.ts";
+import { newsForWebhook } from "./webhooks.ts";
 
 /** For a game. */
 const MAX_KEPT_EXAMPLES = 100;
@@ -89,7 +89,7 @@ function changeOf({ current }: DueExample, replay: ReplayResult) {
   }
   return {
     status: sql`iif(fixedSince is null, 'open', 'regressed')`,
-    news: newsIfHeard(sql`iif(fixedSince is not null and status != 'regressed', 'regressed', null)`),
+    news: newsForWebhook(sql`iif(fixedSince is not null and status != 'regressed', 'regressed', null)`),
   };
 }
 

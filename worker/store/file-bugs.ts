@@ -12,7 +12,7 @@ import { type Database, database, runBatch, type Statement } from "./database.ts
 import { currentBuildOf, publicationOf } from "./publications.ts";
 import { bugs, sightings } from "./schema.ts";
 import { arrivalOf, type SessionRow } from "./sessions.ts";
-import { newsIfHeard } from "./webhooks.ts";
+import { newsForWebhook } from "./webhooks.ts";
 
 /** Of each kind, in a game. Each has its own limit, so that what anyone can send pushes out no failure. */
 const MAX_BUGS: Record<Bug["kind"], number> = { fault: 500, invariant: 500, "view-error": 100, report: 200 };
@@ -120,7 +120,7 @@ function countSession(session: FiledSession, { message, file, line }: Finding, f
     line: ifLatest(line, sql`line`),
     filedAt: Date.now(),
     status: sql`case when ${regresses} then 'regressed' when ${reopens} then 'open' else status end`,
-    news: newsIfHeard(
+    news: newsForWebhook(
       sql`case when sessions = 0 then 'new' when ${regresses} and status != 'regressed' then 'regressed' end`,
     ),
   };

@@ -19,7 +19,7 @@ export const MIGRATIONS: Record<string, string> = {
   "0007_flag_player.sql": flagPlayer,
 };
 
-/** As `wrangler d1 migrations apply` makes it, so that either may go first. */
+/** The table of applied migrations, as `wrangler d1 migrations apply` makes it, so that either may go first. */
 const CREATE_LEDGER = `CREATE TABLE IF NOT EXISTS d1_migrations (
   id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE, applied_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP NOT NULL)`;
 

@@ -5,7 +5,7 @@ import { database } from "./database.ts";
 import { bugs, webhooks } from "./schema.ts";
 
 /** A bug's `news` after an event, which may be null for none. Nothing is saved up for a game without a webhook. */
-export function newsIfHeard(event: SQL): SQL {
+export function newsForWebhook(event: SQL): SQL {
   return sql`coalesce(iif(exists (select 1 from webhooks where webhooks.game = bugs.game), ${event}, null), news)`;
 }
 
@@ -48,7 +48,7 @@ export async function findNews(
   return rows.flatMap(({ id, event }) => (event ? { id, event } : []));
 }
 
-export async function markHeard(env: Env, id: string, event: BugNews["event"]): Promise<void> {
+export async function markNotified(env: Env, id: string, event: BugNews["event"]): Promise<void> {
   await database(env)
     .update(bugs)
     .set({ news: null })

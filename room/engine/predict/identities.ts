@@ -76,7 +76,7 @@ export class Identities {
     return this.#events.predict(fired, isAlike) === fired;
   }
 
-  /** As in `Prediction`. */
+  /** By id, the cause of each spawned entity that is confirmed, or is predicted and alive. */
   causes(isAlive: (id: number) => boolean): Record<number, string> {
     return Object.fromEntries([...this.#confirmed, ...[...this.#predicted].filter(([id]) => isAlive(id))]);
   }

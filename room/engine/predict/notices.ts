@@ -33,7 +33,7 @@ export class Notices {
     this.#sentOf = sentOf;
   }
 
-  /** Call it from within the game's call, whose stack gives the place. */
+  /** Adds a notice, unless it was given before. Its place comes from the stack of the game's running call. */
   add(kind: Notice["kind"], field: string | null = null): void {
     const { file, line } = this.#locate(new Error()) ?? { file: null, line: null };
     // Libraries draw ids for themselves as they load.
