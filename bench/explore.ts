@@ -9,6 +9,7 @@ import { useSource } from "../cli/sources/source.ts";
 import type { Cue } from "../room/abi/cue.ts";
 import type { LoadedGame } from "../room/abi/simulation.ts";
 import { seededOrigin } from "../room/engine/origin.ts";
+import { botNames } from "../room/names.ts";
 import { verify } from "../room/replay/verify.ts";
 import { median, type Row } from "./measure.ts";
 
@@ -22,7 +23,7 @@ const TURN_TICKS = 1000;
 /** The tick at which bots first break the game, or undefined if they do not within `limit`. */
 function botsFailAt(game: LoadedGame, count: number, seed: number, limit: number): number | undefined {
   const simulation = game.create(seededOrigin(seed));
-  const players = Array.from({ length: count }, (_, index) => `bot-${index + 1}`);
+  const players = botNames(count);
   const joins = players.map((player): Cue => ({ tick: 1, type: "join", player, name: player, bot: true }));
   for (let tick = 0; tick < limit; tick += TURN_TICKS) {
     const turn = { toTick: tick + TURN_TICKS, cues: tick === 0 ? joins : [], bots: { players } };

@@ -4,7 +4,7 @@ import { PACKAGE_ROOT } from "../cli/package-root.ts";
 import { loadOwnGame } from "../cli/sources/own-game.ts";
 import type { Cue } from "../room/abi/cue.ts";
 import { seededOrigin } from "../room/engine/origin.ts";
-import { randomName } from "../room/names.ts";
+import { botNames, randomName } from "../room/names.ts";
 import { recordHeadless } from "../room/recording/headless.ts";
 import type { Segment } from "../room/recording/segment.ts";
 import { type Stream, streamOf } from "../room/recording/stream.ts";
@@ -37,7 +37,7 @@ export async function recordScenario(scenario: Scenario): Promise<Session> {
   const { name, tickRate } = build.info.description;
   const ticks = seconds * tickRate;
   const seed = seededOrigin(scenario.seed ?? 1);
-  const players = Array.from({ length: bots }, (_, index) => `bot-${index + 1}`);
+  const players = botNames(bots);
   const cues = players.map((player): Cue => ({ tick: 1, type: "join", player, name: player, bot: true }));
   const options = { session: randomName(), startedAt: Date.now(), build: build.info, seed };
   const turn = { toTick: ticks, cues, bots: { players } };

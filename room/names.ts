@@ -16,6 +16,11 @@ export function wordOf(name: string, fallback: string): string {
   return word.slice(0, 12) || fallback;
 }
 
+/** The ids of this many bots: `bot-1` and up. */
+export function botNames(count: number): string[] {
+  return Array.from({ length: count }, (_, index) => `bot-${index + 1}`);
+}
+
 /** A build's hash as messages give it. */
 export function shortHash(hash: string): string {
   return hash.slice(0, 8);

@@ -2,6 +2,7 @@
 
 import type { Cue } from "../../room/abi/cue.ts";
 import type { Origin } from "../../room/abi/seed.ts";
+import { botNames } from "../../room/names.ts";
 import { coverageOf, readSegments, stretchAt } from "../../room/recording/stream.ts";
 import { type RerunOptions, rerunInMemory } from "../../room/replay/rerun.ts";
 import { runScript } from "../../room/replay/run.ts";
@@ -60,7 +61,7 @@ export async function sessionLead(options: RerunOptions): Promise<Lead> {
 
 /** Joins at a tick, for bots that bring these players up to `count`. */
 function joinsUpTo(count: number, present: string[], tick: number): Cue[] {
-  const names = Array.from({ length: count }, (_, index) => `bot-${index + 1}`);
+  const names = botNames(count);
   const joining = names
     .filter((name) => !present.includes(name))
     .slice(0, Math.max(0, count - present.length));

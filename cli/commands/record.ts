@@ -5,6 +5,7 @@ import type { Cue } from "../../room/abi/cue.ts";
 import type { Description } from "../../room/abi/description.ts";
 import { readOptions } from "../../room/engine/origin.ts";
 import { TickreelError } from "../../room/errors.ts";
+import { botNames } from "../../room/names.ts";
 import { parseAs } from "../../room/parse.ts";
 import { nameSchema } from "../../room/recording/segment.ts";
 import { failureText } from "../../room/replay/wording.ts";
@@ -154,7 +155,7 @@ async function record(folder: string, options: RecordOptions): Promise<void> {
   const toFolder = /[\\/]$/.test(out) || isFolder(out);
   if (!toFolder) await refuseToOverwrite(out, options.inputs);
   const build = await buildGame(folder);
-  const bots = Array.from({ length: options.bots }, (_, index) => `bot-${index + 1}`);
+  const bots = botNames(options.bots);
   const cues = await cuesOf(build.info.description, bots, options);
   const roomOptions = readOptions(build.info.description, options.options);
   const lag = lagOf(options);

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { descriptionSchema } from "../abi/description.ts";
 import { ABI_VERSION } from "../abi/simulation.ts";
-import { messageOf, TickreelError } from "../errors.ts";
+import { TickreelError } from "../errors.ts";
 import { pack, unpack } from "../exact-json.ts";
 import { hashBytes } from "../hash.ts";
 import { MAX_BUILD_BYTES, MB } from "../limits.ts";
 import { parseAs, refuseNewerFormat } from "../parse.ts";
+import { readBuildJson } from "./build-json.ts";
 import type { Source } from "./source.ts";
 
 const BUILD_FORMAT = "tickreel-build/2";
@@ -86,13 +87,7 @@ export async function decodeBuild(bytes: Uint8Array<ArrayBuffer>): Promise<Build
       `the build is ${(bytes.length / MB).toFixed(1)} MB, over the limit of ${MAX_BUILD_BYTES / MB} MB; host large assets elsewhere`,
     );
   }
-  let json: { format?: unknown } | null;
-  try {
-    json = JSON.parse(new TextDecoder().decode(bytes));
-  } catch (cause) {
-    throw new TickreelError("invalid-build", `the build is not JSON: ${messageOf(cause)}`, { cause });
-  }
-  refuseNewerFormat(json?.format, BUILD_FORMAT);
+  const json = readBuildJson(bytes, BUILD_FORMAT, "the build");
   const { format: _, manifest, ...files } = parseAs(contentsSchema, json, "invalid-build", "the build");
   refuseNewerFormat(`abi/${manifest.abi}`, `abi/${ABI_VERSION}`);
   return { info: { ...manifest, hash: await hashBytes(bytes) }, bytes, ...files };

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { messageOf, TickreelError } from "../errors.ts";
+import { TickreelError } from "../errors.ts";
 import { hashBytes } from "../hash.ts";
 import { MAX_SOURCE_BYTES, MB } from "../limits.ts";
-import { parseAs, refuseNewerFormat } from "../parse.ts";
+import { parseAs } from "../parse.ts";
+import { readBuildJson } from "./build-json.ts";
 
 const SOURCE_FORMAT = "tickreel-source/1";
 
@@ -55,15 +56,7 @@ export async function decodeSource(bytes: Uint8Array<ArrayBuffer>): Promise<Sour
       `the game's source files are ${(bytes.length / MB).toFixed(1)} MB, over the limit of ${MAX_SOURCE_BYTES / MB} MB`,
     );
   }
-  let json: { format?: unknown } | null;
-  try {
-    json = JSON.parse(new TextDecoder().decode(bytes));
-  } catch (cause) {
-    throw new TickreelError("invalid-build", `the build's source is not JSON: ${messageOf(cause)}`, {
-      cause,
-    });
-  }
-  refuseNewerFormat(json?.format, SOURCE_FORMAT);
+  const json = readBuildJson(bytes, SOURCE_FORMAT, "the build's source");
   const { files, map } = parseAs(contentsSchema, json, "invalid-build", "the build's source");
   return { hash: await hashBytes(bytes), files, map, bytes };
 }
