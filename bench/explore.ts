@@ -21,8 +21,8 @@ const TARGET = 0.01;
 const TURN_TICKS = 1000;
 
 /** The tick at which bots first break the game, or undefined if they do not within `limit`. */
-function botsFailAt(game: LoadedGame, count: number, seed: number, limit: number): number | undefined {
-  const simulation = game.create(seededOrigin(seed));
+function botsFailAt(game: LoadedGame, count: number, limit: number): number | undefined {
+  const simulation = game.create(seededOrigin(1));
   const players = botNames(count);
   const joins = players.map((player): Cue => ({ tick: 1, type: "join", player, name: player, bot: true }));
   for (let tick = 0; tick < limit; tick += TURN_TICKS) {
@@ -43,15 +43,14 @@ async function compare(name: string, bots: number, out: string): Promise<Row> {
   }
   await useSource(out, {}, async (source) => ok((await verify(source)).ok));
   const ours = median(searched);
-  // Bots that have found nothing by then have missed the target twice over.
-  const limit = (2 * ours) / TARGET;
-  const { game } = await loadOwnGame(folder);
-  const found = SEEDS.flatMap((seed) => botsFailAt(game, bots, seed, limit) ?? []);
+  // Bots play millions of ticks, so they get one run, which ends a little past the target.
+  const limit = Math.round((1.1 * ours) / TARGET);
+  const failedAt = botsFailAt((await loadOwnGame(folder)).game, bots, limit);
   return {
-    what: `Explore ${name}: found in ${SEEDS.length} of ${SEEDS.length} runs`,
+    what: `Explore ${name}, the median of ${SEEDS.length} finds`,
     ours,
-    against: `bots: found in ${found.length} of ${SEEDS.length}${found.length === 0 ? ", stopped at" : ""}`,
-    baseline: median(SEEDS.map((_, index) => found[index] ?? limit)),
+    against: failedAt === undefined ? "bots, which found nothing in" : "bots, which found it in",
+    baseline: failedAt ?? limit,
     unit: "ticks",
     target: { atMost: TARGET },
   };

@@ -21,6 +21,14 @@ export async function timed(work: () => unknown): Promise<number> {
   return performance.now() - start;
 }
 
+/** The milliseconds of CPU that this process spends on `work`, on all its threads. */
+export async function cpuTimed(work: () => unknown): Promise<number> {
+  const start = process.cpuUsage();
+  await work();
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1000;
+}
+
 /**
  * The median of each measurement, after one round to warm up.
  * They take turns, so that a busy moment of the machine costs them all alike.

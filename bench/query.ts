@@ -1,7 +1,7 @@
 import { describeSession } from "../analysis/query/overview.ts";
 import { SessionReader } from "../analysis/query/reader.ts";
 import { findState } from "../analysis/query/spans.ts";
-import { medians, type Row } from "./measure.ts";
+import { cpuTimed, medians, type Row } from "./measure.ts";
 import { recordScenario, type Session } from "./session.ts";
 
 const ROUNDS = 7;
@@ -15,11 +15,9 @@ const QUERIES = {
 
 async function cpuMs(session: Session, query: (reader: SessionReader) => Promise<unknown>): Promise<number> {
   const reader = new SessionReader({ ...session, live: false });
-  const before = process.cpuUsage();
-  await query(reader);
-  const { user, system } = process.cpuUsage(before);
+  const ms = await cpuTimed(() => query(reader));
   await reader.close();
-  return (user + system) / 1000;
+  return ms;
 }
 
 export async function* measure(): AsyncGenerator<Row> {

@@ -5,7 +5,7 @@ import { useSource } from "../cli/sources/source.ts";
 import { messageOf } from "../room/errors.ts";
 import { KB } from "../room/limits.ts";
 import { manifestLine } from "../room/recording/lines.ts";
-import { medians, type Row } from "./measure.ts";
+import { cpuTimed, medians, type Row } from "./measure.ts";
 
 const FILE_BYTES = 166 * KB;
 const LIMIT_MS = 500;
@@ -19,13 +19,9 @@ const JUNK = {
   "headers with a 64 KB block": `${GZIP_HEADER}00ffff0000`,
 };
 
-/** The milliseconds of CPU that it takes to refuse the file. */
-async function refuse(path: string): Promise<number> {
-  const start = process.cpuUsage();
+async function refuse(path: string): Promise<void> {
   const outcome = await useSource(path, {}, async () => "it opened").catch(messageOf);
   if (!outcome.includes("unreadable in over")) throw new Error(`${path} was not refused as junk: ${outcome}`);
-  const { user, system } = process.cpuUsage(start);
-  return (user + system) / 1000;
 }
 
 export async function* measure(): AsyncGenerator<Row> {
@@ -37,7 +33,7 @@ export async function* measure(): AsyncGenerator<Row> {
         manifestLine({ game: "junk", session: "junk" }),
         Buffer.alloc(FILE_BYTES, hex, "hex"),
       ]);
-      const { ours } = await medians(3, { ours: () => refuse(path) });
+      const { ours } = await medians(3, { ours: () => cpuTimed(() => refuse(path)) });
       yield {
         what: `Refusing 166 KB of ${name}, CPU`,
         ours,

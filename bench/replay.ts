@@ -6,7 +6,7 @@ import { pinnedMath } from "../room/engine/pinned/math.ts";
 import { Playback } from "../room/replay/playback.ts";
 import narrow from "./games/narrow/game.ts";
 import reference from "./games/reference/game.ts";
-import { medians, type Row, timed } from "./measure.ts";
+import { cpuTimed, medians, type Row } from "./measure.ts";
 import { playOnPlainObjects } from "./plain-world.ts";
 import { NARROW, REFERENCE, recordScenario, type Scenario, type Session } from "./session.ts";
 
@@ -34,18 +34,18 @@ async function compare(name: string, scenario: Scenario, game: object, atMost: n
   // Every game is a `Game`, but for the types of its own fields.
   const loop = (): EntityData[] => playOnPlainObjects(game as Game, keyframe, cues, session.ticks);
   deepStrictEqual((await replay(session, ({ simulation }) => simulation.snapshot()))?.entities, loop());
-  const { ours, baseline } = await medians(7, {
-    ours: () => timed(() => replay(session)),
-    baseline: () => timed(loop),
+  const { ours, baseline } = await medians(15, {
+    ours: () => cpuTimed(() => replay(session)),
+    baseline: () => cpuTimed(loop),
   });
-  const what = `Replay with checksums, ${name} (in Node)`;
+  const what = `Replay with checksums, ${name}, CPU in Node`;
   return { what, ours, against: "its code on plain objects", baseline, unit: "ms", target: { atMost } };
 }
 
 async function changeOneCell(): Promise<Row> {
   const session = await recordScenario(TILES);
-  const { ours } = await medians(5, { ours: () => timed(() => replay(session)) });
-  const what = "Replay of a tick that changes one cell of a 1 MB json field, with set-up and checksums";
+  const { ours } = await medians(5, { ours: () => cpuTimed(() => replay(session)) });
+  const what = "Replay of a tick that changes one cell of a 1 MB json field, CPU with set-up";
   return {
     what,
     ours: ours / session.ticks,
