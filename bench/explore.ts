@@ -16,7 +16,7 @@ import { median, type Row } from "./measure.ts";
 /** Each game under `games/`, with the number of bots that its bug needs. `explore` is not told even that. */
 const GAMES = { vault: 1, cellar: 1, combo: 1, quest: 1, plates: 2, ledge: 1 };
 const SEEDS = [1, 2, 3];
-const MAX_SEARCH_TICKS = 500_000;
+const MAX_SEARCH_TICKS = 150_000;
 const TARGET = 0.01;
 const TURN_TICKS = 1000;
 
@@ -38,7 +38,11 @@ async function compare(name: string, bots: number, out: string): Promise<Row> {
   const searched: number[] = [];
   for (const seed of SEEDS) {
     const explored = await exploreGame({ folder, out, seed, ticks: MAX_SEARCH_TICKS, bots: 0 });
-    ok(explored.failures.length > 0, `explore found nothing in ${name} with seed ${seed}`);
+    if (explored.failures.length === 0) {
+      const what = `Explore ${name} found NOTHING with seed ${seed}`;
+      const [ours, target] = [explored.ticksSearched, { atMost: TARGET }];
+      return { what, ours, against: "the limit", baseline: MAX_SEARCH_TICKS, unit: "ticks", target };
+    }
     searched.push(explored.ticksSearched);
   }
   await useSource(out, {}, async (source) => ok((await verify(source)).ok));
