@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 
-export const LAG_MS = 150;
-export const JITTER_MS = 15;
+const LAG_MS = 150;
+const JITTER_MS = 15;
 
 /** A TCP proxy that delays each direction by half the round trip, give or take the jitter. */
 export interface SlowLink {

@@ -6,7 +6,7 @@ import { shellWord } from "./shell-word.ts";
 type Findings = Pick<SavedRecording, "failures" | "shrinkable"> & { file: string };
 
 /** The command that shrinks a recording, if its failure can be shrunk. */
-export function shrinkCommand({ file, shrinkable }: Findings): string | null {
+function shrinkCommand({ file, shrinkable }: Findings): string | null {
   const small = `${file.replace(/\.tickreel$/, "")}.small.tickreel`;
   return shrinkable ? `tickreel shrink ${shellWord(file)} --out ${shellWord(small)}` : null;
 }

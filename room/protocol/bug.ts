@@ -8,7 +8,7 @@ export const BUG_WAIT_SECONDS = { usual: 5, most: 25 };
 /** In the order of the list. */
 export const BUG_STATUSES = ["regressed", "open", "unproven", "fixed"] as const;
 
-export const bugSchema = z.object({
+const bugSchema = z.object({
   id: z.string(),
   game: z.string(),
   kind: z.enum(["fault", "invariant", "view-error", "report"]),

@@ -5,7 +5,7 @@ import { retentionSchema, usageSchema } from "./retention.ts";
 
 export const hashSchema = z.string().regex(/^[0-9a-f]{64}$/, "expected a build's hash: 64 hex digits");
 
-export const gameItemSchema = z.object({
+const gameItemSchema = z.object({
   game: z.string(),
   /** The current build's hash. Null for a game that has sessions but was never published here. */
   build: z.string().nullable(),

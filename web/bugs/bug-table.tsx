@@ -2,16 +2,14 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { type Bug, placeOf } from "../../room/protocol/bug.ts";
 import { route } from "../../room/protocol/http.ts";
-import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import { playPath } from "../address.ts";
 import { request } from "../platform.ts";
+import { BuildHash } from "../ui/build-hash.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { formatMoment, sentence } from "../ui/format.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
 import type { Tone } from "../ui/notice.tsx";
 import { attempt } from "../ui/toast.tsx";
-
-const SHORT_HASH = 7;
 
 const TONES: Record<Bug["status"], Tone> = {
   regressed: "bad",
@@ -26,10 +24,6 @@ const KINDS: Record<Bug["kind"], string> = {
   "view-error": "View error",
   report: "Report",
 };
-
-function Hash({ build }: { build: string }): VNode {
-  return <code title={build}>{build === OBSERVED_BUILD ? build : build.slice(0, SHORT_HASH)}</code>;
-}
 
 function replayPath({ game, example }: Bug, tick = example?.tick): string | undefined {
   return example ? playPath(game, { replay: example.session, tick }) : undefined;
@@ -55,7 +49,7 @@ function Evidence({ bug, cause }: { bug: Bug; cause: Bug | undefined }): VNode |
   if (fixedBuild === null) return null;
   return (
     <div class="muted">
-      {status === "fixed" ? "Fixed" : "Had been fixed"} by <Hash build={fixedBuild} />
+      {status === "fixed" ? "Fixed" : "Had been fixed"} by <BuildHash build={fixedBuild} />
     </div>
   );
 }
@@ -123,11 +117,11 @@ function Row({ bug, cause, onDismiss }: DismissProps & { cause: Bug | undefined 
       </td>
       <td data-label="Last seen">{formatMoment(lastSeenAt)}</td>
       <td data-label="Builds">
-        <Hash build={firstBuild} />
+        <BuildHash build={firstBuild} />
         {lastBuild !== firstBuild && (
           <>
             {" "}
-            to <Hash build={lastBuild} />
+            to <BuildHash build={lastBuild} />
           </>
         )}
       </td>

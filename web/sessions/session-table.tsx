@@ -1,17 +1,16 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { type SessionItem, sessionItemSchema } from "../../room/protocol/session.ts";
-import { OBSERVED_BUILD } from "../../room/recording/segment.ts";
 import { counted, formatBytes, formatDuration } from "../../room/units.ts";
 import { playPath, withQuery } from "../address.ts";
 import { downloadRecording, downloadStateTable } from "../download.ts";
 import { ask, request, sessionPath } from "../platform.ts";
+import { BuildHash, SHORT_HASH } from "../ui/build-hash.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { formatMoment, formatResult } from "../ui/format.ts";
 import { Icon, IconButton } from "../ui/icon.tsx";
 import { attempt } from "../ui/toast.tsx";
 
-const SHORT_HASH = 7;
 /** A row shows this many flags or players, and folds the rest away. */
 const SHOWN_FLAGS = 1;
 const SHOWN_PLAYERS = 4;
@@ -184,7 +183,7 @@ function Row({ session, onChange }: RowProps): VNode {
         {formatBytes(bytes)}
       </td>
       <td class="build" data-label="Build">
-        <code title={build}>{build === OBSERVED_BUILD ? build : build.slice(0, SHORT_HASH)}</code>{" "}
+        <BuildHash build={build} />{" "}
         {git && (
           <div class="muted" title={`Commit ${git.commit}${git.dirty ? ", with uncommitted changes" : ""}`}>
             git <code>{git.commit.slice(0, SHORT_HASH)}</code>
