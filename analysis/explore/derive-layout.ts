@@ -6,6 +6,8 @@ import { FEW_VALUES, type Habit } from "./survey.ts";
 
 /** A family of facts that changes in a smaller share of steps than this stands for events, such as taking a key. */
 const RARE = 0.06;
+/** A family with more marks than this, such as the tiles that were seen, has too many combinations to tell apart. */
+const MAX_COMBINED = 12;
 const MAX_PLACES = 6;
 const MAX_FAMILIES = 12;
 const MAX_GAUGES = 12;
@@ -92,17 +94,19 @@ export function deriveLayout(habits: Habit[]): Omit<Layout, "start" | "firstNewI
       family,
       rate: members.reduce((sum, { rate }) => sum + rate, 0),
       varied: members.some(({ values }) => values > FEW_VALUES),
+      numerous: members.length > MAX_COMBINED,
     }),
   ).sort((a, b) => a.rate - b.rate);
-  const families = [{ family: OTHER_MARKS, rate: 0, varied: false }, ...rates];
-  const events = families.filter(({ rate, varied }) => rate < RARE && !varied).map(({ family }) => family);
-  const everyMark = families.filter(({ varied }) => !varied).map(({ family }) => family);
+  const families = [{ family: OTHER_MARKS, rate: 0, varied: false, numerous: false }, ...rates];
+  const combinable = families.filter(({ varied, numerous }) => !varied && !numerous);
+  const events = combinable.filter(({ rate }) => rate < RARE).map(({ family }) => family);
+  const everyMark = combinable.map(({ family }) => family);
   const places = placesOf(habits);
 
   const grids = [grid(1, [], { allMarks: events }), grid(0.3, [], { allMarks: everyMark })];
-  for (const { family, rate } of families.slice(0, 2 * MAX_FAMILIES)) {
+  for (const { family, rate, numerous } of families.slice(0, 2 * MAX_FAMILIES)) {
     grids.push(grid(1, [], { perMark: family }));
-    if (rate >= RARE) grids.push(grid(0.3, [], { allMarks: [...events, family] }));
+    if (rate >= RARE && !numerous) grids.push(grid(0.3, [], { allMarks: [...events, family] }));
   }
   for (const place of places) {
     const own = new Set(place.habits.map(({ path }) => familyOf(path)));
@@ -116,8 +120,9 @@ export function deriveLayout(habits: Habit[]): Omit<Layout, "start" | "firstNewI
       // Along one axis, only the extremes are new, which is where a level goes on.
       if (axes.length > 1)
         for (const axis of axes) grids.push(grid(trust * 0.5, [axis], { allMarks: others }));
-      for (const { family, rate } of families.slice(0, MAX_FAMILIES))
-        if (!own.has(family)) grids.push(grid(trust * (rate < RARE ? 1 : 0.2), axes, { perMark: family }));
+      for (const { family, rate, numerous } of families.slice(0, MAX_FAMILIES))
+        if (!own.has(family) && !numerous)
+          grids.push(grid(trust * (rate < RARE ? 1 : 0.2), axes, { perMark: family }));
     }
   }
   // Where players must be in the right places at once.
