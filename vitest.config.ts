@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { defineConfig, type Plugin } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 import tsconfig from "./tsconfig.json" with { type: "json" };
 
 /** The package's own names lead to its source, as they do for the compiler. */
@@ -22,6 +23,15 @@ const workerModules: Plugin = {
   },
 };
 
+/** Starts the files that run commands and browsers first, so that no core is left idle behind one of them at the end. */
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const isSlow = ({ moduleId }: TestSpecification): number =>
+      Number(/test\/(cli|web|docs|wrangler)/.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => isSlow(b) - isSlow(a));
+  }
+}
+
 export default defineConfig({
   plugins: [workerModules],
   resolve: { alias },
@@ -32,6 +42,7 @@ export default defineConfig({
     server: { deps: { inline: [/\.wasm$/] } },
     // The default leaves a core free, but these tests mostly wait for a runtime or a browser.
     maxWorkers: availableParallelism() + 1,
+    sequence: { sequencer: SlowFirst },
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000 } },

@@ -147,6 +147,7 @@ test("100,000 sessions are listed and swept by indexes, in bounded queries", asy
   database.rows(`with recursive n(i) as (select 1 union all select i + 1 from n where i < 99999)
     insert into sessions (id, game, room, header, build, startedAt, segments, bytes, hasKeyframe, ended, kept, flagged)
     select 's' || i, game, 'r' || (i % 5000), '{"tickRate":2}', build, i, 1, 100, 1, 1, i = 7, i = 9 from sessions, n`);
+  database.rows("insert into flags select arrival, 1, 'fault', 'it threw', null from sessions where flagged");
   database.rows(
     "insert into labels select arrival, 'event', 'join', startedAt from sessions where id != 's0'",
   );

@@ -35,8 +35,8 @@ test("half a minute of a room is one object, one read and one transaction of a f
   await fromRoom(cloud, halfMinute(1));
   expect(calls).toEqual(["D1", "R2", "D1"]);
   expect(cloud.database.history.length).toBeLessThanOrEqual(7);
-  // The batch, the session, and one for each track.
-  expect(changes() - before).toBe(2 + PLAYERS.length);
+  // The batch and the session. A track's row is written only when it begins.
+  expect(changes() - before).toBe(2);
   expect(await api.get("/sessions/s")).toMatchObject({ segments: 12, trackSegments: 8, endTick: 120 });
 });
 

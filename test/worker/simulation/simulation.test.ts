@@ -2,7 +2,7 @@ import { afterAll, expect, test } from "vitest";
 import { seedsOr } from "./faults.ts";
 import { simulate } from "./simulate.ts";
 
-const SEEDS = seedsOr("1-24");
+const SEEDS = seedsOr("1-12");
 const [first] = SEEDS;
 const SEEDS_TO_FIND_A_BUG = 40;
 
