@@ -9,9 +9,11 @@ const ROOMS = 10;
 const PLAYERS_PER_ROOM = 4;
 const INPUTS_PER_SECOND = 5;
 const WARM_UP_MS = 10_000;
-/** One segment's worth, so that each window holds the same work. */
-const WINDOW_MS = 5000;
-const WINDOWS = 5;
+/** One batch's worth, so that a room's whole cycle of work is in it. */
+const WINDOW_MS = 30_000;
+/** Colyseus does the same work on every tick. */
+const COLYSEUS_WINDOW_MS = 10_000;
+const RUNS = 5;
 
 interface Cost {
   cpuMsPerTick: number;
@@ -29,7 +31,7 @@ async function fill(server: GameServer): Promise<Player[]> {
   return players;
 }
 
-async function costOf(starting: Promise<GameServer>): Promise<Cost> {
+async function costOf(starting: Promise<GameServer>, windowMs = WINDOW_MS): Promise<Cost> {
   const server = await starting;
   let steering: NodeJS.Timeout | undefined;
   try {
@@ -51,21 +53,14 @@ async function costOf(starting: Promise<GameServer>): Promise<Cost> {
       cpuMs: sum(Object.values(await pidusage(server.pids)).map((usage) => usage?.ctime ?? 0)),
     });
     await sleep(WARM_UP_MS);
-    const costs: Cost[] = [];
-    for (let before = await read(); costs.length < WINDOWS; ) {
-      await sleep(WINDOW_MS);
-      const after = await read();
-      // Counted by the frames that arrived, so that a server gains nothing by falling behind.
-      const ticks = after.ticks - before.ticks;
-      costs.push({
-        cpuMsPerTick: (after.cpuMs - before.cpuMs) / ticks,
-        bytesPerPlayerSecond: ((after.bytes - before.bytes) / ticks / PLAYERS_PER_ROOM) * TICK_RATE,
-      });
-      before = after;
-    }
+    const before = await read();
+    await sleep(windowMs);
+    const after = await read();
+    // Counted by the frames that arrived, so that a server gains nothing by falling behind.
+    const ticks = after.ticks - before.ticks;
     return {
-      cpuMsPerTick: median(costs.map((cost) => cost.cpuMsPerTick)),
-      bytesPerPlayerSecond: median(costs.map((cost) => cost.bytesPerPlayerSecond)),
+      cpuMsPerTick: (after.cpuMs - before.cpuMs) / ticks,
+      bytesPerPlayerSecond: ((after.bytes - before.bytes) / ticks / PLAYERS_PER_ROOM) * TICK_RATE,
     };
   } finally {
     clearInterval(steering);
@@ -74,10 +69,22 @@ async function costOf(starting: Promise<GameServer>): Promise<Cost> {
   }
 }
 
+function medianOf(costs: Cost[]): Cost {
+  return {
+    cpuMsPerTick: median(costs.map((cost) => cost.cpuMsPerTick)),
+    bytesPerPlayerSecond: median(costs.map((cost) => cost.bytesPerPlayerSecond)),
+  };
+}
+
 export async function* measure(): AsyncGenerator<Row> {
+  const [ours, theirs]: [Cost[], Cost[]] = [[], []];
+  for (let run = 0; run < RUNS; run++) {
+    ours.push(await costOf(startTickreel()));
+    theirs.push(await costOf(startColyseus(), COLYSEUS_WINDOW_MS));
+  }
+  const [on, colyseus] = [medianOf(ours), medianOf(theirs)];
   const off = await costOf(startTickreel("without-recording.ts"));
   const journaled = await costOf(startTickreel("without-ingest.ts"));
-  const on = await costOf(startTickreel());
   const tick = {
     against: "recording off",
     baseline: off.cpuMsPerTick,
@@ -87,10 +94,9 @@ export async function* measure(): AsyncGenerator<Row> {
   yield { what: "A live tick's CPU, with journal and segments", ours: journaled.cpuMsPerTick, ...tick };
   yield { what: "A live tick's CPU, with ingest and local R2 and D1 too", ours: on.cpuMsPerTick, ...tick };
 
-  const colyseus = await costOf(startColyseus());
   const against = "Colyseus, recording nothing";
   yield {
-    what: "A live tick's CPU, recorded",
+    what: `A live tick's CPU, recorded, the median of ${RUNS} runs`,
     ours: on.cpuMsPerTick,
     against,
     baseline: colyseus.cpuMsPerTick,
