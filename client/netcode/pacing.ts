@@ -5,7 +5,7 @@ import { OffsetEstimate, SteeredClock } from "./clocks.ts";
 const FRAME_SECONDS = 3;
 const MIN_FRAMES = 20;
 /** Most of the other 5% are only just later, and each would still make the picture stutter. */
-const SLACK_MS = 4;
+const SLACK_MS = 9;
 /** The present is ahead of all but one of the last twenty pings, by this much more. */
 const PINGS = 20;
 const MARGIN_MS = 6;
