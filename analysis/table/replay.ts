@@ -15,7 +15,7 @@ import {
 } from "../../room/recording/stream.ts";
 import { requireInputs } from "../../room/replay/other-code.ts";
 import { type Fidelity, Playback, type Step } from "../../room/replay/playback.ts";
-import { findSharedDivergence, sharesSomeFields } from "../../room/replay/shared-divergences.ts";
+import { findSharedDivergences, sharesSomeFields } from "../../room/replay/shared-divergences.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { WINDOW } from "./state.ts";
 import type { ReplayProblems } from "./warnings.ts";
@@ -174,8 +174,8 @@ export class TableReplay {
     } finally {
       await this.#playback.close();
     }
-    const { sandbox, other, reanchor } = this.#options;
-    if (other && !reanchor && sharesSomeFields(sandbox.info.description, other.info.description))
+    const { sandbox, other } = this.#options;
+    if (other && sharesSomeFields(sandbox.info.description, other.info.description))
       await this.#compareSharedFields(other);
     else await this.#checkLastTicks();
   }
@@ -185,8 +185,8 @@ export class TableReplay {
     this.#sharedDivergences = [];
     for (const stretch of this.#playback.coverage.stretches) {
       if (stretch.toTick < fromTick || toTick < stretch.fromTick) continue;
-      const found = await findSharedDivergence({ ...this.#options, other }, stretch, toTick);
-      if (found) this.#sharedDivergences.push(found);
+      const found = await findSharedDivergences({ ...this.#options, other }, stretch, this.range);
+      this.#sharedDivergences.push(...found);
     }
   }
 

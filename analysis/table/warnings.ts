@@ -34,7 +34,7 @@ export function codeWarnings(code: Provenance): string[] {
     code.recordedEngine !== code.replayEngine &&
       `the session was recorded with engine ${code.recordedEngine}, but is replayed with engine ${code.replayEngine}`,
     code.schemaChanged &&
-      "the schema has changed: the state table has the new code's columns, and keyframes give new fields their defaults; fields that came or went are not compared, but with --reanchor they alone make a divergence",
+      "the schema has changed: the state table has the new code's columns, and keyframes give new fields their defaults; fields that came or went are not compared",
   ].filter((warning) => warning !== false);
 }
 

@@ -20,7 +20,10 @@ export async function firstStart(stream: Stream): Promise<Start> {
 }
 
 /** Where a stretch of a session begins. */
-export async function startAt(stream: Stream, { segments, fromTick }: Stretch): Promise<Start> {
+export async function startAt(
+  stream: Stream,
+  { segments, fromTick }: Pick<Stretch, "segments" | "fromTick">,
+): Promise<Start> {
   const { keyframe, seed } = (segments[0] && (await stream.segment(segments[0].seq))) ?? {};
   if (keyframe) return { keyframe, seed };
   const message = `the keyframe at tick ${fromTick} of session ${stream.header.session} is unreadable`;

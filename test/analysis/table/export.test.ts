@@ -233,6 +233,20 @@ describe("on other code", () => {
     }
   });
 
+  test.each([
+    [[], {}, []],
+    [[37, 45, 237], {}, [37, 237]],
+    [[37, 200, 237], { fromTick: 120, toTick: 236 }, [200]],
+    [[137], { fromTick: 200 }, []],
+  ])("with reanchor and a new field, changes at %j within %j diverge at %j", async (at, range, ticks) => {
+    const changed = other({ fields: { hp: field.int(9) }, step: (tick) => (at.includes(tick) ? 2 : 1) });
+    const { report } = await exported({ stream, sandbox, other: changed, reanchor: true, range });
+    expect(report).toMatchObject({
+      divergences: ticks.map((tick) => ({ tick })),
+      faithful: ticks.length === 0,
+    });
+  });
+
   test("inputs that no longer exist are placed by their ticks, with the reason", async () => {
     const { warnings } = await exported({ stream, sandbox, other: other({ inputs: {} }) });
     expect(warnings.at(-1)).toMatch(
