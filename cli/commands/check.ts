@@ -9,7 +9,7 @@ import { usePlatform } from "../platform/connect.ts";
 import { type CheckResult, job, resultOfError } from "../pool/jobs/check.ts";
 import { Pool } from "../pool/pool.ts";
 import { isFolder, recordingsIn, sessionsOf } from "../sources/find-sessions.ts";
-import { findFixedBugs, judgeExample } from "../sources/fixed-bugs.ts";
+import { findFixedBugs, judgeExample, lastTickOf } from "../sources/fixed-bugs.ts";
 import { isFile, useLocalFile } from "../sources/source.ts";
 import {
   type JsonOption,
@@ -61,10 +61,11 @@ async function run(folder: string, named: string[], flags: CheckFlags): Promise<
     const sources = stored ? [...stored] : given;
     await Pool.use(job, { build, invariants: Boolean(flags.invariants || flags.bugs) }, async (pool) => {
       const check = async (source: string): Promise<SourceResult> => {
-        const result = await useLocalFile(source, { game, platform }, (file) => pool.run(file)).catch(
-          resultOfError,
-        );
         const bugs = fixed?.get(source);
+        const bugTick = bugs && lastTickOf(bugs);
+        const result = await useLocalFile(source, { game, platform }, (file) =>
+          pool.run({ ...file, bugTick }),
+        ).catch(resultOfError);
         return { source, ...(bugs ? judgeExample(result, bugs, invariants) : result) };
       };
       // Results come in order, and those after a long session may pile up behind it.

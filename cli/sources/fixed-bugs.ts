@@ -18,6 +18,11 @@ export async function findFixedBugs(platform: Platform, game: string): Promise<M
   return bySession;
 }
 
+/** Where the last of an example's bugs failed. */
+export function lastTickOf(bugs: Bug[]): number {
+  return Math.max(...bugs.map(({ example }) => example?.tick ?? 0));
+}
+
 /**
  * An example's check on code with these invariants, in which only these bugs count. One that is still open
  * holds up no publish.
@@ -32,8 +37,7 @@ export function judgeExample(result: CheckResult, bugs: Bug[], invariants: strin
     return again ? `Bug ${id} is back. ${oneLine(failureText(again))}` : [];
   });
   // A fault that ends the game first would hide them.
-  const lastTick = Math.max(...bugs.map(({ example }) => example?.tick ?? 0));
-  const stop = failures.find(({ fatal, tick }) => fatal && tick <= lastTick);
+  const stop = failures.find(({ fatal, tick }) => fatal && tick <= lastTickOf(bugs));
   if (stop && returns.length === 0) returns.push(`The example was cut short. ${oneLine(failureText(stop))}`);
   const ok = returns.length === 0;
   const untried = bugs

@@ -1,7 +1,7 @@
 /* Replays the recorded example of a failure on another build, to learn whether that build still has the bug. */
 
 import type { Failure } from "../abi/entry.ts";
-import { TickreelError } from "../errors.ts";
+import { messageOf, TickreelError } from "../errors.ts";
 import { coverageOf, type Stream, type Stretch, stretchAt } from "../recording/stream.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { requireComparable, requireInputs } from "./other-code.ts";
@@ -73,8 +73,8 @@ async function canRecur(options: RetryOptions, stretch: Stretch, start: Start): 
 }
 
 async function replayOnOther(options: RetryOptions): Promise<Retry> {
-  const { stream, sandbox, other, failure } = options;
-  const { session, tickRate, continues } = stream.header;
+  const { stream, other, failure } = options;
+  const { session, continues } = stream.header;
   const stretch = stretchAt(coverageOf(stream), failure.tick, session);
   const { again, faultTick } = await replayOn(other, options, stretch);
   if (again?.kind === "invariant" && continues && again.tick === stretch.fromTick + 1)
@@ -88,12 +88,26 @@ async function replayOnOther(options: RetryOptions): Promise<Retry> {
       result: "unplayable",
       message: "no replay meets this failure, not even on the build that had it",
     };
-  const { fromTick } = stretch;
-  const lastEarlyTick = failure.tick - Math.ceil(FIX_LEAD_SECONDS * tickRate) - 1;
-  if (lastEarlyTick < fromTick) return { result: "passes" };
-  requireComparable(sandbox.info.description, other.info.description);
+  return compareLeadUp(options, failure.tick);
+}
+
+/** Whether play on the other build keeps to the example until shortly before a failure's tick. */
+export async function compareLeadUp(
+  { stream, sandbox, other }: Pick<RetryOptions, "stream" | "sandbox" | "other">,
+  tick: number,
+): Promise<Exclude<Retry, { result: "fails" }>> {
+  const { session, tickRate } = stream.header;
+  const stretch = stretchAt(coverageOf(stream), tick, session);
+  const range = { fromTick: stretch.fromTick, toTick: tick - Math.ceil(FIX_LEAD_SECONDS * tickRate) - 1 };
+  try {
+    requireComparable(sandbox.info.description, other.info.description);
+  } catch (error) {
+    return { result: "unplayable", message: messageOf(error) };
+  }
+  if (range.toTick < range.fromTick) return { result: "passes" };
+  const start = await startAt(stream, stretch);
   const specs = { expected: { ...start, sandbox }, actual: { ...start, sandbox: other } };
-  const difference = await findFieldDifference(stream, specs, { fromTick, toTick: lastEarlyTick });
+  const difference = await findFieldDifference(stream, specs, range);
   return difference ? { result: "diverged", tick: difference.tick } : { result: "passes" };
 }
 

@@ -69,6 +69,10 @@ export function failsAgain(
   example: Symptom & { tick: number },
   failure: Symptom & { tick: number },
 ): boolean {
-  if (example.kind !== failure.kind || example.system !== failure.system) return false;
-  return failure.tick === example.tick || likenessOfMessages(example.message, failure.message) > 0;
+  if (example.kind !== failure.kind) return false;
+  const isSameTick = failure.tick === example.tick;
+  const isAlike = likenessOfMessages(example.message, failure.message) > 0;
+  if (example.system === failure.system) return isSameTick || isAlike;
+  // Its system was renamed, or the code now runs in another.
+  return failure.kind === "fault" && isSameTick && isAlike;
 }

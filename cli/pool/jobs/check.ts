@@ -4,6 +4,7 @@ import { type ErrorCode, TickreelError } from "../../../room/errors.ts";
 import { oneLine } from "../../../room/one-line.ts";
 import { checkInvariants } from "../../../room/replay/check.ts";
 import { requireSameGame } from "../../../room/replay/other-code.ts";
+import { compareLeadUp, doubtOf } from "../../../room/replay/retry-failure.ts";
 import type { Build } from "../../../room/sandbox/build.ts";
 import { loadOwnBuild } from "../../sources/own-game.ts";
 import { SandboxCache, type Sandboxes } from "../../sources/sandbox-cache.ts";
@@ -28,8 +29,13 @@ export function resultOfError(error: unknown): CheckResult {
   return { ok: false, message: oneLine(message), error: { code, message } };
 }
 
+interface CheckTask extends LocalFile {
+  /** In the example of fixed bugs, where the last of them failed. */
+  bugTick?: number;
+}
+
 /** Plays recordings on the user's own build, for `check`. */
-export const job: Job<{ build: Build; invariants: boolean }, LocalFile, CheckResult> = {
+export const job: Job<{ build: Build; invariants: boolean }, CheckTask, CheckResult> = {
   name: "check",
   async start({ build, invariants }) {
     const cache = new SandboxCache();
@@ -42,11 +48,16 @@ export const job: Job<{ build: Build; invariants: boolean }, LocalFile, CheckRes
           : cache.sandboxOf(recorded),
     };
 
-    function check(file: LocalFile): Promise<CheckResult> {
+    function check({ bugTick, ...file }: CheckTask): Promise<CheckResult> {
       if (!invariants) return verifyFile(file, { other }, sandboxes);
-      return useOpened(openFile(file, sandboxes), ({ stream, sandbox }) => {
+      return useOpened(openFile(file, sandboxes), async ({ stream, sandbox }) => {
         requireSameGame(sandbox.info.description, build.info.description);
-        return checkInvariants(stream, other);
+        const result = await checkInvariants(stream, other);
+        if (bugTick === undefined) return result;
+        const leadUp = await compareLeadUp({ stream, sandbox, other }, bugTick);
+        if (leadUp.result !== "passes")
+          result.warnings.push(`A pass is no proof: ${doubtOf(leadUp).reason}.`);
+        return result;
       });
     }
 

@@ -133,6 +133,16 @@ describe("a failure's example on another build", async () => {
     expect(await retryFailure({ ...session, failure, other: code(changes) })).toMatchObject(expected);
   });
 
+  test("still fails when the system of its fault is renamed, and an early one needs the same tick rate", async () => {
+    const trip = at(30, () => JSON.parse("{"));
+    const tripped = await recorded(walkers({ systems: { trip } }));
+    const [fault] = await all(tripped.stream, "failures");
+    const retry = (changes) => retryFailure({ ...tripped, failure: fault, other: code(changes) });
+    expect(await retry({ systems: { stumble: trip } })).toMatchObject({ result: "fails" });
+    expect(await retry({ tickRate: 5 })).toMatchObject({ result: "unplayable" });
+    expect(await retry({})).toEqual({ result: "passes" });
+  });
+
   test("that a reload began in the broken state proves nothing, while an extract's first tick counts", async () => {
     const before = await recorded(walkers(), { cues: [hit(20, 6), hit(100, 6)] });
     const retryFrom = async (fromTick, header, onInput) => {
