@@ -20,6 +20,21 @@ function isCopyOf(item: Item, value: unknown): boolean {
   return false;
 }
 
+/** What a node was copied from in this stage, or else the node. Places that would share one plain object have the same. */
+function sourceOf(node: JsonNode): object {
+  const original = originalOf(node);
+  return original ? sourceOf(original) : (node.follower?.source ?? node);
+}
+
+/** For each item, whether it is `value`. If none is, a copy finds what it was made from, and its fellow copies. */
+function matchesOf(list: Item[], value: object): boolean[] {
+  const matches = list.map((item) => isCopyOf(item, value));
+  const node = nodeOf(value);
+  if (!node || matches.includes(true)) return matches;
+  const source = sourceOf(node);
+  return list.map((item) => item instanceof Edge && sourceOf(item.node) === source);
+}
+
 function search(
   name: "indexOf" | "lastIndexOf" | "includes",
   node: JsonNode,
@@ -28,7 +43,7 @@ function search(
   node.follower?.pull();
   const { list = [] } = node;
   if (typeof value !== "object" || value === null) return Reflect.apply(list[name], list, [value, ...from]);
-  const matches = list.map((item) => isCopyOf(item, value));
+  const matches = matchesOf(list, value);
   return Reflect.apply(matches[name], matches, [true, ...from]);
 }
 

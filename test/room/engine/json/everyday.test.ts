@@ -70,6 +70,13 @@ const AS_PLAIN = {
     data.hand.forEach(({ n }) => void n);
     data.deck = data.deck.filter((card) => !data.hand.includes(card));
   },
+  "removing from its old place what was read from its new one"({ data, more }) {
+    data.bag = data.deck[0];
+    data.deck.splice(data.deck.indexOf(data.bag), 1);
+    data.hand = more.filter(({ hp }) => hp === 1);
+    for (const unit of data.hand) more.splice(more.indexOf(unit), 1);
+    return data.deck.includes(data.hand[0]);
+  },
   "filtering a list while walking it"(a) {
     for (const unit of a.more) {
       unit.hp -= 1;
