@@ -44,9 +44,10 @@ export class Seats {
     return this.all.filter(({ bot }) => !bot);
   }
 
-  /** By player. */
+  /** By player, the names that they gave. */
   get names(): Record<string, string> {
-    return Object.fromEntries([...this.#justLeft, ...this.humans].map(({ id, name }) => [id, name]));
+    const named = [...this.#justLeft, ...this.humans].filter(({ id, name }) => name !== id);
+    return Object.fromEntries(named.map(({ id, name }) => [id, name]));
   }
 
   /** The humans who have a socket. */

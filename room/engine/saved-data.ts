@@ -26,21 +26,30 @@ const VERBS = {
 // Its keys are those of the literal above.
 const VERB_NAMES = Object.keys(VERBS) as (keyof typeof VERBS)[];
 
+/** What a room reads for a stored value: the default, if there is none of the field's type. */
+function startOf(field: FieldDescription | undefined, stored: unknown): unknown {
+  try {
+    return field ? copyAs(field.type, stored, "") : stored;
+  } catch {
+    return field?.default;
+  }
+}
+
 /**
  * A player's values after one operation, which the engine has checked. The engine and the platform's store
  * both use this, so that they agree. A field that `values` lacks starts from its default.
  */
 export function applySave(fields: FieldDescriptions, values: FieldValues, changes: SaveChanges): FieldValues {
-  const next = new Map(Object.entries(renameFields(values, fields)));
+  const stored = renameFields(values, fields);
+  const changed = new Map<string, unknown>();
   for (const verb of VERB_NAMES) {
     for (const [name, given] of Object.entries(changes[verb] ?? {})) {
-      const stored = next.get(name);
-      const current = typeof stored === typeof given ? stored : fields[name]?.default;
+      const current = verb === "set" ? given : (changed.get(name) ?? startOf(fields[name], stored[name]));
       // See VERBS.
-      next.set(name, VERBS[verb](current as number, given as number));
+      changed.set(name, VERBS[verb](current as number, given as number));
     }
   }
-  return Object.fromEntries(next);
+  return { ...stored, ...Object.fromEntries(changed) };
 }
 
 function entriesOf(value: unknown, expected: string): [string, unknown][] {

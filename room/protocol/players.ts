@@ -35,7 +35,7 @@ export interface SaveBatch {
   session: string;
   /** The saved fields, as the session's build declares them. */
   fields: FieldDescriptions;
-  /** By player. One who has left may be missing. */
+  /** By player. One who has left, or who gave no name, may be missing. */
   names: Record<string, string>;
   operations: SaveOperation[];
 }

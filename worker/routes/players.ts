@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import type { Description } from "../../room/abi/description.ts";
 import { renameFields } from "../../room/engine/migration.ts";
+import { readStoredValues } from "../../room/engine/stored-values.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { toPlainJson } from "../../room/exact-json.ts";
 import { leaderboardQuerySchema, playerRequestSchema } from "../../room/protocol/players.ts";
@@ -37,11 +38,14 @@ export const playersRoutes = new Hono<{ Bindings: Env }>()
     const [game, player] = [readName(c, "game"), readName(c, "player")];
     const { saved: fields = {} } = (await currentBuild(c.env, game)).description;
     const { values } = await readSaved(c.env, game, { players: [player], sessions: [] });
-    const defaults = Object.fromEntries(Object.entries(fields).map(([name, field]) => [name, field.default]));
-    return c.json({ saved: toPlainJson({ ...defaults, ...renameFields(values.get(player) ?? {}, fields) }) });
+    const stored = renameFields(values.get(player) ?? {}, fields);
+    const asRoomsRead = readStoredValues(fields, stored, "saved", () => {});
+    const undeclared = Object.entries(stored).filter(([name]) => !Object.hasOwn(fields, name));
+    return c.json({ saved: toPlainJson({ ...asRoomsRead, ...Object.fromEntries(undeclared) }) });
   })
   .delete("/games/:game/players/:player", allow("change"), async (c) => {
     const [game, player] = [readName(c, "game"), readName(c, "player")];
+    await currentBuild(c.env, game);
     await forgetPlayer(c.env, game, player);
     return c.json({ player, deleted: true });
   })

@@ -146,6 +146,13 @@ describe("saved data", () => {
     });
   });
 
+  test("the store counts on from the default too, where a number that became an int holds a fraction", () => {
+    expect(applySave(saved, { wins: 2.5, best: 2.5 }, { add: { wins: 1, best: 1 } })).toEqual({
+      wins: 1,
+      best: 3.5,
+    });
+  });
+
   test("reaches clients as visible says, and a hidden change sends nothing", () => {
     const simulation = saving({ set: { note: "secret" } }).create(1);
     simulation.play({ toTick: 1, cues: [ann] });
