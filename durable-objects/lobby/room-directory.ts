@@ -33,7 +33,7 @@ type Entry = z.infer<typeof entrySchema>;
 /** An open room, as the Worker sees it. */
 export type OpenRoom = RoomListing & Pick<Entry, "build" | "connected"> & { isSleepingMatch: boolean };
 
-/** What a player asks of quick match. `options` has every declared field, in declared order. */
+/** What a player asks of quick match. `options` has every declared field. */
 export interface MatchRequest {
   visitor: Visitor;
   options: FieldValues | undefined;

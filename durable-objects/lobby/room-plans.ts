@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { FieldValues } from "../../room/abi/seed.ts";
+import { optionText } from "../../room/engine/origin.ts";
 import { TickreelError } from "../../room/errors.ts";
 import { parseExact, stringifyExact } from "../../room/exact-json.ts";
 import { hashText } from "../../room/hash.ts";
@@ -29,9 +30,9 @@ const planSchema = z.object({
 
 export type RoomPlan = z.infer<typeof planSchema>;
 
-/** What quick match compares. `options` must have every declared field, in declared order. */
+/** What quick match compares. `options` must have every declared field. */
 export function optionsKeyOf(options: FieldValues | undefined): string {
-  return hashText(stringifyExact(options ?? {}));
+  return hashText(optionText(options ?? {}));
 }
 
 /** The rooms that a lobby has made, for quick match or with a private code, and their options. */

@@ -1,7 +1,8 @@
+import type { Description } from "../../room/abi/description.ts";
 import { SPECTATOR } from "../../room/abi/frame.ts";
-import { readOptions } from "../../room/engine/origin.ts";
+import type { FieldValues } from "../../room/abi/seed.ts";
+import { optionText, readOptions } from "../../room/engine/origin.ts";
 import { TickreelError } from "../../room/errors.ts";
-import { stringifyExact } from "../../room/exact-json.ts";
 import { CLOSE_CODES } from "../../room/protocol/socket.ts";
 import type { Socket } from "../host.ts";
 import type { Arrival } from "../net/upgrade.ts";
@@ -46,17 +47,21 @@ function welcome(
 }
 
 /** Throws if the socket asked for other options than the room has. Hidden ones are not compared, so none can be guessed. */
-export function requireOptions({ writer, options = {} }: RoomParts, sent: unknown): void {
+export function requireOptions(
+  { address, options: sent }: Arrival,
+  description: Description,
+  options: FieldValues = {},
+): void {
   if (sent === undefined) return;
-  const wanted = readOptions(writer.description, sent) ?? {};
+  const wanted = readOptions(description, sent) ?? {};
   const differing = Object.keys(sent ?? {}).find(
     (name) =>
-      (writer.description.options?.[name]?.visible ?? "all") === "all" &&
+      (description.options?.[name]?.visible ?? "all") === "all" &&
       Object.hasOwn(options, name) &&
-      stringifyExact(wanted[name]) !== stringifyExact(options[name]),
+      optionText(wanted[name]) !== optionText(options[name]),
   );
   if (differing === undefined) return;
-  const message = `room ${writer.address.room} has ${stringifyExact(options[differing])} for the option ${differing}, and a room's options are fixed`;
+  const message = `room ${address.room} has ${optionText(options[differing])} for the option ${differing}, and a room's options are fixed`;
   throw new TickreelError("conflict", message);
 }
 

@@ -351,7 +351,7 @@ export class Room {
     else {
       // The join before this one may lock the room.
       if ((this.#ticking && this.#cues.changesPlayers) || (this.#needsSaved(arrival) && !saved)) return false;
-      requireOptions(this.#parts, arrival.options);
+      requireOptions(arrival, this.#writer.description, this.#current.options);
       requireFreeSeat(this.#parts);
       admitNewcomer(this.#parts, socket, arrival, saved, this.#now);
     }
@@ -367,6 +367,7 @@ export class Room {
     const asked = readOptions(build.description, arrival.options);
     const saved = player && savedFields ? await this.#readSaved(address, [player]) : undefined;
     const options = (await this.#host.register(address, visitor, maxPlayers)) ?? asked;
+    requireOptions(arrival, build.description, options);
     const world = await this.#openWorld(build, options);
     this.#vacate();
     this.#life.start(1);

@@ -1,7 +1,9 @@
 import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
 import type { Description } from "../abi/description.ts";
 import type { FieldValues, Origin } from "../abi/seed.ts";
+import { pack } from "../exact-json.ts";
 import { hashText } from "../hash.ts";
+import { withSortedKeys } from "../sorted-keys.ts";
 import { readRequestFields, requireFinite } from "./input.ts";
 
 const KEY_BYTES = 32;
@@ -17,6 +19,11 @@ export function readOptions(
   const values = readRequestFields(options, sent, "options");
   requireFinite(options ?? {}, values, "options", "invalid-request");
   return options && values;
+}
+
+/** An option's value as a text that is equal for equal values, whatever the order of their keys. */
+export function optionText(value: unknown): string {
+  return JSON.stringify(pack(value), withSortedKeys);
 }
 
 /** The origin of a live world that starts at `now`. Nobody can guess its keys. */

@@ -47,7 +47,7 @@ async function win(player) {
 test("a player's wins add up across rooms and a rematch, are ranked, outlive their sessions, and can be forgotten", async () => {
   const [ann, bob] = [await guest(), await asOwner("POST", "/games/duel/players", { id: "Bob@example.com" })];
   const seat = async ({ token }, name) => enter(await privateRoom({ goal: 1 }), { player: token, name });
-  const [first, second, third] = [await seat(ann, "Ann"), await seat(ann, "Ann"), await seat(bob, "Bob")];
+  const [first, second, third] = [await seat(ann, ""), await seat(ann, "Ann"), await seat(bob, "Bob")];
   expect([first.id, second.id, third.id]).toEqual([ann.player, ann.player, bob.player]);
   await Promise.all([first, second, third].map(win));
   await expect.poll(() => savedOf(ann)).toEqual({ wins: 2, pin: 0 });
@@ -68,6 +68,7 @@ test("a player's wins add up across rooms and a rematch, are ranked, outlive the
   expect(await ask("GET", "duel/leaderboard?by=pin")).toMatchObject({ status: 400 });
   expect(await ask("GET", `duel/players/${ann.player}`)).toMatchObject({ status: 401 });
   expect(await ask("DELETE", `duel/players/${ann.player}`)).toMatchObject({ status: 401 });
+  await expect(asOwner("DELETE", `/games/dule/players/${ann.player}`)).rejects.toThrow('no game "dule"');
   await asOwner("DELETE", `/games/duel/players/${ann.player}`);
   expect(await savedOf(ann)).toEqual({ wins: 0, pin: 0 });
   expect((await ask("GET", "duel/leaderboard?by=wins")).players).toMatchObject([{ name: "Bob" }]);
@@ -118,6 +119,7 @@ test("a token's newest socket takes its seat in a full, locked room, and a spect
 
 test("options and codes reach the room, or get an error that names the cause", async () => {
   const code = await privateRoom({ map: "dunes" });
+  expect(await refusalOf(code, { options: '{"map":"yard"}' })).toMatchObject({ code: "conflict" });
   expect((await enter(code.toLowerCase())).entities.get(0).map).toBe("dunes");
   const { room } = await ask("POST", "duel/join", { options: { map: "dunes" } });
   expect(room).not.toBe(code);

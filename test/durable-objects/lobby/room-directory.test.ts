@@ -76,6 +76,12 @@ test("quick match offers only rooms that it made, with equal options", async () 
   expect(await directory.watch(visitor, undefined)).toBe(dunes);
 });
 
+test("options are equal whatever the order of their keys", async () => {
+  const { join } = lobby();
+  const room = await join({ options: { rules: { jokers: true, decks: 2 } } });
+  expect(await join({ options: { rules: { decks: 2, jokers: true } } })).toBe(room);
+});
+
 test("a game's rooms are capped, until one closes or falls silent, or the owner raises the cap", async () => {
   const { directory, open, clock, join } = lobby();
   for (let index = 0; index < 200; index++) await directory.register(`room-${index}`, from(`${index}`), 0);
