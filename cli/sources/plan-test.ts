@@ -33,14 +33,7 @@ export async function planTest(stream: Stream, sandbox: Sandbox, folder: string)
   const fromTick = start.keyframe.tick;
   const { failures, warnings } = await checkInvariants(stream, other);
   const [current] = failures;
-  if (current) {
-    if (current.kind === "invariant" && start.seed === undefined && current.tick === fromTick + 1) {
-      warnings.push(
-        `Invariant ${current.system} breaks in the first tick. If the state at tick ${fromTick} already breaks it, no fix can pass this test; start earlier.`,
-      );
-    }
-    return { failure: current, outlook: "fails until the game is fixed", warnings };
-  }
+  if (current) return { failure: current, outlook: "fails until the game is fixed", warnings };
   const failure = await recordedFailure(stream, fromTick);
   if (failure)
     return { failure, outlook: "passes, since this code no longer has the recorded failure", warnings };

@@ -4,9 +4,9 @@ import type { Failure } from "../abi/entry.ts";
 import { joinLines } from "../one-line.ts";
 import { readSegments, type Stream } from "../recording/stream.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import { requireInputs, startWarnings, untriedWarnings } from "./other-code.ts";
+import { requireInputs, startWarnings, tickRateWarnings, untriedWarnings } from "./other-code.ts";
 import { Playback } from "./playback.ts";
-import { firstStart, startAt } from "./start.ts";
+import { firstStart, type Start, startAt } from "./start.ts";
 import { failureLines } from "./wording.ts";
 
 /** An `onInput` that throws may do so on every tick, so a result lists no more than this. */
@@ -19,6 +19,17 @@ export interface InvariantCheck {
   message: string;
   /** Whatever was not put to the test. */
   warnings: string[];
+}
+
+/** An invariant that is newer than a keyframe may be broken by the keyframe itself, as after a live reload. */
+function inheritedWarnings({ keyframe, seed }: Start, failures: Failure[]): string[] {
+  if (seed !== undefined) return [];
+  return failures
+    .filter(({ kind, tick }) => kind === "invariant" && tick === keyframe.tick + 1)
+    .map(
+      ({ system }) =>
+        `Invariant ${system} breaks in the first tick. If the state at tick ${keyframe.tick} already breaks it, no fix can pass; start earlier.`,
+    );
 }
 
 /** Plays a session's inputs straight through on any code, and reports only its faults and broken invariants. */
@@ -44,7 +55,10 @@ export async function checkInvariants(stream: Stream, sandbox: Sandbox): Promise
   const later = await Promise.all(
     playback.coverage.stretches.slice(1).map((stretch) => startAt(stream, stretch)),
   );
-  for (const start of [first, ...later]) warnings.push(...startWarnings(start, sandbox.info.description));
+  const { description } = sandbox.info;
+  warnings.push(...tickRateWarnings(stream, description));
+  for (const start of [first, ...later])
+    warnings.push(...startWarnings(start, description), ...inheritedWarnings(start, failures));
   // Such a fault ends the session, so only the last segment can hold one.
   for await (const { cues } of readSegments(stream, { fromTick: stream.index.at(-1)?.endTick })) {
     for (const cue of failures.length === 0 ? cues : []) {

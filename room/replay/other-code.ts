@@ -1,7 +1,7 @@
 /* The refusals and warnings that apply when a session is played on other code than recorded it. */
 
 import type { Description } from "../abi/description.ts";
-import { migrateSnapshot } from "../engine/migration.ts";
+import { matchFields, migrateSnapshot } from "../engine/migration.ts";
 import { TickreelError } from "../errors.ts";
 import { OBSERVED_BUILD } from "../recording/segment.ts";
 import type { Stream } from "../recording/stream.ts";
@@ -53,6 +53,28 @@ export function startWarnings({ keyframe, seed }: Start, description: Descriptio
   return [
     `This code has no place for the recorded ${dropped.join(", ")}, dropped at tick ${keyframe.tick}.`,
     ...broken,
+  ];
+}
+
+/** Inputs keep their ticks, so at another tick rate they come at other times. */
+export function tickRateWarnings({ header }: Stream, { tickRate }: Description): string[] {
+  if (header.tickRate === tickRate) return [];
+  return [
+    `tickRate changed from ${header.tickRate} to ${tickRate}, so the inputs keep their ticks but not their times.`,
+  ];
+}
+
+/** Names the types and fields of input that other code has lost. It plays no input that has one. */
+export function lostInputLines(recorded: Description, other: Description): string[] {
+  const lost = Object.entries(recorded.inputs).flatMap(([type, fields]) => {
+    const now = Object.hasOwn(other.inputs, type) ? other.inputs[type] : undefined;
+    if (!now) return type;
+    const kept = matchFields(Object.keys(fields), now);
+    return Object.keys(fields).flatMap((name) => (kept.has(name) ? [] : `${type}.${name}`));
+  });
+  if (lost.length === 0) return [];
+  return [
+    `This code no longer takes inputs with ${lost.join(", ")}. A renamed field can say { was: "oldName" }.`,
   ];
 }
 

@@ -6,7 +6,13 @@ import { recordHeadless } from "../recording/headless.ts";
 import type { Segment } from "../recording/segment.ts";
 import { coverageOf, readSegments, type Stream, streamOf, stretchAt } from "../recording/stream.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import { requireInputs, requireSameGame, startWarnings, untriedWarnings } from "./other-code.ts";
+import {
+  requireInputs,
+  requireSameGame,
+  startWarnings,
+  tickRateWarnings,
+  untriedWarnings,
+} from "./other-code.ts";
 import { openAt, retryFaultsOn, startAt, startedAtOf } from "./start.ts";
 
 export interface RerunOptions {
@@ -48,7 +54,8 @@ export async function rerun({ stream, sandbox, other, tick }: RerunOptions, sess
     for (const cue of segment.cues) cues.push(cue);
     for (const entry of segment.log) if (entry.by === "room") notes.push(entry);
   }
-  const warnings = startWarnings(start, other.info.description);
+  const { description } = other.info;
+  const warnings = [...tickRateWarnings(stream, description), ...startWarnings(start, description)];
   if (!coverage.complete || toTick < stretch.toTick)
     warnings.push(`The recording is incomplete, so only ticks ${stretch.fromTick} to ${toTick} are played.`);
 

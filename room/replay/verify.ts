@@ -7,7 +7,7 @@ import type { Sandbox } from "../sandbox/sandbox.ts";
 import { findDamage } from "./damage.ts";
 import { type Difference, differenceAt } from "./difference.ts";
 import { type Divergence, runInLockstep } from "./lockstep.ts";
-import { requireComparable, requireInputs } from "./other-code.ts";
+import { lostInputLines, requireComparable, requireInputs } from "./other-code.ts";
 import { findFieldDifference, pinpoint, withLastGoodTick } from "./pinpoint.ts";
 import { leftOutWarnings, sharedFieldsOf } from "./shared-fields.ts";
 import { firstStart } from "./start.ts";
@@ -89,6 +89,7 @@ export async function verify({
       "This code plays the session differently.",
       differenceText(first, ["in the recording", "on this code"]),
       ...faultLines(divergence, "On this code"),
+      ...lostInputLines(description, divergence.specs.actual.sandbox.info.description),
       ADVICE.codeChanged,
     );
   }

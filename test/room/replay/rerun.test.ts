@@ -109,6 +109,29 @@ describe("a rerun", async () => {
   });
 });
 
+describe("a replay on other code names", async () => {
+  const session = await recorded(walkers(), { cues: [hit(20, 6)] });
+
+  test("another tick rate", async () => {
+    const other = code({ tickRate: 5 });
+    const warnings = [expect.stringContaining("tickRate changed from 10 to 5")];
+    expect(await rerunInMemory({ ...session, other })).toMatchObject({ warnings });
+    expect(await checkInvariants(session.stream, other)).toMatchObject({ warnings });
+  });
+
+  test("the inputs that it has lost, when play differs", async () => {
+    const { message } = await verify({ ...session, other: code({ inputs: { hit: { harm: field.int() } } }) });
+    expect(message).toContain("no longer takes inputs with hit.damage, wave.");
+  });
+
+  test("an invariant that the first keyframe may already break", async () => {
+    const other = code({ invariants: { whole: (world) => world.all("walker")[0]?.hp < 10 && "hurt" } });
+    const { warnings } = await checkInvariants((await cut(session, 120, 200)).stream, other);
+    expect(warnings).toEqual([expect.stringContaining("If the state at tick 120 already breaks it")]);
+    expect((await checkInvariants(session.stream, other)).warnings).toEqual([]);
+  });
+});
+
 describe("a failure's example on another build", async () => {
   const invariants = { alive: (world) => world.all("walker").some(({ hp }) => hp < 0) && "overkill" };
   const session = await recorded(walkers({ invariants }), { cues: [hit(20, 6), hit(250, 6)] });
