@@ -61,9 +61,10 @@ export function checkedShake(
       variable.defs.length > 0 && isAuthors(dir, script.originAt(startOf(variable))?.file ?? "<stdin>"),
   );
   const whole = loadValues(script, authors, wasm);
-  const inert = new Set(authors.filter((variable) => isPlainData(whole.get(variable))));
+  const plain = new Set(authors.filter((variable) => isPlainData(whole.get(variable))));
+  const inert = new Set(plain);
   for (;;) {
-    const shaken = new Shaken(script, pruning.root, [...pruning.cuts, ...cuts], inert);
+    const shaken = new Shaken(script, pruning.root, [...pruning.cuts, ...cuts], plain, inert);
     vet(shaken);
     let changed: Variable[];
     try {
@@ -83,7 +84,7 @@ export function checkedShake(
     refuseAt(
       script,
       { start: startOf(wrong) },
-      `predicted code needs ${game.names[wrong.name] ?? wrong.name}, but code that clients do not get changes it as the game loads; change it by its own name`,
+      `predicted code needs ${game.names[wrong.name] ?? wrong.name}, but code that clients do not get changes it as the game loads; change it by its own name, or let the two share nothing that changes, such as a seeded generator`,
     );
   }
 }

@@ -87,7 +87,7 @@ export function refuseHiddenDefaults(dir: string, script: Script, shaken: Shaken
         refuseAt(
           script,
           call,
-          `${script.code.slice(initial?.start, initial?.end)} is this hidden field's default, but predicted code would take it to clients; use it only inside world.onServer, or in a system that is not predicted`,
+          `${script.code.slice(initial?.start, initial?.end)} is this hidden field's default, but predicted code would take it to clients; use it only inside world.onServer, or in a system that is not predicted. If it is no secret, write the default out`,
         );
       }
     });

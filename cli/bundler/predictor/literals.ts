@@ -1,4 +1,4 @@
-import type { AnyNode, Identifier, Node, Property } from "acorn";
+import type { AnyNode, Identifier, Node } from "acorn";
 import type { Variable } from "eslint-scope";
 import { TickreelError } from "../../../room/errors.ts";
 import { calleeName, type Script } from "../../../room/sandbox/script.ts";
@@ -48,7 +48,7 @@ export function keyOf(node: AnyNode | undefined): string | undefined {
 }
 
 /** A property, with the comma after it. */
-export function rangeOf({ code }: Script, { start, end }: Property): Range {
+export function rangeOf({ code }: Script, { start, end }: Range): Range {
   const [comma = ""] = /^\s*,/.exec(code.slice(end, end + 100)) ?? [];
   return { start, end: end + comma.length };
 }

@@ -1,11 +1,12 @@
-import type { AnyNode, CallExpression, Node } from "acorn";
-import { full } from "acorn-walk";
+import type { AnyNode, CallExpression, Identifier, Node } from "acorn";
+import { findNodeAt, full } from "acorn-walk";
+import type { Variable } from "eslint-scope";
 import type { Script } from "../../../room/sandbox/script.ts";
-import { keyOf, type Range } from "./literals.ts";
+import { contains, isFunction, keyOf, type Range } from "./literals.ts";
 
 /** The calls of `world.onServer` in a script. */
 export interface ServerBlocks {
-  /** Their arguments. */
+  /** Their arguments, and the local declarations that only those use. */
   cuts: Range[];
   /** Uses that cannot be stripped, which must not be in predicted code. */
   unstrippable: Node[];
@@ -18,6 +19,46 @@ function namesIt(node: AnyNode): boolean {
   if (node.type === "TemplateLiteral")
     return node.quasis.length === 1 && node.quasis[0]?.value.cooked === NAME;
   return node.type === "Literal" && node.value === NAME;
+}
+
+const EFFECTS = /^((Call|New|Assignment|Update|Yield|Await|TaggedTemplate|Class)Expression|SpreadElement)$/;
+
+/** The name that a statement declares, if it does nothing else. */
+function plainlyDeclared(statement: AnyNode): Identifier | undefined {
+  if (statement.type === "FunctionDeclaration") return statement.id ?? undefined;
+  const [only, ...others] = statement.type === "VariableDeclaration" ? statement.declarations : [];
+  if (only?.id.type !== "Identifier" || !only.init || others.length > 0) return undefined;
+  const hasEffect = (type: string, node: Node): boolean =>
+    EFFECTS.test(type) || Object(node).operator === "delete";
+  return isFunction(only.init) || !findNodeAt(only.init, undefined, undefined, hasEffect)
+    ? only.id
+    : undefined;
+}
+
+/** Adds to `cuts` the constants and functions, declared inside a function, that only code in `cuts` uses. */
+function cutLocals(script: Script, cuts: Range[]): void {
+  const variables = new Map<unknown, Variable>(
+    script.scopes
+      .filter((scope) => scope !== script.moduleScope)
+      .flatMap((scope) => scope.variables.map((variable) => [variable.identifiers[0], variable] as const)),
+  );
+  const locals = new Map<Node, Range[]>();
+  full(script.program, (node) => {
+    for (const statement of node.type === "BlockStatement" ? node.body : []) {
+      const name = plainlyDeclared(statement);
+      const uses = (name && variables.get(name)?.references) ?? [];
+      // eslint-scope hands back acorn's own nodes, under ESTree's types.
+      const outside = uses.map((use) => use.identifier as AnyNode).filter((use) => !contains(statement, use));
+      if (outside.length > 0) locals.set(statement, outside);
+    }
+  });
+  for (let size = 0; size < cuts.length; ) {
+    size = cuts.length;
+    for (const [statement, uses] of locals) {
+      if (uses.every((use) => cuts.some((cut) => contains(cut, use))) && locals.delete(statement))
+        cuts.push(statement);
+    }
+  }
 }
 
 /** Finds each `world.onServer(…)` whose argument is a function written in place or at the top level of a file. */
@@ -51,5 +92,6 @@ export function findServerBlocks(script: Script): ServerBlocks {
     if (callee.type === "MemberExpression") mentions.delete(callee.property);
     cuts.push(work);
   }
+  if (cuts.length > 0) cutLocals(script, cuts);
   return { cuts, unstrippable: [...mentions] };
 }

@@ -47,7 +47,8 @@ function predictedScript(dir: string, game: GameCode, { systems, predict = [] }:
 }
 
 function mentionsIn({ code, program }: Script): Mentions {
-  const words = new Set(code.match(/[\w$]+/g));
+  // The bundle spells a letter such as ö as an escape, which must not run into the rest of its word.
+  const words = new Set(code.replace(/\\(x\w\w|u\w{4}|u\{\w+\})/g, " ").match(/[\w$]+/g));
   const spawned: (AnyNode | undefined)[] = [];
   simple(program, {
     CallExpression(call) {

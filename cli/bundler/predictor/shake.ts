@@ -1,4 +1,4 @@
-import type { AnyNode, Identifier, Property } from "acorn";
+import type { AnyNode, AssignmentProperty, Identifier, Property } from "acorn";
 import { findNodeAt } from "acorn-walk";
 import type { Variable } from "eslint-scope";
 import { replace, Script } from "../../../room/sandbox/script.ts";
@@ -37,8 +37,17 @@ export class Shaken {
   readonly #inert: ReadonlySet<Variable>;
   #shaken: Script | undefined;
 
-  /** A statement that only reads an `inert` variable, or hands it on, is taken to leave it as it is. */
-  constructor(script: Script, rootName: Identifier, cuts: Range[], inert: ReadonlySet<Variable>) {
+  /**
+   * `plain` variables hold no code. A statement that only reads an `inert` one of them, or hands it on, is taken to
+   * leave it as it is.
+   */
+  constructor(
+    script: Script,
+    rootName: Identifier,
+    cuts: Range[],
+    plain: ReadonlySet<Variable>,
+    inert: ReadonlySet<Variable>,
+  ) {
     const root = script.variableOf(rootName);
     this.#script = script;
     this.#root = rootName;
@@ -57,8 +66,10 @@ export class Shaken {
       this.kept.clear();
       this.live.clear();
       this.#keep(this.#unitsOf(root));
-      this.#keepSideEffects();
-      added = this.#unreadProperties(root).filter((range) => !this.cuts.some((cut) => contains(cut, range)));
+      this.#keepSideEffects(this.#usedAfterLoad(root, plain));
+      added = [...this.#unusedBindings(root), ...this.#unreadProperties(root)].filter(
+        (range) => !this.cuts.some((cut) => contains(cut, range)),
+      );
       if (added.length === 0) break;
     }
   }
@@ -118,21 +129,40 @@ export class Shaken {
     }
   }
 
-  #keepSideEffects(): void {
+  /** The variables that the root's functions may reach in play. What only went into making plain data is not among them. */
+  #usedAfterLoad(root: Variable | undefined, plain: ReadonlySet<Variable>): Set<Variable | undefined> {
+    const reached = new Set([root]);
+    for (const variable of reached) {
+      if (variable && plain.has(variable)) continue;
+      for (const unit of this.#unitsOf(variable)) for (const use of unit.uses) reached.add(use.variable);
+    }
+    return reached;
+  }
+
+  #keepSideEffects(usedAfterLoad: Set<Variable | undefined>): void {
     const effects = this.units.map((unit) => ({ unit, ...this.#reachedAtLoad(unit) }));
     for (let size = -1; size < this.kept.size; ) {
       size = this.kept.size;
-      for (const { unit, uses, changesGiven } of effects) {
-        const mayChange = (use: Use): boolean => this.#mayChangeKept(unit, use, changesGiven);
+      for (const { unit, uses, changesGiven, closureChangers } of effects) {
+        // No comparison of two loads can see into a closure.
+        const changesClosure = ({ kind, node, parts, variable }: Use): boolean =>
+          kind === "call" &&
+          closureChangers.includes(parts[0]?.at(-1) ?? node.name) &&
+          this.#unitsOf(variable).some(({ declares }) =>
+            declares.some((one) => usedAfterLoad.has(one) && contentOf(one) === "object"),
+          );
+        const mayChange = (use: Use): boolean =>
+          this.#mayChangeKept(unit, use, changesGiven) || changesClosure(use);
         if (!this.kept.has(unit) && uses.some(mayChange)) this.#keep([unit]);
       }
     }
   }
 
   /** What a statement does as it runs, in the functions that it calls too. */
-  #reachedAtLoad(unit: Unit): Pick<Unit, "uses" | "changesGiven"> {
+  #reachedAtLoad(unit: Unit): Pick<Unit, "uses" | "changesGiven" | "closureChangers"> {
     const uses = new Set(unit.uses.filter(({ atLoad }) => atLoad));
     const called = new Set<Variable | undefined>();
+    const closureChangers: string[] = [];
     const { statement } = unit;
     const values =
       statement.type === "VariableDeclaration" ? statement.declarations.map(({ init }) => init) : [];
@@ -142,10 +172,11 @@ export class Shaken {
       called.add(variable);
       for (const callee of this.#unitsOf(variable)) {
         changesGiven ||= callee.changesGiven;
+        closureChangers.push(...callee.closureChangers);
         for (const use of callee.uses) uses.add(use);
       }
     }
-    return { uses: [...uses], changesGiven };
+    return { uses: [...uses], changesGiven, closureChangers };
   }
 
   #mayChangeKept(unit: Unit, { variable, kind }: Use, changesGiven: boolean): boolean {
@@ -171,6 +202,30 @@ export class Shaken {
     const isEarlier =
       (whole?.identifiers[0]?.range?.[0] ?? Infinity) < (variable.identifiers[0]?.range?.[0] ?? 0);
     return whole && isEarlier ? this.#liveWholeOf(whole) : undefined;
+  }
+
+  /** Of `const { speed, answer } = RULES`, the names that nothing uses. Such a statement reads only the others. */
+  #unusedBindings(root: Variable | undefined): Range[] {
+    const used = new Set([root, ...this.uses.map(({ variable }) => variable)]);
+    return [...this.kept].flatMap(({ statement, declares, uses }) => {
+      const [only, ...others] = statement.type === "VariableDeclaration" ? statement.declarations : [];
+      if (only?.id.type !== "ObjectPattern" || others.length > 0) return [];
+      const named = only.id.properties.filter(
+        (part): part is AssignmentProperty => keyOf(part) !== undefined,
+      );
+      if (named.length < only.id.properties.length) return [];
+      const isIn = ({ identifiers: [name] }: Variable, { start, end }: Range): boolean =>
+        start <= (name?.range?.[0] ?? 0) && (name?.range?.[0] ?? 0) < end;
+      const unused = named.filter((part) => !declares.some((one) => isIn(one, part) && used.has(one)));
+      const left = new Set(named.filter((part) => !unused.includes(part)).map(keyOf));
+      if (left.size === 0) return [];
+      for (const variable of declares)
+        if (unused.some((part) => isIn(variable, part))) this.live.delete(variable);
+      const source = uses.find(({ node }) => node.start === only.init?.start);
+      if (source?.parts.every((path) => path.length > 0) && source.parts.length > 1)
+        source.parts = source.parts.filter((path) => left.has(path.at(-1)));
+      return unused.map((part) => rangeOf(this.#script, part));
+    });
   }
 
   /** Of a constant such as `{ speed: 4, answer: "…" }`, which is only ever read by name, the other properties. */

@@ -2,7 +2,7 @@ import type { AnyNode, Identifier, Statement } from "acorn";
 import { fullAncestor } from "acorn-walk";
 import type { Variable } from "eslint-scope";
 import { calleeName, type Script } from "../../../room/sandbox/script.ts";
-import { constantValueOf, isFunction, keyOf } from "./literals.ts";
+import { constantValueOf, contains, isFunction, keyOf } from "./literals.ts";
 
 const MUTATORS = /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|set|add|delete|clear)$/;
 /** Calls that change their first argument. */
@@ -29,6 +29,8 @@ export interface Unit {
   uses: Use[];
   /** Whether its code changes an object that it may have been handed: as an argument, or as `this`. */
   changesGiven: boolean;
+  /** The names of its functions that change a variable of a function around them, as a registry's `define` does. */
+  closureChangers: string[];
 }
 
 /** `path` leads from a statement to an identifier, or to `this`. */
@@ -72,8 +74,17 @@ function partsReached(path: AnyNode[], names: string[] = []): Use["parts"] {
   return keys.map((key) => (key === undefined ? names : [...names, key]));
 }
 
+/** The name of the outermost function on a path that `variable` is declared outside of. */
+function closureOver(variable: Variable, path: AnyNode[]): string | undefined {
+  const declaredAt = variable.identifiers[0]?.range?.[0] ?? 0;
+  const at = path.findIndex(
+    (node) => isFunction(node) && !contains(node, { start: declaredAt, end: declaredAt }),
+  );
+  return keyOf(path[at - 1]) ?? Object(path[at]).id?.name ?? Object(path[at - 1]).id?.name;
+}
+
 function unitOf(script: Script, statement: Statement, globals: Set<unknown>): Unit {
-  const unit: Unit = { statement, declares: [], uses: [], changesGiven: false };
+  const unit: Unit = { statement, declares: [], uses: [], changesGiven: false, closureChangers: [] };
   fullAncestor(statement, (node, _state, path) => {
     if (node.type !== "Identifier" && node.type !== "ThisExpression") return;
     const variable = node.type === "Identifier" ? script.variableOf(node) : undefined;
@@ -81,7 +92,7 @@ function unitOf(script: Script, statement: Statement, globals: Set<unknown>): Un
     const isObject = parent?.type === "MemberExpression" && parent.object === node;
     if (node.type === "Identifier" && (globals.has(node) || variable?.scope === script.moduleScope)) {
       // A variable's own name, where it is declared, uses nothing.
-      if (parent?.type === "VariableDeclarator" && parent.id === node) return;
+      if (variable?.identifiers.some(({ range }) => range?.[0] === node.start)) return;
       unit.uses.push({
         node,
         variable,
@@ -89,8 +100,11 @@ function unitOf(script: Script, statement: Statement, globals: Set<unknown>): Un
         parts: partsReached(path),
         atLoad: runsAtLoad(path),
       });
-    } else if (kind === "change" && (isObject || parent?.type === "CallExpression")) {
-      unit.changesGiven ||= !FRESH.includes(constantValueOf(variable)?.type ?? "");
+    } else if (kind === "change") {
+      if (isObject || parent?.type === "CallExpression")
+        unit.changesGiven ||= !FRESH.includes(constantValueOf(variable)?.type ?? "");
+      const changer = variable && closureOver(variable, path);
+      if (changer) unit.closureChangers.push(changer);
     }
   });
   const call = statement.type === "ExpressionStatement" ? statement.expression : undefined;

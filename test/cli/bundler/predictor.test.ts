@@ -42,7 +42,10 @@ test("no planted secret, and no system that predict does not name, reaches a cli
       const LIMITS = Object.freeze({ most: 4, motto: "SECRET frozen" });
       const { most } = LIMITS;
       const CONFIG = { tank: { speed: 6, armor: { front: 7, weakSpot: "SECRET nested" }, luck: 987654 } };
-      const { front } = CONFIG.tank.armor;
+      const { front, weakSpot } = CONFIG.tank.armor;
+      const seeded = (state) => ({ next: () => (state = (state * 7) % 11) }), dice = seeded(1);
+      const roll = () => dice.next();
+      const HILLS = [roll()], TREASURE = [roll(), "SECRET drawn after the hills"];
       const TRAPS = [];
       for (const word of WORDS) TRAPS.push(word + "SECRET trap" + stride(1));
       const MAP = [[1]];
@@ -63,7 +66,7 @@ test("no planted secret, and no system that predict does not name, reaches a cli
         options: { word: field.string("SECRET option", { visible: "none" }) },
         saved: { pin: field.json({ a: "SECRET saved" }, { visible: "owner" }) },
         resources: { vault: { create: () => "SECRET resource", save: (text) => text, load: (text) => text } },
-        setup(world) { world.log("SECRET setup", [INDEX.size, LIMITS.motto, DECK, TRAPS, Card[1], Dealer.stock, config.key, RULES.password, CONFIG]); },
+        setup(world) { world.log("SECRET setup", [INDEX.size, LIMITS.motto, DECK, TRAPS, Card[1], Dealer.stock, config.key, RULES.password, CONFIG, weakSpot, TREASURE]); },
         onJoin: (world) => world.log("SECRET join", RULES.cheat()),
         onLeave: (world) => spin("SECRET leave"),
         onWake: (world) => world.log("SECRET wake"),
@@ -71,6 +74,9 @@ test("no planted secret, and no system that predict does not name, reaches a cli
           /* SECRET block comment */
           world.onServer(() => world.log("SECRET block", loot));
           world.onServer(function () { world.onServer(() => "SECRET nested"); });
+          const odds = { win: 987654 };
+          function rigged() { return "SECRET local" + odds.win; }
+          world.onServer(() => rigged());
           world["onServer"]?.(reward);
           const { onServer } = world;
           onServer(() => "SECRET destructured");
@@ -78,7 +84,7 @@ test("no planted secret, and no system that predict does not name, reaches a cli
         },
         systems: {
           dealSECRET(world) { world.log("SECRET system"); },
-          move(world) { world.globals.out = [stride(SPEED), RULES.reach, config.speed, next(), Card.Low, MAP, most, CONFIG.tank.speed, front]; },
+          move(world) { world.globals.out = [stride(SPEED), RULES.reach, config.speed, next(), Card.Low, MAP, most, CONFIG.tank.speed, front, HILLS]; },
           judgeSECRET,
         },
         invariants: { fairSECRET: () => false && "SECRET invariant" },
@@ -93,7 +99,7 @@ test("no planted secret, and no system that predict does not name, reaches a cli
     "counter.wasm": COUNTER_WASM,
     "spin.wasm": SPINNING_WASM,
   });
-  expect(out).toEqual([20, 3, 5, 1, 1, [[1]], 4, 6, 7]);
+  expect(out).toEqual([20, 3, 5, 1, 1, [[1]], 4, 6, 7, [7]]);
   expect(Object.values(shippedPredictor(build).wasm)).toEqual([COUNTER_WASM.toString("base64")]);
   expect(build.predictor.files).toEqual(["config.json", "counter.wasm", "game.ts", "shared.ts"]);
 });
@@ -132,13 +138,16 @@ test("what modules do as they load to the things that predicted code needs is ke
       function area() { return this.side ** 2; }
       const SHAPES = { square: { side: 3, area }, names: {}, other: "SECRET" };
       for (const names of [SHAPES.names]) names.late = true;
+      function registry() { const list = []; return { define: (tile) => list.push(tile), all: () => list }; }
+      const tiles = registry();
+      const GRASS = tiles.define("grass"), COUNTED = tiles.all().length + "SECRET";
       export default defineGame({ ${BASICS}, predict: ["probe"], systems: {
         probe(world) {
           world.globals.out = [GRID, total, USED, Team[1], Sizes.big, Shape.made, new Shape().sides(), new Old().age(),
             width * depth, [...TABLE], CELLS, MATHS.quarter(8), Object.keys(WEAPONS), legacy.twice(4), ROLL < 1,
-            SHAPES.square.area(), SHAPES.names];
+            SHAPES.square.area(), SHAPES.names, tiles.all()];
         },
-        other(world) { world.log("SECRET", [HEIGHT, UNUSED, spare, SECRET_ROLL]); },
+        other(world) { world.log("SECRET", [HEIGHT, UNUSED, spare, SECRET_ROLL, GRASS, COUNTED]); },
       } });`,
     "registry.ts": "export const WEAPONS = {}; export function register(name) { WEAPONS[name] = true; }",
     "sword.ts": 'import { register } from "./registry.ts"; register("sword");',
@@ -146,6 +155,15 @@ test("what modules do as they load to the things that predicted code needs is ke
   });
   expect(out.slice(0, 4)).toEqual([[[9, 0], [0, 1], ["edge"]], 3, 2, "Blue"]);
   expect(build.predictor.files).toEqual(["game.ts", "legacy", "registry.ts", "sword.ts"]);
+});
+
+test("predicted code may write a hidden field whose name is not ASCII", async () => {
+  const { out } = await buildAndCompare({
+    "game.ts": `${IMPORT} export default defineGame({ name: "probe", tickRate: 10, entities: {}, predict: true,
+      globals: { out: field.json(), größe: field.string("SECRET", { visible: "none" }) },
+      systems: { grow({ globals }) { globals.größe = "big"; globals.out = globals.größe; } } });`,
+  });
+  expect(out).toBe("big");
 });
 
 describe("systems are told apart", () => {
