@@ -42,7 +42,7 @@ function withDeadline(simulation: Simulation, call: Call): Simulation {
   return {
     play: (turn) => call(() => simulation.play(turn)),
     run: (script) => call(() => simulation.run(script)),
-    trace: (cues) => call(() => simulation.trace(cues)),
+    trace: (cues, options) => call(() => simulation.trace(cues, options)),
     snapshot: () => call(() => simulation.snapshot()),
     keyframe: () => call(() => simulation.keyframe()),
     visibleTo: (viewers) => call(() => simulation.visibleTo(viewers)),

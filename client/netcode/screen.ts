@@ -1,8 +1,9 @@
 import type { Description } from "../../room/abi/description.ts";
 import type { Failure } from "../../room/abi/entry.ts";
-import type { Predictor, PredictorFactory } from "../../room/abi/predictor.ts";
+import { FIRST_PREDICTED_ID, type Predictor, type PredictorFactory } from "../../room/abi/predictor.ts";
 import { messageOf } from "../../room/errors.ts";
 import { type Clocks, isInterpolated, type Picture, STEPS_PER_MS } from "../../room/picture/picture.ts";
+import { withIds } from "../../room/picture/spawn-keys.ts";
 import type { SeenPart } from "../../room/recording/track.ts";
 import type { Aim, News, Pending } from "./news.ts";
 import type { RoomClock } from "./room-clock.ts";
@@ -82,14 +83,9 @@ export class Screen {
   /** An input as the room must get it: where it names a predicted spawn by its key, it gets the room's id. */
   address<T>(input: T): T {
     const keys = this.#take?.take.picture?.keys ?? [];
-    const withIds = (value: unknown): unknown => {
-      if (typeof value === "number") return keys.find(([, key]) => key === value)?.[0] ?? value;
-      if (Array.isArray(value)) return value.map(withIds);
-      if (!value || Object.getPrototypeOf(value) !== Object.prototype) return value;
-      return Object.fromEntries(Object.entries(value).map(([name, part]) => [name, withIds(part)]));
-    };
+    const ids = new Map(keys.filter(([id]) => id < FIRST_PREDICTED_ID).map(([id, key]) => [key, id]));
     // Only numbers are replaced, and by numbers.
-    return keys.length > 0 ? (withIds(input) as T) : input;
+    return ids.size > 0 ? (withIds(input, ids) as T) : input;
   }
 
   /** Hands over the track so far. */

@@ -38,7 +38,12 @@ export interface Predictor {
   reset(frame: Frame): Entry[];
   /** Runs on from where the world stands. An input that is due by then is applied at the first tick, in order. */
   run(toTick: number, inputs: readonly PredictedInput[]): Prediction;
+  /** By system or hook, what it has so far relied on that a client cannot match exactly. */
+  readonly reliances?: ReadonlyMap<string, Reliance>;
 }
+
+/** A client's own copy of a resource, or a `world.onServer` that it skips. */
+export type Reliance = "resource" | "server-code";
 
 /** An input that the room has not acknowledged. Between two resets it is applied once, however often it is passed. */
 export interface PredictedInput {

@@ -39,8 +39,8 @@ export interface Simulation {
   play(turn: Turn): Played;
   /** Replays recorded ticks. */
   run(script: Script): Outcome;
-  /** Replays the next tick, and says who changed what. */
-  trace(cues: Cue[]): Trace;
+  /** Replays the next tick, and says who changed what. With `brief` it may leave out places and checksums, which are most of the cost. */
+  trace(cues: Cue[], options?: { brief?: boolean }): Trace;
   snapshot(): Snapshot;
   /** A snapshot to record. For a world too large to store it is null, and the next tick that is played is a fault. */
   keyframe(): Snapshot | null;

@@ -35,6 +35,8 @@ export class Instance implements WorldHost {
   source: string | null = null;
   /** Set while a tick is being traced. */
   stages: Stage[] | null = null;
+  /** Whether that trace leaves out places and checksums. */
+  isBrief = false;
   /** Set while a script asks for the writes to one field. */
   watch: Script["watch"];
   readonly #runtime: GameRuntime;
@@ -91,7 +93,7 @@ export class Instance implements WorldHost {
     } finally {
       this.source = null;
       this.#writing = false;
-      this.stages?.push({ system, cue, changes, checksum: checksumOf(this.state) });
+      this.stages?.push({ system, cue, changes, checksum: this.isBrief ? "" : checksumOf(this.state) });
       if (this.watch && changes.length > 0)
         this.outcome.addWrites({ tick: this.state.tick, system, cue, changes });
     }
@@ -128,10 +130,8 @@ export class Instance implements WorldHost {
   #observer(changes: Change[]): Observer {
     return (change, site) => {
       if (this.watch && !isWatched(change, this.watch)) return;
-      changes.push({
-        ...change,
-        ...(this.#runtime.locate(site ?? new Error()) ?? { file: null, line: null }),
-      });
+      const place = this.isBrief ? null : this.#runtime.locate(site ?? new Error());
+      changes.push({ ...change, ...(place ?? { file: null, line: null }) });
     };
   }
 }

@@ -114,14 +114,16 @@ export class GameSimulation implements Simulation {
     return this.#outcome();
   }
 
-  trace(cues: Cue[]): Trace {
+  trace(cues: Cue[], { brief = false } = {}): Trace {
     const stages: Stage[] = [];
     const toTick = this.#instance.state.tick + 1;
     this.#instance.stages = stages;
+    this.#instance.isBrief = brief;
     try {
-      return { ...this.run({ toTick, cues, checksumTicks: [toTick] }), stages };
+      return { ...this.run({ toTick, cues, checksumTicks: brief ? [] : [toTick] }), stages };
     } finally {
       this.#instance.stages = null;
+      this.#instance.isBrief = false;
     }
   }
 

@@ -1,11 +1,11 @@
 import type { Description } from "../abi/description.ts";
-import type { Notice } from "../abi/predictor.ts";
+import type { Notice, Predictor } from "../abi/predictor.ts";
 import type { Stage } from "../abi/simulation.ts";
 import type { Correction } from "./corrections.ts";
 
 /** Why a prediction was wrong. docs/netcode.md explains each. */
 export type CorrectionCause =
-  "late-input" | "other-player" | "hidden-field" | "random" | "server-code" | "unknown";
+  "late-input" | "other-player" | "hidden-field" | "random" | "server-code" | "resource" | "unknown";
 
 /** No prediction reaches further than this from its frame. */
 const KEEP_SECONDS = 4;
@@ -21,6 +21,7 @@ interface RoomAction extends Pick<Stage, "system" | "changes"> {
 export class Blame {
   readonly #description: Description;
   readonly #player: string;
+  readonly #predictor: Predictor;
   #actions: RoomAction[] = [];
   /** By `seq`, the tick that each input was predicted for, until the room has dealt with it. */
   readonly #pending = new Map<number, number>();
@@ -29,9 +30,10 @@ export class Blame {
   /** By system or hook. */
   readonly #lacks = new Map<string, CorrectionCause>();
 
-  constructor(description: Description, player: string) {
+  constructor(description: Description, player: string, predictor: Predictor) {
     this.#description = description;
     this.#player = player;
+    this.#predictor = predictor;
   }
 
   noteInput(seq: number, tick: number): void {
@@ -69,6 +71,8 @@ export class Blame {
     );
     const lackOf = (actions: RoomAction[]): CorrectionCause | undefined =>
       actions.map(({ system }) => this.#lacks.get(system)).find(Boolean);
+    const relianceOf = (actions: RoomAction[]): CorrectionCause | undefined =>
+      actions.map(({ system }) => this.#predictor.reliances?.get(system)).find(Boolean);
     const unforeseen = (actions: RoomAction[]): CorrectionCause | undefined =>
       actions.find(({ cause }) => cause)?.cause;
     return (
@@ -79,7 +83,9 @@ export class Blame {
       lackOf(onEntity) ??
       unforeseen(all.filter(({ cause }) => cause === "other-player")) ??
       lackOf(all) ??
+      relianceOf(onField) ??
       unforeseen(all) ??
+      relianceOf(onEntity) ??
       "unknown"
     );
   }

@@ -93,8 +93,8 @@ export class Compositor {
     const remarks: Remarks = { events: [], notices: [], failure: null, corrections: [], shifts: [] };
     const drawn = this.#present?.draw({ time, position: present / PARTS_PER_TICK, span }, due, remarks);
     const entities = drawn?.entities ?? this.#blend(span).map((entity) => this.#keys.keyed(entity));
-    const keys = this.#keys.confirmed;
-    if (keys.length > 0 || drawn?.spawned.size) entities.sort((a, b) => a.id - b.id);
+    const keys = [...this.#keys.confirmed, ...(drawn?.spawned ?? [])];
+    if (keys.length > 0) entities.sort((a, b) => a.id - b.id);
     this.#keys.prune(
       newest.tick - this.#description.tickRate,
       (id) => newest.byId.has(id) || span.from.byId.has(id),

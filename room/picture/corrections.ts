@@ -2,7 +2,7 @@ import type { EntityData } from "../abi/snapshot.ts";
 import { stringifyExact } from "../exact-json.ts";
 import type { BufferedFrame } from "./frame-buffer.ts";
 import type { Rollback } from "./rollback.ts";
-import type { SpawnKeys } from "./spawn-keys.ts";
+import { type SpawnKeys, withIds } from "./spawn-keys.ts";
 import type { Timelines } from "./timelines.ts";
 
 /** A value that a frame gave otherwise than the client's latest prediction of that tick. */
@@ -52,6 +52,10 @@ export function findCorrections(
       const spawned = ahead.changed.get(key);
       if (spawned && !byId.has(keys.idOf(key))) note(spawned, null, true, false);
     }
+    // A field that holds a predicted spawn's id is right if the room's holds the id that it gave that spawn.
+    const ids = new Map(Array.from(ahead.spawned, ([id, key]) => [id, keys.idOf(key)]));
+    const isRight = (predicted: unknown, actual: unknown): boolean =>
+      isSame(predicted, actual) || isSame(withIds(predicted, ids), actual);
     for (const actual of entities) {
       const key = keys.keyOf(actual.id);
       const predicted = timelines.entityAt(ahead, key);
@@ -62,7 +66,7 @@ export function findCorrections(
       const names = Object.hasOwn(written, actual.def) ? written[actual.def] : [];
       for (const name of isSpawn ? Object.keys(actual) : (names ?? [])) {
         const isInterpolated = isSmooth(actual.def, name) && !timelines.predicted.get(key)?.has(name);
-        if (name !== "id" && !isInterpolated && !isSame(predicted[name], actual[name]))
+        if (name !== "id" && !isInterpolated && !isRight(predicted[name], actual[name]))
           note(actual, name, predicted[name], actual[name]);
       }
     }

@@ -28,7 +28,7 @@ export interface Picture extends Pick<Frame, "tick" | "players" | "tunables" | "
   seen: Seen;
   /** The newest frame that the client had. */
   frameTick: number;
-  /** For each entity whose spawn was predicted and then confirmed: its id in the room, and the one that it keeps in pictures. */
+  /** For each entity whose spawn was predicted: its id in the room, or until then in the predictor, and the one that it keeps in pictures. */
   keys: [id: number, key: number][];
 }
 

@@ -79,7 +79,7 @@ export class Rebuilder {
       predictor,
       findsCorrections: explain,
     });
-    this.#blame = explain && predictor ? new Blame(description, player) : undefined;
+    this.#blame = explain && predictor ? new Blame(description, player, predictor) : undefined;
   }
 
   take({ steps, cues, picturesFrom = 0 }: RebuildBatch): Rebuilt[] {
@@ -105,7 +105,7 @@ export class Rebuilder {
     const whole = this.#tick === undefined;
     for (let next = (this.#tick ?? tick) + 1; next <= tick; next++) {
       const due = cues.filter((cue) => cue.tick === next);
-      if (this.#blame) this.#blame.noteTick(next, this.#simulation.trace(due).stages);
+      if (this.#blame) this.#blame.noteTick(next, this.#simulation.trace(due, { brief: true }).stages);
       else this.#simulation.run({ toTick: next, cues: due });
     }
     this.#tick = tick;

@@ -3,6 +3,14 @@ import type { EntityData } from "../abi/snapshot.ts";
 /** Far from any id that a room gives out, and from any number that a game would send by chance. */
 const FIRST_KEY = 1_917_384_001;
 
+/** A copy of a value, in which each number that `ids` has is replaced. */
+export function withIds(value: unknown, ids: ReadonlyMap<number, number>): unknown {
+  if (typeof value === "number") return ids.get(value) ?? value;
+  if (Array.isArray(value)) return value.map((item) => withIds(item, ids));
+  if (!value || Object.getPrototypeOf(value) !== Object.prototype) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, part]) => [name, withIds(part, ids)]));
+}
+
 /**
  * The ids that predicted spawns have in pictures. A spawn gets its key when it is first predicted, and keeps it
  * through every rollback and after the room has given it an id.

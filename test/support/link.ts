@@ -144,8 +144,9 @@ export class Link {
     return peer;
   }
 
-  /** Everyone leaves. Gives the session's recording, and what can be rebuilt of each take. */
-  async end(session = this.rig.room.status().session) {
+  /** Everyone leaves. Gives the session's recording, and what can be rebuilt of each take; its corrections only with `explain`. */
+  async end({ explain = true } = {}) {
+    const { session } = this.rig.room.status();
     for (const peer of this.#peers) peer.isHidden = true;
     await this.finish(Promise.all(this.#peers.map(({ room }) => room.leave())));
     await this.pass(1500);
@@ -157,13 +158,13 @@ export class Link {
       },
     };
     const build = this.#builds.get(stream.header.build);
-    const recording = { stream, sandbox: sandboxOf(build), explain: true };
+    const recording = { stream, sandbox: sandboxOf(build), explain };
     const takes = [];
     for (const take of await readTakes(stream)) {
       const steps = [];
       for await (const step of rebuildTake(take, recording)) steps.push(step);
       const pictures = steps.filter(({ type }) => type === "picture");
-      const corrections = pictures.flatMap((picture) => picture.corrections);
+      const corrections = explain && pictures.flatMap((picture) => picture.corrections);
       takes.push({ ...take, pictures, corrections, hashes: steps.filter(({ type }) => type === "hash") });
     }
     return { ...recording, takes };

@@ -1,3 +1,4 @@
+import type { Reliance } from "../../abi/predictor.ts";
 import type { FieldValues } from "../../abi/seed.ts";
 import type { EntityData } from "../../abi/snapshot.ts";
 import { freezeDeep } from "../../freeze.ts";
@@ -12,6 +13,8 @@ export interface StandIns {
   saved(player: string): Readonly<FieldValues>;
   /** Hears of each spawn, and of the fields that it was given. */
   onSpawn(id: number, fields: string[]): void;
+  /** Hears of each use of a resource or of `onServer`. */
+  onReliance(reliance: Reliance): void;
   /** Gives an entity of `seenBy` to the game. */
   showSeen(entity: EntityData): EntityData;
 }
@@ -48,6 +51,7 @@ export function clientWorld(world: World, state: State, standIns: StandIns): Wor
     {},
     {
       get(_, name) {
+        standIns.onReliance("resource");
         if (typeof name !== "string" || Object.hasOwn(world.resources, name))
           return Reflect.get(world.resources, name);
         throw new TypeError(
@@ -79,7 +83,7 @@ export function clientWorld(world: World, state: State, standIns: StandIns): Wor
     random: standIns.random,
     saved: standIns.saved,
     seenBy: (player: string) => seenWorld(state, standIns.seen(player), standIns.showSeen),
-    onServer: leftToRoom,
+    onServer: () => standIns.onReliance("server-code"),
     save: leftToRoom,
     wakeIn: leftToRoom,
   });

@@ -2,7 +2,13 @@ import type { Cue } from "../../abi/cue.ts";
 import type { Description, FieldDescriptions } from "../../abi/description.ts";
 import type { Entry, Failure } from "../../abi/entry.ts";
 import type { Frame } from "../../abi/frame.ts";
-import type { PredictedInput, Prediction, Predictor, PredictorOptions } from "../../abi/predictor.ts";
+import type {
+  PredictedInput,
+  Prediction,
+  Predictor,
+  PredictorOptions,
+  Reliance,
+} from "../../abi/predictor.ts";
 import type { FieldValues } from "../../abi/seed.ts";
 import type { EntityData } from "../../abi/snapshot.ts";
 import { messageOf } from "../../errors.ts";
@@ -23,6 +29,7 @@ const STOPPED = "only the room knows what follows";
 
 /** The build's side of the `Predictor` interface. `runtime` holds a game that was pruned to its predicted code. */
 export class GamePredictor implements Predictor {
+  readonly reliances = new Map<string, Reliance>();
   readonly #runtime: GameRuntime;
   readonly #player: string;
   readonly #notices: Notices | undefined;
@@ -33,6 +40,8 @@ export class GamePredictor implements Predictor {
   #frame: Frame = { type: "state", tick: 0 };
   /** The latest input since the reset. */
   #applied: PredictedInput | undefined;
+  /** The system or hook that is running. */
+  #system = "";
   #events: Entry[] = [];
   #failure: Failure | null = null;
   /** An endless loop takes seconds to catch, so it is not run again. */
@@ -62,6 +71,9 @@ export class GamePredictor implements Predictor {
         notices?.watch(entity, entity.def, description.entities[entity.def] ?? {}, () =>
           notices.knownOf(entity.id),
         ) ?? entity,
+      onReliance: (reliance) => {
+        if (!this.reliances.has(this.#system)) this.reliances.set(this.#system, reliance);
+      },
       onSpawn: (id, fields) => {
         const row = state.members.get(id)?.row;
         const cause = row && state.causes?.of(row);
@@ -158,6 +170,7 @@ export class GamePredictor implements Predictor {
 
   #call(system: string, code: GameCode | undefined, cue: Cue | null, work: () => unknown): unknown {
     if (this.#failure) return undefined;
+    this.#system = system;
     if (this.#notices) this.#notices.system = system;
     const { outcome } = this.#instance;
     const result = this.#instance.write(system, code, cue, () => {

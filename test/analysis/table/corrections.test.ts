@@ -3,6 +3,7 @@ import { correctionsTable } from "../../../analysis/table/corrections.ts";
 import { buildGame } from "../../../cli/bundler/build-game.ts";
 import { readTrack, TrackWriter } from "../../../room/picture/track.ts";
 import { fixtureGame } from "../../support/cli.ts";
+import { folderWith } from "../../support/game-folder.ts";
 import { Link } from "../../support/link.ts";
 
 async function read(...source) {
@@ -47,4 +48,16 @@ test("an input that the network held up is the cause, and a track whose hashes f
     rows: [],
     warnings: [expect.stringContaining(ann.room.me)],
   });
+});
+
+test("state that a resource keeps and sync does not set is the cause", async () => {
+  const source = `import { defineGame, field } from "tickreel";
+    export default defineGame({ name: "wheel", tickRate: 20, predict: true, entities: {}, globals: { turns: field.int() },
+      resources: { wheel: { create: () => ({ turns: 0 }), save: JSON.stringify, load: JSON.parse, sync() {} } },
+      systems: { spin(world) { world.globals.turns = ++world.resources.wheel.turns; } } });`;
+  const link = new Link(await buildGame(folderWith({ "game.ts": source })));
+  await link.join();
+  await link.pass(600);
+  const { takes } = await link.end();
+  expect(new Set(takes[0].corrections.map(({ cause }) => cause))).toEqual(new Set(["resource"]));
 });

@@ -36,8 +36,8 @@ async function watch(link, peer, ms) {
 }
 
 /** Ends the session, which must verify, with every take whole and every hash matching. */
-async function finish(link, session?) {
-  const ended = await link.end(session);
+async function finish(link, { explain = false } = {}) {
+  const ended = await link.end({ explain });
   expect(await verify(ended)).toMatchObject({ ok: true });
   expect(ended.takes.length).toBeGreaterThan(0);
   for (const { isCut, hashes } of ended.takes) {
@@ -59,7 +59,7 @@ test("alone, a key shows within a tick and a frame, nothing is corrected, and ev
     move(ann, 0);
     await link.pass(200 + Math.floor(100 * link.random()));
   }
-  const { takes } = await finish(link);
+  const { takes } = await finish(link, { explain: true });
   const [{ pictures, corrections }] = takes;
   expect([corrections, pictures.flatMap(({ shifts }) => shifts)]).toEqual([[], []]);
   const drawn = ann.pictures.map(({ world }) => [...world.all("cart"), ...world.all("soldier")]);
@@ -107,13 +107,12 @@ test.each([
   await link.pass(1000);
   const drawn = [];
   const wander = () => 10 * link.random() - 5;
-  bob.onDraw = () => link.random() < 0.1 && move(bob, wander(), wander());
-  cy.onDraw = () => {
-    if (link.random() < 0.1) move(cy, wander(), wander());
-    if (link.random() < 0.02) cy.room.send({ type: "shove", by: 100 });
-  };
+  // The targets' own pictures would triple the cost.
+  bob.isHidden = cy.isHidden = true;
   ann.onDraw = (world) => {
     if (drawn.length === shots) return;
+    for (const target of [bob, cy]) if (link.random() < 0.1) move(target, wander(), wander());
+    if (link.random() < 0.02) cy.room.send({ type: "shove", by: 100 });
     const others = world.all("soldier").filter(({ owner }) => owner !== ann.room.me);
     ann.room.send({ type: "scan", shot: drawn.length });
     drawn.push(others.map(({ id, pos, turn }) => [id, pos.x, pos.y, turn]));
@@ -124,7 +123,7 @@ test.each([
   expect(link.rig.entries("scan").map(({ seen }) => seen)).toEqual(drawn);
 });
 
-test("a bullet shows at once and keeps one key, by which an input can name it; a refused one goes at the ack", async () => {
+test("a bullet shows at once and keeps one key, by which an input or a field can name it; a refused one goes at the ack", async () => {
   const { link, ann } = await start();
   ann.room.send({ type: "fire" });
   const flight = await watch(link, ann, 500);
@@ -134,7 +133,8 @@ test("a bullet shows at once and keeps one key, by which an input can name it; a
   const bullets = flight.slice(3).map(({ world }) => world.all("bullet"));
   expect(new Set(bullets.map((all) => String(all.map((bullet) => bullet.id))))).toEqual(new Set([`${id}`]));
   for (const [[a], [b]] of pairs(bullets).slice(2)) expect(b.x - a.x).toBeCloseTo(0.5, 0.8);
-  expect(mine(ann).marked).toBe(1);
+  const held = flight.slice(3).map(({ world }) => world.get(mine(ann, world).lastShot)?.id);
+  expect([new Set(held), mine(ann).marked]).toEqual([new Set([id]), 1]);
   expect(ann.world.get(ann.sent.findLast(({ input }) => input).input.target).id).toBe(id);
 
   await link.pass(500);
@@ -143,7 +143,7 @@ test("a bullet shows at once and keeps one key, by which an input can name it; a
   ann.room.send({ type: "misfire" });
   const shown = (await watch(link, ann, 600)).filter(({ world }) => world.all("bullet").length > 0);
   expect(Math.abs(shown.at(-1).ms - refusedMs)).toBeLessThan(2 * FRAME_MS + 2 * link.jitterMs);
-  const { takes } = await finish(link);
+  const { takes } = await finish(link, { explain: true });
   expect(takes[0].corrections).toMatchObject([
     { def: "bullet", field: null, predicted: true, actual: false },
   ]);
@@ -182,10 +182,10 @@ test("a correction is an offset that is exactly gone after 150 ms, unless it is 
   expect(between.length).toBeOneOf([8, 9]);
   for (const [a, b] of pairs(between)) expect(b - a).toBeCloseTo((2 * FRAME_MS) / 150, 1);
   expect(await shoved(500)).toEqual([]);
-  const { takes } = await finish(link);
-  expect(takes[0].corrections.map(({ field, predicted, actual }) => [field, predicted.y, actual.y])).toEqual([
-    ["pos", 0, 2],
-    ["pos", 2, 502],
+  const { takes } = await finish(link, { explain: true });
+  expect(takes[0].corrections).toMatchObject([
+    { field: "pos", predicted: { y: 0 }, actual: { y: 2 }, cause: "server-code" },
+    { field: "pos", predicted: { y: 2 }, actual: { y: 502 }, cause: "server-code" },
   ]);
 });
 
@@ -351,7 +351,7 @@ test("a page that takes a seat back numbers its inputs on from the last page's",
   await link.pass(60);
   expect(mine(again).honks).toBe(4);
   await link.pass(600);
-  expect((await finish(link)).takes.flatMap(({ corrections }) => corrections)).toEqual([]);
+  expect((await finish(link, { explain: true })).takes.flatMap(({ corrections }) => corrections)).toEqual([]);
 });
 
 test("the pictures up to the game's end are kept", async () => {
