@@ -9,7 +9,7 @@ import { Playback } from "../../room/replay/playback.ts";
 import type { Build } from "../../room/sandbox/build.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { nextSecond } from "../table/replay.ts";
-import { fidelityWarnings } from "../table/warnings.ts";
+import { completeButForGaps, fidelityWarnings } from "../table/warnings.ts";
 import { extentOf } from "./time.ts";
 
 /**
@@ -76,10 +76,9 @@ export class SessionReader {
   async warnings(): Promise<string[]> {
     const { header, index } = this.stream;
     await this.#checkLastTicks();
-    const { gaps, complete } = coverageOf({
-      header,
-      index: index.filter(({ seq }) => !this.#damaged.has(seq)),
-    });
+    const readable = { header, index: index.filter(({ seq }) => !this.#damaged.has(seq)) };
+    const coverage = coverageOf(readable);
+    const [gaps, complete] = [coverage.gaps, completeButForGaps(readable, coverage)];
     const flagged = this.session.flags?.filter(({ kind }) => kind === "divergence") ?? [];
     return [
       ...fidelityWarnings({ ...this.#playback.fidelity, gaps, complete }),

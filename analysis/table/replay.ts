@@ -18,7 +18,7 @@ import { type Fidelity, Playback, type Step } from "../../room/replay/playback.t
 import { findSharedDivergences, sharesSomeFields } from "../../room/replay/shared-divergences.ts";
 import type { Sandbox } from "../../room/sandbox/sandbox.ts";
 import { WINDOW } from "./state.ts";
-import type { ReplayProblems } from "./warnings.ts";
+import { completeButForGaps, type ReplayProblems } from "./warnings.ts";
 
 export interface ReplayOptions {
   stream: Stream;
@@ -87,13 +87,11 @@ export class TableReplay {
       ...[this.#playback.coverage.stretches, found.gaps].map((all) => all.at(-1)?.toTick ?? -1),
     );
     const gaps = known < toTick ? [...found.gaps, { fromTick: known + 1, toTick }] : found.gaps;
-    const ended = this.#options.stream.index.at(-1)?.final === true;
     return {
       ...found,
       divergences: this.#sharedDivergences ?? [...found.divergences, ...this.#lateDivergences],
       gaps: gaps.filter((gap) => gap.fromTick <= toTick && fromTick <= gap.toTick),
-      // A gap is a loss of its own, and is reported as that.
-      complete: complete || (ended && gaps.length > 0),
+      complete: completeButForGaps(this.#options.stream, { complete, gaps }),
     };
   }
 

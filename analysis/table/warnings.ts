@@ -1,6 +1,6 @@
 import type { Failure } from "../../room/abi/entry.ts";
 import type { Provenance, Report } from "../../room/protocol/table-report.ts";
-import type { TickRange } from "../../room/recording/stream.ts";
+import type { Coverage, Stream, TickRange } from "../../room/recording/stream.ts";
 import type { Fidelity } from "../../room/replay/playback.ts";
 import { codeText } from "../../room/replay/wording.ts";
 import { counted } from "../../room/units.ts";
@@ -68,6 +68,14 @@ function unsupportedWarning(count: number, where: ReplayProblems["unsupported"])
   if (!where) return text;
   const last = where.toTick > where.fromTick ? ` and the last at tick ${where.toTick}` : "";
   return `${text}, ${last && "the first "}at tick ${where.fromTick}${last}: ${where.reason}`;
+}
+
+/** Whether a session needs no warning that it is incomplete. A gap is a loss of its own, and is reported as that. */
+export function completeButForGaps(
+  { index }: Pick<Stream, "index">,
+  { complete, gaps }: Pick<Coverage, "complete" | "gaps">,
+): boolean {
+  return complete || (index.at(-1)?.final === true && gaps.length > 0);
 }
 
 /** In plain words, how a replay differs from what was played. */

@@ -196,6 +196,17 @@ test("a comparison names the fields that it left out, follows a rename, and says
   await page.getByText("No such tick").waitFor({ state: "detached" });
 });
 
+test("a comparison does not pass off a failure across a gap as fixed", async () => {
+  const debt = ["order", "feast", "collect"].map((type, at) => input(at + 2, "ann", { type }));
+  const played = await record(build, { session: "holed", ticks: 320, cues: [cues[0], ...debt] });
+  expect(played.segments[0].failures).toMatchObject([{ tick: 4 }]);
+  await upload(platform, "market", played.segments.toSpliced(1, 1));
+  await platform.publish(market(["const SWORD = 8", "const SWORD = 9"]));
+  const page = await visitAsOwner(platform, "/play/market?replay=holed&tick=310&tool=compare&with=current");
+  await page.getByText("only ticks 300 to 320 are played").waitFor();
+  expect(await page.locator(".compare").innerText()).not.toContain("At tick 4");
+});
+
 test("with no source, as for a link's holder or an older build, the viewer says so and still tells why", async () => {
   const { replayUrl } = await platform.client.json("POST", "/sessions/walk/link");
   const { pathname, search, hash } = new URL(replayUrl);

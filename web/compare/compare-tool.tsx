@@ -98,10 +98,9 @@ function Differing({ state, run }: ToolProps & { run: OtherRun }): VNode | null 
 }
 
 function Findings({ state, run }: ToolProps & { run: OtherRun }): VNode {
-  const { first, range, failures, hash } = run;
-  const { player, contents, check } = state;
+  const { first, range, failure, recordedFailure, hash } = run;
+  const { player, check } = state;
   const [divergence] = check.value?.divergences ?? [];
-  const [failure, recorded] = [failures[0], contents.value?.failures[0]];
   const goTo = (tick: number): VNode => (
     <button type="button" class="small" onClick={() => player.visit(tick)}>
       Go to tick {tick}
@@ -132,10 +131,10 @@ function Findings({ state, run }: ToolProps & { run: OtherRun }): VNode {
           />
         )}
       </section>
-      {(failure || recorded) && (
+      {(failure || recordedFailure) && (
         <section aria-label="First failure">
           <h2>First failure</h2>
-          {verdictOf("Recorded", recorded)}
+          {verdictOf("Recorded", recordedFailure)}
           {verdictOf(buildName(hash), failure)}
         </section>
       )}

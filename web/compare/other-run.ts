@@ -1,7 +1,12 @@
-import { surveyOf } from "../../analysis/query/survey.ts";
 import type { ViewFiles } from "../../client/mount/messages.ts";
 import type { Failure } from "../../room/abi/entry.ts";
-import { coverageOf, stretchAt, type TickRange } from "../../room/recording/stream.ts";
+import {
+  coverageOf,
+  readSegments,
+  type Stream,
+  stretchAt,
+  type TickRange,
+} from "../../room/recording/stream.ts";
 import type { Difference } from "../../room/replay/difference.ts";
 import { requireComparable, requireInputs } from "../../room/replay/other-code.ts";
 import { findFieldDifference } from "../../room/replay/pinpoint.ts";
@@ -24,9 +29,18 @@ export interface OtherRun {
   range: TickRange;
   /** Where a field that both builds have first differs, if one does. */
   first: Difference | undefined;
-  /** The first few. */
-  failures: Failure[];
+  /** Each side's first in `range`. One across a gap was never put to the other build, and would look fixed. */
+  failure: Failure | undefined;
+  recordedFailure: Failure | undefined;
   warnings: string[];
+}
+
+async function firstFailure(stream: Stream, range: TickRange): Promise<Failure | undefined> {
+  for await (const { failures } of readSegments(stream, range)) {
+    const failure = failures.find(({ tick }) => tick >= range.fromTick && tick <= range.toTick);
+    if (failure) return failure;
+  }
+  return undefined;
 }
 
 /** Play cannot pass a gap, so of a session that has one, it plays the ticks around the one on show. */
@@ -58,7 +72,8 @@ export async function playOnBuild(
     shared,
     range,
     first,
-    failures: (await surveyOf(rerun.stream)).failures,
+    failure: await firstFailure(rerun.stream, range),
+    recordedFailure: await firstFailure(stream, range),
     warnings: [...rerun.warnings, ...leftOutWarnings(shared)],
   };
 }

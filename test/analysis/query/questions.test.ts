@@ -351,7 +351,7 @@ test("a damaged segment breaks a span, refuses its ticks, and is warned of even 
   await expect(ask(getWorld, session, { tick: 200 })).rejects.toThrow(/in a gap/);
   const reader = new SessionReader(session);
   await findEvents(reader, {});
-  expect((await reader.warnings()).join()).toMatch(/no state for ticks 151 to 299/);
+  expect(await reader.warnings()).toEqual([expect.stringContaining("no state for ticks 151 to 299")]);
 });
 
 test.each([
