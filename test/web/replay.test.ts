@@ -398,16 +398,22 @@ test("on a phone, near marks are tapped apart, a report names its player, and th
   await page.goto(`${platform.url}/?replay=reported&tick=50&tool=log&plot=walker.1.x`);
   await page.getByText(/^Report by ann at tick 50/).waitFor();
   await page.locator(".plot canvas").waitFor();
+  const isOnTop = (element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  };
   for (const viewport of [phone.viewport, { width: 568, height: 320 }]) {
     await page.setViewportSize(viewport);
-    for (const control of [button(page, "Play"), page.getByLabel("Point of view")]) {
-      const isOnTop = (element) => {
-        const { x, y, width, height } = element.getBoundingClientRect();
-        return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
-      };
+    const lastTab = page.getByRole("tab").last();
+    for (const control of [button(page, "Play"), page.getByLabel("Point of view"), lastTab])
       await expect.poll(() => control.evaluate(isOnTop)).toBe(true);
-    }
   }
+  await page.setViewportSize(phone.viewport);
+  await button(page, "Dismiss").tap();
+  await page.getByRole("tab", { name: "Source" }).tap();
+  await page.locator(".source").waitFor();
+  await page.locator(".deck").evaluate((deck) => deck.scrollTo(0, 0));
+  await expect.poll(() => page.locator(".track").evaluate(isOnTop)).toBe(true);
 });
 
 test("the log stays at its end when the phone is turned, unless the reader has scrolled up", async () => {
