@@ -98,9 +98,11 @@ export function ReplayScreen({ replay }: { replay: Replay }): VNode {
   useEffect(() => item && keepAddress(state), [state]);
   useEffect(() => listenToKeys(state), [state]);
   useEffect(() => {
-    // A comparison in the address is shown whichever tab is open.
+    // A comparison in the address, or a query on the timeline, is shown whichever tab is open.
     if (state.setting("with").peek())
       void import("../compare/comparison.tsx").then(({ Comparison }) => state.part(Comparison));
+    if (state.setting("sqlMarks").peek())
+      void import("../sql/sql-console.ts").then(({ SqlConsole }) => state.part(SqlConsole));
   }, [state]);
 
   const status = (

@@ -10,11 +10,24 @@ import type { ToolProps } from "./tools.tsx";
 
 const LIFETIMES = { "1h": "An hour", "1d": "A day", "7d": "A week", "30d": "30 days", "365d": "A year" };
 
+/** The settings of a comparison and a probe, which need other builds and the source. */
+const OWNERS_SETTINGS = ["with", "probe", "print"];
+
+/** The address of what is on show, less what a link's holder would be refused. */
+function sharedAddress(state: ToolProps["state"]): URL {
+  const address = new URL(linkTo(state));
+  const query = address.searchParams;
+  for (const name of OWNERS_SETTINGS) query.delete(name);
+  const tool = query.get("tool");
+  if (tool === "compare" || (tool === "source" && !query.has("why"))) query.delete("tool");
+  return address;
+}
+
 /** Makes a link to what is on show, for someone without the token. */
 export function ShareDialog({ state, onClose }: ToolProps & { onClose(): void }): VNode {
   const { stream, live } = state.replay;
   const share = (form: FormData): void => {
-    const address = new URL(linkTo(state));
+    const address = sharedAddress(state);
     const query = { expires: String(form.get("expires")) };
     onClose();
     void attempt(async () => {
@@ -38,6 +51,8 @@ export function ShareDialog({ state, onClose }: ToolProps & { onClose(): void })
         {isOnThisComputer(location.href) &&
           ", but only on this computer. For someone else, share from a deployment"}
         .
+        {OWNERS_SETTINGS.some((name) => state.setting(name).value) &&
+          " It leaves out comparisons and probes, which do need the token."}
       </p>
       <p class="muted">{linkReveals(live)}</p>
       <label class="lifetime">

@@ -1,6 +1,7 @@
 import { sqlName, sqlText } from "../../analysis/sql/text.ts";
 import type { Description, FieldDescriptions, FieldType } from "../../room/abi/description.ts";
 import { columnsOf, kindsOf } from "../../room/engine/schema.ts";
+import { axesAmong, PLACE } from "./result-shape.ts";
 
 export interface ReadyQuery {
   title: string;
@@ -15,13 +16,10 @@ const OF_A_SORT = 2;
 const PLOTTED_TICKS = 2000;
 const HEAT_CELLS = 32;
 
-/** The columns of a kind's position: its first vector, or fields such as `x` and `y`. */
+/** The columns of a kind's position or, if none is named as one, of its first vector. */
 function placeOf(fields: FieldDescriptions): [string, string] | undefined {
-  const names = columnsOf(fields)
-    .filter(({ type }) => type === "number" || type === "int")
-    .map(({ name }) => name);
-  const x = names.find((name) => /(^|_)x$/.test(name) && names.includes(name.replace(/x$/, "y")));
-  return x === undefined ? undefined : [x, x.replace(/x$/, "y")];
+  const numbers = columnsOf(fields).filter(({ type }) => type === "number" || type === "int");
+  return axesAmong(numbers.map(({ name }) => name));
 }
 
 function heatQuery(def: string, [x, y]: [string, string]): ReadyQuery {
@@ -36,7 +34,8 @@ function heatQuery(def: string, [x, y]: [string, string]): ReadyQuery {
 SELECT floor(x / cell) * cell AS x, floor(y / cell) * cell AS y,
   count(*) AS ticks, min(tick) AS tick
 FROM places, grid GROUP BY ALL ORDER BY ticks DESC, tick`;
-  return { title: `Where each ${def} goes`, sql, shownAs: "heat" };
+  const title = PLACE.test(x) ? `Where each ${def} goes` : `${def}.${x} against ${y}`;
+  return { title, sql, shownAs: "heat" };
 }
 
 function plotQuery(def: string, field: string, ticks: number): ReadyQuery {

@@ -14,6 +14,20 @@ const MAX_DESCRIBED_COLUMNS = 6;
 /** Numbers that name something, and measure nothing. */
 const NAMING = /^(id|entity)$/i;
 
+/** The x of a pair of axes, as in `x`, `pos_x` and `posX`. */
+const X_AXIS = /(?:^|_)[xX]$|[a-z\d]X$/;
+/** An x that its name shows to be a position's, and not a velocity's or a size's. */
+export const PLACE = /^(?:pos|position|loc|location|place|at|center|centre|cell|tile|grid)?_?x$/i;
+
+/** Of these names, the x and y of one vector: a position if there is one, or else the first. */
+export function axesAmong(names: string[]): [string, string] | undefined {
+  const pairs = names
+    .filter((name) => X_AXIS.test(name))
+    .map((x): [string, string] => [x, x.replace(/x$/, "y").replace(/X$/, "Y")])
+    .filter(([, y]) => names.includes(y));
+  return pairs.find(([x]) => PLACE.test(x)) ?? pairs[0];
+}
+
 function columnsHolding({ columns, rows }: QueryResult, ...types: string[]): number[] {
   const typeOf = (index: number): string => typeof rows.find((row) => row[index] !== null)?.[index];
   return [...columns.keys()].filter((index) => types.includes(typeOf(index)));
@@ -26,13 +40,18 @@ export function tickColumn(result: QueryResult): number | undefined {
 
 function measures(result: QueryResult): number[] {
   const tick = tickColumn(result);
-  return columnsHolding(result, "number").filter(
+  return columnsHolding(result, "number", "bigint").filter(
     (index) => index !== tick && !NAMING.test(result.columns[index] ?? ""),
   );
 }
 
 function isFiniteNumber(cell: unknown): cell is number {
   return Number.isFinite(cell);
+}
+
+/** An integer beyond 2^53 is drawn at the nearest double. */
+function isDrawable(cell: unknown): boolean {
+  return typeof cell === "bigint" || isFiniteNumber(cell);
 }
 
 /** A mark for each of the first `MAX_MARKS` rows that have a tick in the range. */
@@ -72,7 +91,7 @@ export function plotOf(result: QueryResult): Plot | undefined {
     .filter((index) => texts.includes(index) || NAMING.test(columns[index] ?? ""))
     .filter((index) => rows.some((row) => row[index] !== rows[0]?.[index]));
   const groups = new Map<string, unknown[][]>();
-  for (const row of rows.filter((each) => isFiniteNumber(each[along]))) {
+  for (const row of rows.filter((each) => isDrawable(each[along]))) {
     const key = keys.map((index) => `${texts.includes(index) ? "" : "#"}${row[index]}`).join(" ");
     if (!groups.get(key)?.push(row)) groups.set(key, [row]);
   }
@@ -81,7 +100,7 @@ export function plotOf(result: QueryResult): Plot | undefined {
     return heights.map((height) => ({
       name: heights.length > 1 || key === "" ? `${key} ${columns[height]}`.trim() : key,
       xs: group.map((row) => Number(row[along])),
-      ys: group.map((row) => (isFiniteNumber(row[height]) ? row[height] : null)),
+      ys: group.map((row) => (isDrawable(row[height]) ? Number(row[height]) : null)),
     }));
   });
   return {
@@ -129,14 +148,12 @@ function sideOf(name: string, values: number[]): Side {
 export function heatOf(result: QueryResult): Heat | undefined {
   const { columns } = result;
   const numbers = measures(result);
-  const named = (axis: string): number | undefined =>
-    numbers.find((index) => new RegExp(`(^|_)${axis}$`, "i").test(columns[index] ?? ""));
-  const pair = [named("x"), named("y")];
-  const [x, y] = pair.includes(undefined) ? numbers : pair;
+  const named = axesAmong(numbers.map((index) => columns[index] ?? ""));
+  const [x, y] = named?.map((name) => columns.indexOf(name)) ?? numbers;
   if (x === undefined || y === undefined) return undefined;
   const weight = numbers.find((index) => index !== x && index !== y);
   const tick = tickColumn(result);
-  const rows = result.rows.filter((row) => [x, y, weight ?? x].every((index) => isFiniteNumber(row[index])));
+  const rows = result.rows.filter((row) => [x, y, weight ?? x].every((index) => isDrawable(row[index])));
   if (rows.length === 0) return undefined;
   const side = (index: number): Side =>
     sideOf(

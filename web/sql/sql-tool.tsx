@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import { cutWarnings, type QueryResult } from "../../analysis/sql/query.ts";
 import { SQL_TABLES } from "../../analysis/sql/text.ts";
-import { fidelityWarnings } from "../../analysis/table/warnings.ts";
+import { completeButForGaps, fidelityWarnings } from "../../analysis/table/warnings.ts";
 import { counted } from "../../room/units.ts";
 import { focusTimeline } from "../replay/keys.ts";
 import type { ToolProps } from "../replay/tools.tsx";
@@ -81,7 +81,8 @@ function Result({ state, result, ms }: ToolProps & { result: QueryResult; ms: nu
   const { shownAs, marking } = state.part(SqlConsole);
   const { player } = state;
   const drawn = useMemo(() => {
-    const [plot, heat] = [plotOf(result), heatOf(result)];
+    // A picture of one row would only hide its numbers.
+    const [plot, heat] = result.rows.length > 1 ? [plotOf(result), heatOf(result)] : [];
     return [
       { title: "Table", as: undefined, view: <ResultTable result={result} player={player} /> },
       { title: "Plot", as: "plot", view: plot && <ResultPlot plot={plot} player={player} /> },
@@ -94,7 +95,9 @@ function Result({ state, result, ms }: ToolProps & { result: QueryResult; ms: nu
   const check = state.check.value;
   const warnings = [
     ...cutWarnings(result),
-    ...(check ? fidelityWarnings(check) : []),
+    ...(check
+      ? fidelityWarnings({ ...check, complete: completeButForGaps(state.replay.stream, check) })
+      : []),
     ...(marked && result.rows.length > MAX_MARKS
       ? [`only the first ${counted(MAX_MARKS, "row")} are marked`]
       : []),
@@ -154,8 +157,12 @@ function Answer({ state }: ToolProps): VNode {
 
 /** SQL over the session on show. */
 export function SqlTool({ state }: ToolProps): VNode {
+  const tool = useRef<HTMLDivElement>(null);
+  const outcome = state.part(SqlConsole).outcome.value;
+  // On a phone, the editor leaves the answer too little of the panel.
+  useEffect(() => void tool.current?.lastElementChild?.scrollIntoView({ block: "nearest" }), [outcome]);
   return (
-    <div class="sql">
+    <div class="sql" ref={tool}>
       <Editor state={state} />
       <Answer state={state} />
     </div>

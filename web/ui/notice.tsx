@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { messageOf } from "../../room/errors.ts";
 import { askForToken, readLink } from "../access.ts";
 import { needsToken } from "../platform.ts";
@@ -64,10 +65,17 @@ function explain(error: unknown): ComponentChildren {
 /** An error in the reader's own text. The lines after its first quote that text, with a caret under the place. */
 export function ErrorText({ error }: { error: unknown }): VNode {
   const [reason = "", ...quote] = messageOf(error).split("\n");
+  const holder = useRef<HTMLPreElement>(null);
+  useLayoutEffect(() => {
+    // A quote may be wider than the panel, and its caret is what matters.
+    const caretAt = (quote.at(-1)?.indexOf("^") ?? 0) / Math.max(...quote.map(({ length }) => length));
+    const pre = holder.current;
+    pre?.scrollTo(caretAt * pre.scrollWidth - pre.clientWidth / 2, 0);
+  }, [error]);
   return (
     <div class="error-text" role="alert">
-      {sentence(reason)}
-      {quote.length > 0 && <pre>{quote.join("\n")}</pre>}
+      {explain(reason)}
+      {quote.length > 0 && <pre ref={holder}>{quote.join("\n")}</pre>}
     </div>
   );
 }

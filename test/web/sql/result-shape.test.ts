@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { readyQueries } from "../../../web/sql/ready-queries.ts";
 import { heatOf, marksOfRows, plotOf } from "../../../web/sql/result-shape.ts";
 
 test("a plot has a line for each id, in tick order, broken at what is not finite", () => {
@@ -49,4 +50,31 @@ test("only rows with a tick of the session are marked", () => {
     ],
   };
   expect(marksOfRows(result, { fromTick: 0, toTick: 10 })).toMatchObject([{ tick: 5, message: "kind b" }]);
+});
+
+test.each([
+  [["vel_x", "vel_y", "pos_x", "pos_y"], "pos_x pos_y"],
+  [["vel_x", "pos_x", "pos_y"], "pos_x pos_y"],
+  [["hp", "homeX", "homeY"], "homeX homeY"],
+  [["max", "may", "hp"], "max may"],
+])("a heat map of %j has the axes %s", (columns, axes) => {
+  const { across, down } = heatOf({ columns, rows: [columns.map(() => 1)] });
+  expect(`${across.name} ${down.name}`).toBe(axes);
+});
+
+test("a ready query says where a kind goes only of its position", () => {
+  const vector = { type: "vec2" };
+  const entities = { bee: { vel: vector, pos: vector }, wind: { push: vector } };
+  const [bee, wind] = readyQueries({ entities, globals: {} }, 100);
+  expect([bee.title, wind.title]).toEqual(["Where each bee goes", "wind.push_x against push_y"]);
+  expect(bee.sql).toContain('"pos_x" AS x, "pos_y" AS y');
+});
+
+test("an integer beyond 2^53 is drawn, and not left out", () => {
+  const rows = [
+    [1, 0, 2n ** 60n],
+    [2, 1, 3],
+  ];
+  expect(plotOf({ columns: ["tick", "id", "gold"], rows }).lines[0].ys).toEqual([2 ** 60]);
+  expect(heatOf({ columns: ["x", "y", "gold"], rows }).cells.map(({ sum }) => sum)).toEqual([2 ** 60, 3]);
 });

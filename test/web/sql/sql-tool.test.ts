@@ -83,21 +83,22 @@ describe("the SQL tab", { timeout: TIMEOUT }, () => {
 
   test("is in a shared link, whose holder has no token and seeks by rows, marks, plots and cells", async () => {
     const sql = "SELECT tick, tick // 20 AS x, 0 AS y FROM inputs ORDER BY tick";
-    const owner = await visitAsOwner(
-      platform,
-      `/play/gauges?replay=dials&tick=5&${new URLSearchParams({ sql })}`,
-    );
+    const asked = new URLSearchParams({ sql, probe: "game.ts:9", print: "world.tick", tool: "compare" });
+    const owner = await visitAsOwner(platform, `/play/gauges?replay=dials&tick=5&${asked}`);
     await button(owner, "Share").click();
     await owner.getByText("all hidden state").waitFor();
     await owner.getByText("only on this computer").waitFor();
+    await owner.getByText("leaves out comparisons and probes").waitFor();
     await owner.getByLabel("It works for").selectOption("An hour");
     await button(owner, "Copy the link").click();
     await owner.getByText("Copied a link that works until").waitFor();
     const link = await owner.evaluate(() => navigator.clipboard.readText());
     expect(link).not.toContain(platform.token);
+    expect([...new URL(link).searchParams.keys()].sort()).toEqual(["replay", "sql", "tick"]);
 
     const page = await newPage({ viewport: { width: 360, height: 700 } });
-    await page.goto(link);
+    await page.goto(link.replace("#", "&sqlMarks=on#"));
+    await page.locator(".marks .lines").waitFor({ state: "attached", timeout: TIMEOUT });
     await button(page, "Panel").click();
     await page.getByRole("tab", { name: "SQL" }).click();
     expect((await answerOn(page)).rows.map(({ tick }) => tick)).toEqual(["10", "25"]);
@@ -105,9 +106,10 @@ describe("the SQL tab", { timeout: TIMEOUT }, () => {
     await button(page, "Go to tick 25").click();
     await expect.poll(() => tickOn(page)).toBe(25);
 
-    await page.getByRole("switch", { name: "On the timeline" }).click();
     await page.keyboard.press("[");
     await page.getByText("Query result at tick 10: x 0, y 0").waitFor();
+    await page.getByRole("switch", { name: "On the timeline" }).click();
+    await page.locator(".marks .lines").waitFor({ state: "detached" });
 
     await button(page, "Heat map").click();
     await page.locator(".sql-heat .seeks").last().click();
@@ -117,6 +119,15 @@ describe("the SQL tab", { timeout: TIMEOUT }, () => {
     await expect.poll(() => tickOn(page)).toBe(10);
     await expect.poll(() => page.url()).toMatch(/sqlAs=plot/);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+
+    // The answer, and the place of a mistake, are on the small screen without a scroll.
+    await askViewer(page, "SELECT tick, 1 AS x, 2 AS y FROM inputs");
+    const bottomOf = ({ y, height }) => Math.floor(y + height);
+    await expect
+      .poll(async () => bottomOf(await page.locator(".sql-figure").boundingBox()))
+      .toBeLessThanOrEqual(700);
+    await askViewer(page, "SELECT tick, player, type, bot, session, tick + 1, valeu FROM inputs");
+    expect(await page.locator(".error-text pre").evaluate((pre) => pre.scrollLeft)).toBeGreaterThan(0);
   });
 });
 
