@@ -364,7 +364,9 @@ test("piped requests are answered before the command ends, and a game's own prin
   const answers = run.stdout
     .trim()
     .split("\n")
-    .map((line) => JSON.parse(line).result.structuredContent);
+    .map((line) => JSON.parse(line))
+    .sort((a, b) => a.id - b.id)
+    .map(({ result }) => result.structuredContent);
   expect(answers).toMatchObject([
     { cause: "code-changed", first: { tick: 200, field: "laps" } },
     { tick: 200, before: 0, after: 2 },
