@@ -26,6 +26,12 @@ interface Contents {
   opaque?: Node | undefined;
 }
 
+/** The objects that `test ? a : b` or `test && a` may give. */
+function branchesOf(node: AnyNode): AnyNode[] | undefined {
+  if (node.type === "ConditionalExpression") return [node.consequent, node.alternate];
+  return node.type === "LogicalExpression" && node.operator === "&&" ? [node.right] : undefined;
+}
+
 /** The variable that esbuild's getter gives for the entry's default export. */
 function defaultExport(script: Script): AnyNode | undefined {
   const last = script.statements.at(-1);
@@ -40,6 +46,8 @@ function defaultExport(script: Script): AnyNode | undefined {
 export function pruneDeclaration(script: Script, wanted: Wanted): Pruning {
   const cuts: Range[] = [];
   const links: Identifier[] = [];
+  /** Properties that are there only if a condition holds, and so may not replace an earlier one. */
+  const conditional = new Set<Property>();
 
   function cannotPrune(node: Node, problem: string): never {
     refuseAt(script, node, `with predict, the build must tell which code to send to clients, but ${problem}`);
@@ -60,6 +68,12 @@ export function pruneDeclaration(script: Script, wanted: Wanted): Pruning {
 
   function contentsOf(node: AnyNode, path: Identifier[]): Contents {
     const literal = resolve(node, path);
+    const branches = branchesOf(literal);
+    if (branches) {
+      const properties = branches.flatMap((branch) => contentsOf(branch, path).properties);
+      for (const property of properties) conditional.add(property);
+      return { properties, opaque: node };
+    }
     if (literal.type !== "ObjectExpression") return { properties: [], opaque: node };
     const parts = literal.properties.map(
       (part): Contents =>
@@ -77,14 +91,18 @@ export function pruneDeclaration(script: Script, wanted: Wanted): Pruning {
   function prune(node: AnyNode, label: string, names: string[], keepsAll: boolean): Property[] {
     const path: Identifier[] = [];
     const { properties, opaque } = contentsOf(node, path);
-    if (opaque && keepsAll) return [];
-    if (opaque) {
+    if (opaque && !keepsAll) {
       cannotPrune(
         opaque,
         `${label} is put together as the game loads; write it as an object literal with plain names, or spread such literals into it`,
       );
     }
-    const kept = names.flatMap((name) => properties.findLast((part) => keyOf(part) === name) ?? []);
+    // A computed name may be any of those that are wanted.
+    const kept = [...names, undefined].flatMap((name) => {
+      const named = properties.filter((part) => keyOf(part) === name);
+      const lastCertain = name === undefined ? 0 : named.findLastIndex((part) => !conditional.has(part));
+      return named.slice(Math.max(0, lastCertain));
+    });
     const dropped = properties.filter((part) => !kept.includes(part));
     cuts.push(...dropped.map((part) => rangeOf(script, part)));
     if (dropped.length > 0) links.push(...path);

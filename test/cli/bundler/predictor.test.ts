@@ -189,6 +189,11 @@ describe("systems are told apart", () => {
         export default defineGame({ ${BASICS}, predict: ["move"],
           systems: { first: setter("SECRET"), move: setter(1), deal: logger("SECRET") } });`,
       },
+      "from those that are switched off, when all others are predicted": {
+        "game.ts": `${IMPORT} let debug = Math.max(0) > 0; const move = "move";
+        export default defineGame({ ${BASICS}, predict: true, systems: { first() {}, [move]: ${MOVE},
+          ...(debug ? { deal: ${DEAL} } : {}), ...(debug && { cheat: ${DEAL}, first() {} }) } });`,
+      },
       "from the hooks, when all are predicted": {
         "game.ts": `${IMPORT} export default defineGame({ ${BASICS}, predict: true, setup: ${DEAL},
         systems: Object.fromEntries([["move", ${MOVE}]]) });`,
