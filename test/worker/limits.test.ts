@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { MB } from "../../room/limits.ts";
 import { MIGRATIONS } from "../../worker/store/migrate.ts";
 import { putChunks } from "../../worker/store/objects.ts";
+import { applySaves, readSaved } from "../../worker/store/saved-data.ts";
 import { recordTally, startCloud } from "../support/cloud/tally.ts";
 import { linesOf, moved, trackOf } from "../support/ingest.ts";
 
@@ -32,6 +33,24 @@ test("the stand-ins refuse what production refuses", async () => {
 
 test("the Worker carries every migration", () => {
   expect(Object.keys(MIGRATIONS)).toEqual(readdirSync("migrations").filter((name) => name.endsWith(".sql")));
+});
+
+test("a room full of players saves the most that each may in one tick, and keeps it through a rename", async () => {
+  const { cloud } = await startCloud();
+  const players = range(16).map((index) => `guest-${index}`);
+  const text = '"'.repeat(60_000);
+  const save = (tick, fields, changes) => {
+    const operations = players.map((player) => ({ tick, player, ...changes }));
+    return cloud.invoke(() =>
+      applySaves(cloud.env, "tally", { session: "s", fields, names: {}, operations }),
+    );
+  };
+  await save(1, { farm: { type: "string", default: "" } }, { set: { farm: text } });
+  const renamed = { land: { type: "string", default: "", was: ["farm"] }, wins: { type: "int", default: 0 } };
+  await save(2, renamed, { add: { wins: 1 } });
+
+  const { values } = await cloud.invoke(() => readSaved(cloud.env, "tally", { players, sessions: [] }));
+  expect(players.map((player) => values.get(player))).toEqual(players.map(() => ({ land: text, wins: 1 })));
 });
 
 describe("bytes of unknown length", () => {

@@ -1,6 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
 import { type DrizzleD1Database, drizzle } from "drizzle-orm/d1";
+import { KB } from "../../room/limits.ts";
 import type { Env } from "../env.ts";
 
 export type Database = DrizzleD1Database;
@@ -22,7 +23,27 @@ export async function runBatch(env: Env, [first, ...others]: Statement[]): Promi
   if (first) await database(env).batch([first, ...others]);
 }
 
-/** Any number of values as a table with a `value` column. It takes one of the 100 parameters that D1 allows. */
+/** Characters of JSON in one parameter. D1 takes values of 2 MB, and a character may be three bytes. */
+const MAX_CHUNK_LENGTH = 600 * KB;
+
+export type Row = (string | number | null)[];
+
+/** The distinct rows, in groups that each fit in one parameter. */
+export function inChunks(rows: Row[]): Row[][] {
+  const chunks: Row[][] = [];
+  let length = Number.POSITIVE_INFINITY;
+  for (const [json, row] of new Map(rows.map((each) => [JSON.stringify(each), each]))) {
+    length += json.length;
+    if (length > MAX_CHUNK_LENGTH) {
+      chunks.push([]);
+      length = json.length;
+    }
+    chunks.at(-1)?.push(row);
+  }
+  return chunks;
+}
+
+/** Values as a table with a `value` column. It takes one of the 100 parameters that D1 allows; see `inChunks` for its size. */
 export function jsonRows(values: unknown[]): SQL {
   return sql`json_each(${JSON.stringify(values)})`;
 }

@@ -1,8 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
-import { KB } from "../../room/limits.ts";
 import type { SegmentFacts } from "../../room/protocol/segment-facts.ts";
 import type { Flag } from "../../room/protocol/session.ts";
-import { type Database, jsonRows, type Statement } from "./database.ts";
+import { type Database, inChunks, jsonRows, type Row, type Statement } from "./database.ts";
 import { MAX_LISTED } from "./listing.ts";
 import { flags, labels, players } from "./schema.ts";
 
@@ -10,28 +9,9 @@ import { flags, labels, players } from "./schema.ts";
 const MAX_LABELS = 1000;
 const MAX_LABEL_LENGTH = 128;
 const MAX_VIEW_ERROR_FLAGS = 10;
-/** Characters of JSON in one parameter. D1 takes values of 2 MB, and a character may be three bytes. */
-const MAX_CHUNK_LENGTH = 600 * KB;
-
-type Row = (string | number | null)[];
 
 function cut(text: string): string {
   return text.slice(0, MAX_LABEL_LENGTH);
-}
-
-/** The distinct rows, in groups that each fit in one parameter. */
-function inChunks(rows: Row[]): Row[][] {
-  const chunks: Row[][] = [];
-  let length = Number.POSITIVE_INFINITY;
-  for (const [json, row] of new Map(rows.map((each) => [JSON.stringify(each), each]))) {
-    length += json.length;
-    if (length > MAX_CHUNK_LENGTH) {
-      chunks.push([]);
-      length = json.length;
-    }
-    chunks.at(-1)?.push(row);
-  }
-  return chunks;
 }
 
 /** Each kind has its own limit, so that a flood of faults or of a client's errors cannot push out a report. */

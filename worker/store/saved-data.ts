@@ -6,7 +6,7 @@ import { parseExact, stringifyExact } from "../../room/exact-json.ts";
 import { randomName } from "../../room/names.ts";
 import type { Ranking, SaveBatch } from "../../room/protocol/players.ts";
 import type { Env } from "../env.ts";
-import { anyOf, database, jsonRows } from "./database.ts";
+import { anyOf, database, inChunks, jsonRows, runBatch } from "./database.ts";
 import { saveCursors, savedPlayers, savedValues } from "./schema.ts";
 
 /** A write fails when another room's got in between, and may have committed though it failed. Reading again tells which. */
@@ -88,28 +88,36 @@ async function tryToApply(
   // A version that has moved since it was read gives a null, which fails the whole batch.
   const nextVersion = sql`iif((select version from saved_players where game = ${game} and player = value ->> 0)
     is value ->> 2, ${randomName()}, null)`;
-  await db.batch([
-    db
-      .insert(savedPlayers)
-      .select(sql`select ${game}, value ->> 0, value ->> 1, ${nextVersion} from ${jsonRows(seen)} where true`)
-      .onConflictDoUpdate({
-        target: [savedPlayers.game, savedPlayers.player],
-        set: { name: sql`excluded.name`, version: sql`excluded.version` },
-      }),
-    db
-      .delete(savedValues)
-      .where(
-        sql`game = ${game} and (player, field) in (select old.value ->> 0, old.value ->> 1 from ${jsonRows(renamed)} as old)`,
-      ),
-    db
-      .insert(savedValues)
-      .select(
-        sql`select ${game}, value ->> 0, value ->> 1, value ->> 2, value ->> 3 from ${jsonRows(written)} where true`,
-      )
-      .onConflictDoUpdate({
-        target: [savedValues.game, savedValues.player, savedValues.field],
-        set: { value: sql`excluded.value`, score: sql`excluded.score` },
-      }),
+  await runBatch(env, [
+    ...inChunks(seen).map((chunk) =>
+      db
+        .insert(savedPlayers)
+        .select(
+          sql`select ${game}, value ->> 0, value ->> 1, ${nextVersion} from ${jsonRows(chunk)} where true`,
+        )
+        .onConflictDoUpdate({
+          target: [savedPlayers.game, savedPlayers.player],
+          set: { name: sql`excluded.name`, version: sql`excluded.version` },
+        }),
+    ),
+    ...inChunks(renamed).map((chunk) =>
+      db
+        .delete(savedValues)
+        .where(
+          sql`game = ${game} and (player, field) in (select old.value ->> 0, old.value ->> 1 from ${jsonRows(chunk)} as old)`,
+        ),
+    ),
+    ...inChunks(written).map((chunk) =>
+      db
+        .insert(savedValues)
+        .select(
+          sql`select ${game}, value ->> 0, value ->> 1, value ->> 2, value ->> 3 from ${jsonRows(chunk)} where true`,
+        )
+        .onConflictDoUpdate({
+          target: [savedValues.game, savedValues.player, savedValues.field],
+          set: { value: sql`excluded.value`, score: sql`excluded.score` },
+        }),
+    ),
     db
       .insert(saveCursors)
       .values({ session, tick })
