@@ -10,6 +10,9 @@ export const METER = "tickreelMeter";
 const TURNS = "tickreelTurns";
 const RUN = "tickreelRun";
 
+/** The rest of `Math` is pinned, and so computed in software. */
+const CHEAP_MATH = "abs ceil clz32 floor fround imul max min round sign sqrt trunc".split(" ");
+
 type Loop = Extract<Statement, { type: `${"For" | "ForIn" | "ForOf" | "While" | "DoWhile"}Statement` }>;
 
 function spend(steps: number): string {
@@ -35,7 +38,9 @@ function isCostly(node: AnyNode): boolean {
   return !(
     callee.type === "MemberExpression" &&
     callee.object.type === "Identifier" &&
-    callee.object.name === "Math"
+    callee.object.name === "Math" &&
+    callee.property.type === "Identifier" &&
+    CHEAP_MATH.includes(callee.property.name)
   );
 }
 

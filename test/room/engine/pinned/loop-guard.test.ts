@@ -14,6 +14,7 @@ test.each([
   "const list = [1]; for (let i = 0; i < list.length; i++) i = list.indexOf(2);",
   "const at = {}; for (let i = 0; i < 9; i--) at.i = i;",
   "const walls = Array(100).fill(0); while (!walls.some((wall) => wall > 1));",
+  "let x; do x = Math.random(); while (x < 2);",
   "outer: for (;;) try { for (;;) if (!world.get(1)) continue; } catch {}",
 ])("with the clock standing still, an endless loop is an error with its place: %s", async (loop) => {
   const run = await runOf(loop);
