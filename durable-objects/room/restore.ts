@@ -13,7 +13,7 @@ import type { RoomParts, Session } from "./parts.ts";
 const RESTART_GRACE_SECONDS = 10;
 
 const HANG =
-  "the runtime hung within a second after this tick, and was restarted; look for a regular expression or wasm that never returns";
+  "the runtime hung within a second after this tick, and was restarted; look for a loop, a regular expression or wasm that never returns";
 
 /** A socket that stayed open while the last instance of its room was put away. */
 export interface HibernatedSocket {

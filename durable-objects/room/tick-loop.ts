@@ -10,6 +10,8 @@ export class TickLoop {
   readonly #lastTick: () => number;
   #stepMs: number | null = null;
   #dueAt = 0;
+  /** What each tick of the last turn took. */
+  #tickMs = 0;
   #cancel = (): void => {};
   /** The tick that `play` is on its way to, while it runs. */
   #playingTo: number | undefined;
@@ -47,11 +49,15 @@ export class TickLoop {
   }
 
   async #fire(stepMs: number): Promise<void> {
-    const missed = Math.max(0, Math.floor((this.#clock.now() - this.#dueAt) / stepMs));
-    this.#dueAt += (1 + missed) * stepMs;
-    const ticks = 1 + Math.min(missed, Math.floor(MAX_CATCH_UP_MS / stepMs));
+    const startedAt = this.#clock.now();
+    const missed = Math.max(0, Math.floor((startedAt - this.#dueAt) / stepMs));
+    const owed = 1 + Math.min(missed, Math.floor(MAX_CATCH_UP_MS / stepMs));
+    // Many slow ticks in one turn would look like a hang, so the rest stay owed.
+    const ticks = Math.min(owed, 1 + Math.floor(MAX_CATCH_UP_MS / this.#tickMs));
+    this.#dueAt += (1 + missed - (owed - ticks)) * stepMs;
     this.#playingTo = this.#lastTick() + ticks;
     await this.#play(ticks);
+    this.#tickMs = Math.max(0, this.#clock.now() - startedAt) / ticks;
     this.#playingTo = undefined;
     this.#schedule();
   }

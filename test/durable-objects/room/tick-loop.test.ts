@@ -80,3 +80,28 @@ test("a clock that stalled ticks with the others again", async () => {
   await vi.advanceTimersByTimeAsync(450);
   expect(moments).toEqual([370, 400, 450]);
 });
+
+/** The turns of a 20 Hz loop over some seconds, where `msOf` says how long each tick takes. */
+async function turnsOf(seconds: number, msOf: (tick: number) => number) {
+  const turns: number[] = [];
+  let tick = 0;
+  const clock = { now: Date.now, after: (ms, callback) => clearTimeout.bind(null, setTimeout(callback, ms)) };
+  const play = async (ticks) => {
+    turns.push(ticks);
+    let ms = 0;
+    for (let left = ticks; left > 0; left--) ms += msOf(++tick);
+    if (ms > 0) await new Promise((resolve) => setTimeout(resolve, ms));
+  };
+  new TickLoop(clock, play, () => tick).setRate(20);
+  await vi.advanceTimersByTimeAsync(seconds * 1000);
+  return { turns, tick };
+}
+
+test("a game whose every tick is slow gives up the thread after each", async () => {
+  const { turns } = await turnsOf(3, () => 700);
+  expect(turns).toEqual([1, 1, 1, 1, 1]);
+});
+
+test("the time that one slow tick took is made up", async () => {
+  expect((await turnsOf(2, (tick) => (tick === 3 ? 240 : 0))).tick).toBe(40);
+});
