@@ -7,6 +7,6 @@ export const CALL_DEADLINE_MS = 30_000;
 export function pastDeadline(deadlineMs: number): TickreelError {
   return new TickreelError(
     "game-stuck",
-    `the game has not answered in ${deadlineMs / 1000} s; look for an endless loop in its wasm, a regular expression or a recursion`,
+    `the game has not answered in ${deadlineMs / 1000} s; look for an endless loop in its wasm, a regular expression or a recursion, or for ticks that are many times slower than its tick rate`,
   );
 }
