@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { MB } from "../../room/limits.ts";
 import { MIGRATIONS } from "../../worker/store/migrate.ts";
 import { putChunks } from "../../worker/store/objects.ts";
-import { applySaves, readSaved } from "../../worker/store/saved-data.ts";
+import { applySaves, rankPlayers, readSaved } from "../../worker/store/saved-data.ts";
 import { recordTally, startCloud } from "../support/cloud/tally.ts";
 import { linesOf, moved, trackOf } from "../support/ingest.ts";
 
@@ -51,6 +51,24 @@ test("a room full of players saves the most that each may in one tick, and keeps
 
   const { values } = await cloud.invoke(() => readSaved(cloud.env, "tally", { players, sessions: [] }));
   expect(players.map((player) => values.get(player))).toEqual(players.map(() => ({ land: text, wins: 1 })));
+});
+
+test("a player is ranked once, though a room on an older build has saved under the field's old name", async () => {
+  const { cloud } = await startCloud();
+  const int = { type: "int", default: 0 };
+  const win = (session, player, field, count) => {
+    const fields = { [field]: field === "wins" ? { ...int, was: ["won"] } : int };
+    const operations = [{ tick: 1, player, add: { [field]: count } }];
+    return cloud.invoke(() => applySaves(cloud.env, "tally", { session, fields, names: {}, operations }));
+  };
+  await win("a", "ann", "wins", 5);
+  await win("b", "ann", "won", 1);
+  await win("c", "bob", "won", 3);
+  const page = { names: ["wins", "won"], order: "desc", limit: 10 };
+  expect(await cloud.invoke(() => rankPlayers(cloud.env, "tally", page))).toMatchObject([
+    { player: "ann", value: 5 },
+    { player: "bob", value: 3 },
+  ]);
 });
 
 describe("bytes of unknown length", () => {

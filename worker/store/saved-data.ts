@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, inArray, isNotNull, sql } from "drizzle-orm";
+import { and, asc, desc, eq, inArray, isNotNull, or, sql } from "drizzle-orm";
 import type { StoredSaves } from "../../durable-objects/host.ts";
 import type { FieldValues } from "../../room/abi/seed.ts";
 import { applySave } from "../../room/engine/saved-data.ts";
@@ -145,12 +145,17 @@ export async function forgetPlayer(env: Env, game: string, player: string): Prom
   ]);
 }
 
-/** The best players by one field, which may be stored under any of these names. */
+/** The best players by one field, which may be stored under any of these names. Of a player's, the first counts, as in a room. */
 export async function rankPlayers(
   env: Env,
   game: string,
   { names, order, limit }: { names: string[]; order: "asc" | "desc"; limit: number },
 ): Promise<Ranking<unknown>[]> {
+  const underEachName = names.map((name, index) => {
+    const isFirst = sql`not exists (select 1 from saved_values as newer where newer.game = saved_values.game
+      and newer.player = saved_values.player and newer.field in ${anyOf(names.slice(0, index))})`;
+    return and(eq(savedValues.field, name), index > 0 ? isFirst : undefined);
+  });
   const rows = await database(env)
     .select({ player: savedValues.player, name: savedPlayers.name, value: savedValues.value })
     .from(savedValues)
@@ -158,7 +163,14 @@ export async function rankPlayers(
       savedPlayers,
       and(eq(savedPlayers.game, savedValues.game), eq(savedPlayers.player, savedValues.player)),
     )
-    .where(and(eq(savedValues.game, game), inArray(savedValues.field, names), isNotNull(savedValues.score)))
+    .where(
+      and(
+        eq(savedValues.game, game),
+        inArray(savedValues.field, names),
+        or(...underEachName),
+        isNotNull(savedValues.score),
+      ),
+    )
     .orderBy({ asc, desc }[order](savedValues.score))
     .limit(limit);
   return rows.map((row) => ({ ...row, value: parseExact(row.value) }));
