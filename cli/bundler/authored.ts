@@ -1,4 +1,7 @@
-import type { BuildOptions } from "esbuild";
+import { isUtf8 } from "node:buffer";
+import { readFile } from "node:fs/promises";
+import { relative, sep } from "node:path";
+import type { BuildOptions, Plugin } from "esbuild";
 import { TickreelError } from "../../room/errors.ts";
 import type { Script } from "../../room/sandbox/script.ts";
 import { type Advice, bundle } from "./bundle.ts";
@@ -18,13 +21,28 @@ export interface Authored {
   source: Record<string, string>;
 }
 
+/** Refuses an author's file in another encoding, where esbuild would put U+FFFD for each letter that it cannot read. */
+function onlyUtf8(dir: string): Plugin {
+  return {
+    name: "utf-8",
+    setup(build) {
+      build.onLoad({ filter: CODE_FILE, namespace: "file" }, async ({ path, with: { type } }) => {
+        const file = relative(dir, path).replaceAll(sep, "/");
+        if (type === "bytes" || !isAuthors(dir, file) || isUtf8(await readFile(path))) return undefined;
+        return { errors: [{ text: `${file} is not UTF-8 text; save it as UTF-8` }] };
+      });
+    },
+  };
+}
+
 /** Bundles an author's entry with all that it imports. */
 export async function bundleAuthored(
   dir: string,
   options: BuildOptions,
   advice?: Advice[],
 ): Promise<Authored> {
-  const bundled = await bundle(dir, { ...options, keepNames: true, sourcemap: "external" }, advice);
+  const plugins = [...(options.plugins ?? []), onlyUtf8(dir)];
+  const bundled = await bundle(dir, { ...options, plugins, keepNames: true, sourcemap: "external" }, advice);
   const { script, texts } = readBundle(bundled);
   const own = (file: string): boolean => isAuthors(dir, file);
   const source = Object.fromEntries([...texts].filter(([file]) => own(file) && CODE_FILE.test(file)));

@@ -184,6 +184,18 @@ describe("what cannot be built", () => {
       "invalid-game",
       ["game.ts:2: early"],
     ],
+    [
+      "a file in Windows-1252",
+      { "game.ts": Buffer.from(gameSource('world.globals.out = "café";'), "latin1") },
+      "build-failed",
+      ["game.ts is not UTF-8"],
+    ],
+    [
+      "an imported file in UTF-16",
+      { "game.ts": 'import "./a/b.json";', "a/b.json": Buffer.from("\ufeff[]", "utf16le") },
+      "build-failed",
+      ["a/b.json is not UTF-8"],
+    ],
     ["an empty file", { "game.ts": "" }, "invalid-game", ["export default defineGame"]],
     [
       "no default export",
