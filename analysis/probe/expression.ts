@@ -72,7 +72,7 @@ export function parseExpression(typed: string): Expression {
     const message = `the expression has ${typed.length} characters, over the limit of ${MAX_LENGTH}`;
     throw new TickreelError("too-large", message);
   }
-  const text = typed.replace(/;\s*$/, "");
+  const text = typed.replace(/\r\n?/g, "\n").replace(/;\s*$/, "");
   requireOneExpression(text);
   const script = new Script(`(${text}\n)`, []);
   const shorthands = new Set<number>();

@@ -69,7 +69,7 @@ export class Names {
   inScope(offset: number): string[] {
     const locals = this.#localsAt(offset).filter((variable) => variable.defs.length > 0);
     const names = [...locals.map((variable) => this.#nameOf(variable)), ...this.#ofFile.keys()];
-    return [...new Set(names)].filter((name) => !name.startsWith("tickreel"));
+    return [...new Set(names)].filter((name) => !/^tickreel|_(default|exports)\d*$/.test(name));
   }
 
   /** What a name means at an offset, if anything. */

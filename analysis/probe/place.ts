@@ -1,12 +1,12 @@
 import { z } from "zod";
 
-/** A line of the game's source, as in `game.ts:32`. */
-export const placeSchema = z
-  .string()
-  .regex(/^.+:[1-9]\d{0,8}$/, "Expected a file and a line, such as game.ts:32");
+const PLACE = /^(.+?):([1-9]\d{0,8})(?::\d+)?$/;
+
+/** A line of the game's source, as in `game.ts:32`. A column after it, as editors and stack traces give, is ignored. */
+export const placeSchema = z.string().regex(PLACE, "Expected a file and a line, such as game.ts:32");
 
 /** The two parts of a text that fits `placeSchema`. */
 export function splitPlace(place: string): { file: string; line: number } {
-  const colon = place.lastIndexOf(":");
-  return { file: place.slice(0, colon), line: Number(place.slice(colon + 1)) };
+  const [, file = "", line] = PLACE.exec(place) ?? [];
+  return { file, line: Number(line) };
 }

@@ -32,7 +32,8 @@ export const MAX_BOTS = 1000;
 
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    // Text from `$(cat file)` keeps the file's byte-order mark, which `trim` counts as a space.
+    return JSON.parse(text.trim());
   } catch (error) {
     throw new InvalidArgumentError(`Expected JSON, with its names in double quotes: ${messageOf(error)}.`);
   }

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { placeSchema, splitPlace } from "../../../analysis/probe/place.ts";
 import { probe } from "../../../analysis/probe/probe.ts";
 import { buildGame } from "../../../cli/bundler/build-game.ts";
 import { loadInNode } from "../../../cli/sandbox/node.ts";
@@ -162,10 +163,19 @@ test.each([
   ["box.x +", "at column 8 of the expression: it ends too early"],
   ["1), evil(), (2", "at column 2 of the expression: expected the expression's end"],
   ["1 +\n gian", /line 2, column 2 of the expression: gian is not defined at game.ts:21, which has gain/],
+  ["1 +\r\n gian\r\n", /line 2, column 2 .*\n {3}gian\n {3}\^$/],
+  ["game_defualt", /which has (?!.*game_)/],
   ["goal", `goal has no value until line ${lineOf("const goal")} has run`],
   ['import("x")', "sees only what the game's code sees"],
 ])("a bad expression gets its position: %j", async (print, message) => {
   await expect(ask("box.x += gain", print)).rejects.toThrow(message);
+});
+
+test.each([
+  ["game.ts:32:5", "game.ts"],
+  ["C:\\games\\game.ts:32", "C:\\games\\game.ts"],
+])("the place %s is read as an editor means it", (place, file) => {
+  expect(splitPlace(placeSchema.parse(place))).toEqual({ file, line: 32 });
 });
 
 test("an expression of absurd length is refused", async () => {

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { parseJson } from "../../../cli/terminal/options.ts";
 import { fixtureGame, runCli, scratchFolder } from "../../support/cli.ts";
 import { query } from "../../support/duckdb.ts";
 import { copyGame, lineOf } from "../../support/game-copy.ts";
@@ -133,4 +134,8 @@ test("--lag reports each correction's cause and the line of a hidden read, and e
     "60 a walker x 50 other-player",
   ]);
   expect((await runCli(["verify", "out.tickreel"], { cwd: run.cwd })).code).toBe(0);
+});
+
+test("--options reads JSON that came from a file with a byte-order mark", () => {
+  expect(parseJson('\ufeff{"laps":4}\r')).toEqual({ laps: 4 });
 });
