@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { encodeBuild } from "../../room/sandbox/build.ts";
+import { roomServices } from "../../worker/rooms/services.ts";
 import { ensureStarted } from "../../worker/start.ts";
 import { MIGRATIONS } from "../../worker/store/migrate.ts";
 import { Cloud } from "../support/cloud/cloud.ts";
@@ -49,6 +50,12 @@ test("isolates that start at once apply each migration once", async ({ onTestFin
     Object.keys(MIGRATIONS),
   );
   expect(cloud.printed).toEqual([]);
+});
+
+test("a local room that wakes before any request finds the database migrated", async ({ onTestFinished }) => {
+  const cloud = new Cloud(tally, { access: "local" });
+  onTestFinished(() => cloud.close());
+  await expect(cloud.time.run(roomServices(cloud.env).heartbeat("k3x9"))).resolves.toBeUndefined();
 });
 
 test.each([
