@@ -55,7 +55,7 @@ export async function playOnBuild(
   const { description } = build.info;
   requireComparable(sandbox.info.description, description);
   const other = frameSandbox(build, signal);
-  const tick = player.playable(player.shown.peek().tick);
+  const tick = player.playable(player.playhead);
   const stretch = stretchAt(coverageOf(stream), tick, stream.header.session);
   const start = await startAt(stream, stretch);
   const range = { fromTick: stretch.fromTick, toTick: stretch.toTick };

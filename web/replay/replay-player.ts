@@ -52,6 +52,11 @@ export class ReplayPlayer {
     this.tickRate = stream.header.tickRate;
   }
 
+  /** The tick that is on show, or is about to be. */
+  get playhead(): number {
+    return Math.floor(this.#position);
+  }
+
   /** The nearest tick that can be replayed. From inside a gap, that is the next one in this direction. */
   playable(tick: number, backward = false): number {
     const { stretches } = this.#playback.coverage;
@@ -74,7 +79,7 @@ export class ReplayPlayer {
   /** Pauses, and moves by some ticks either way. */
   step(ticks: number): void {
     this.#stop();
-    const from = Math.floor(this.#position);
+    const from = this.playhead;
     const to = this.playable(from + ticks, ticks < 0);
     this.#go(to, to !== from + 1);
   }
@@ -88,7 +93,7 @@ export class ReplayPlayer {
       this.#animation = requestAnimationFrame(advance);
       const seconds = Math.min(nowMs - (lastMs ?? nowMs), MAX_FRAME_MS) / 1000;
       lastMs = nowMs;
-      const from = Math.floor(this.#position);
+      const from = this.playhead;
       const position = this.#position + seconds * this.tickRate * this.speed.value;
       const tick = this.playable(Math.floor(position));
       if (tick >= this.playable(this.range.toTick)) this.#stop();
@@ -101,7 +106,7 @@ export class ReplayPlayer {
 
   pause(): void {
     this.#stop();
-    this.#go(Math.floor(this.#position), false);
+    this.#go(this.playhead, false);
   }
 
   toggle(): void {
@@ -112,7 +117,7 @@ export class ReplayPlayer {
   lookAs(viewer: string | null): void {
     this.scene.withdraw();
     this.viewer.value = viewer;
-    this.#seek(Math.floor(this.#position));
+    this.#seek(this.playhead);
   }
 
   /** Shows whatever tick and point of view another player shows, until the result is called. */
