@@ -94,6 +94,7 @@ class LineReader {
   async *scan(): AsyncGenerator<LineAddress & { json: unknown }> {
     for await (const { start, member } of scanMembers(this.#source, MAX_MEMBER_BYTES)) {
       const lines = linesOf(member, start);
+      this.#latest = { start, lines };
       if (!lines) this.#countDamage();
       for (const [line, text] of lines?.entries() ?? []) {
         const json = parseLine(text);
@@ -194,11 +195,17 @@ export async function openRecording(file: Uint8Array | ByteSource): Promise<Reco
     const address = segments.get(seq);
     return address && reader.at(address);
   };
+  // A replay asks for its first segment several times over, and a short session has no other.
+  let latest: { seq: number; segment: Segment | undefined } | undefined;
   const stream: Stream = {
     game,
     header,
     index: Array.from(segments.values(), (segment) => refOf(segment.header)).sort((a, b) => a.seq - b.seq),
-    segment: (seq) => unlessMalformed<Segment>(async () => parseSegment(await segmentJson(seq))),
+    async segment(seq) {
+      if (latest?.seq !== seq)
+        latest = { seq, segment: await unlessMalformed(async () => parseSegment(await segmentJson(seq))) };
+      return latest.segment;
+    },
     async *tracks(): AsyncGenerator<TrackSegment> {
       for (const address of tracks) {
         const track = await unlessMalformed(async () => parseTrack(await reader.at(address)));
