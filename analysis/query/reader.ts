@@ -78,10 +78,10 @@ export class SessionReader {
     await this.#checkLastTicks();
     const readable = { header, index: index.filter(({ seq }) => !this.#damaged.has(seq)) };
     const coverage = coverageOf(readable);
-    const [gaps, complete] = [coverage.gaps, completeButForGaps(readable, coverage)];
+    const complete = completeButForGaps(readable, coverage);
     const flagged = this.session.flags?.filter(({ kind }) => kind === "divergence") ?? [];
     return [
-      ...fidelityWarnings({ ...this.#playback.fidelity, gaps, complete }),
+      ...fidelityWarnings({ ...this.#playback.fidelity, gaps: coverage.gaps, complete }),
       ...flagged.map(({ tick, message }) => `the session diverges in replay at tick ${tick}: ${message}`),
     ];
   }

@@ -37,7 +37,8 @@ export function judgeExample(result: CheckResult, bugs: Bug[], invariants: strin
     return again ? `Bug ${id} is back. ${oneLine(failureText(again))}` : [];
   });
   // A fault that ends the game first would hide them.
-  const stop = failures.find(({ fatal, tick }) => fatal && tick <= lastTickOf(bugs));
+  const lastTick = lastTickOf(bugs);
+  const stop = failures.find(({ fatal, tick }) => fatal && tick <= lastTick);
   if (stop && returns.length === 0) returns.push(`The example was cut short. ${oneLine(failureText(stop))}`);
   const ok = returns.length === 0;
   const untried = bugs

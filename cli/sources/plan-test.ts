@@ -1,5 +1,5 @@
 import type { Failure } from "../../room/abi/entry.ts";
-import { coverageOf, readSegments, type Stream, stretchAt } from "../../room/recording/stream.ts";
+import { coverageOf, firstFailure, type Stream, stretchAt } from "../../room/recording/stream.ts";
 import { checkInvariants } from "../../room/replay/check.ts";
 import { requireSameGame } from "../../room/replay/other-code.ts";
 import { findFieldDifference } from "../../room/replay/pinpoint.ts";
@@ -16,15 +16,6 @@ export interface TestPlan {
   warnings: string[];
 }
 
-async function recordedFailure(stream: Stream, fromTick: number): Promise<Failure | undefined> {
-  for await (const { failures } of readSegments(stream)) {
-    // What fails in the first tick has already failed in the keyframe, unless that tick is `setup`.
-    const failure = failures.find(({ tick }) => tick > fromTick || tick === 0);
-    if (failure) return failure;
-  }
-  return undefined;
-}
-
 /** Plays an extract on the code that its test will run on, which may have invariants that the recorded build lacked. */
 export async function planTest(stream: Stream, sandbox: Sandbox, folder: string): Promise<TestPlan> {
   const { sandbox: other } = await loadOwnGame(folder);
@@ -34,7 +25,8 @@ export async function planTest(stream: Stream, sandbox: Sandbox, folder: string)
   const { failures, warnings } = await checkInvariants(stream, other);
   const [current] = failures;
   if (current) return { failure: current, outlook: "fails until the game is fixed", warnings };
-  const failure = await recordedFailure(stream, fromTick);
+  // What fails in the first tick has already failed in the keyframe, unless that tick is `setup`.
+  const failure = await firstFailure(stream, { fromTick: fromTick === 0 ? 0 : fromTick + 1 });
   if (failure)
     return { failure, outlook: "passes, since this code no longer has the recorded failure", warnings };
 

@@ -1,3 +1,4 @@
+import type { Failure } from "../abi/entry.ts";
 import { TickreelError } from "../errors.ts";
 import type { Segment, SegmentHeader } from "./segment.ts";
 import type { TrackCut, TrackSegment } from "./track.ts";
@@ -126,4 +127,14 @@ export async function* readSegments(stream: Stream, range: Partial<TickRange> = 
     const segment = await stream.segment(seq);
     if (segment) yield segment;
   }
+}
+
+/** The first failure that was recorded in a range. */
+export async function firstFailure(stream: Stream, range: Partial<TickRange>): Promise<Failure | undefined> {
+  const { fromTick = 0, toTick = Number.POSITIVE_INFINITY } = range;
+  for await (const { failures } of readSegments(stream, range)) {
+    const failure = failures.find(({ tick }) => tick >= fromTick && tick <= toTick);
+    if (failure) return failure;
+  }
+  return undefined;
 }

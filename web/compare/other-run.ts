@@ -1,12 +1,6 @@
 import type { ViewFiles } from "../../client/mount/messages.ts";
 import type { Failure } from "../../room/abi/entry.ts";
-import {
-  coverageOf,
-  readSegments,
-  type Stream,
-  stretchAt,
-  type TickRange,
-} from "../../room/recording/stream.ts";
+import { coverageOf, firstFailure, stretchAt, type TickRange } from "../../room/recording/stream.ts";
 import type { Difference } from "../../room/replay/difference.ts";
 import { requireComparable, requireInputs } from "../../room/replay/other-code.ts";
 import { findFieldDifference } from "../../room/replay/pinpoint.ts";
@@ -33,14 +27,6 @@ export interface OtherRun {
   failure: Failure | undefined;
   recordedFailure: Failure | undefined;
   warnings: string[];
-}
-
-async function firstFailure(stream: Stream, range: TickRange): Promise<Failure | undefined> {
-  for await (const { failures } of readSegments(stream, range)) {
-    const failure = failures.find(({ tick }) => tick >= range.fromTick && tick <= range.toTick);
-    if (failure) return failure;
-  }
-  return undefined;
 }
 
 /** Play cannot pass a gap, so of a session that has one, it plays the ticks around the one on show. */

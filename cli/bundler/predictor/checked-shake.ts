@@ -2,7 +2,7 @@ import type { AnyNode } from "acorn";
 import type { Variable } from "eslint-scope";
 import type { GameCode } from "../game-code.ts";
 import { isAuthors } from "../line-table.ts";
-import { constantValueOf, contains, keyOf, type Range, refuseAt, unfrozen } from "./literals.ts";
+import { constantValueOf, contains, keyOf, type Range, refuseAt, startOf, unfrozen } from "./literals.ts";
 import { isAlike, isPlainData, type LoadedValues, loadValues } from "./loaded-values.ts";
 import type { Pruning } from "./prune.ts";
 import { Shaken } from "./shake.ts";
@@ -11,8 +11,6 @@ import { Shaken } from "./shake.ts";
  * A statement that reads a shared map may change it, and then clients need it; or it may place the treasure, and then
  * they must not get it. The code alone does not always tell, so the game is loaded with and without such statements.
  */
-
-const startOf = ({ identifiers }: Variable): number => identifiers[0]?.range?.[0] ?? 0;
 
 /** The variables that the shaken script leaves with other values than the whole one does. */
 function findChanged(

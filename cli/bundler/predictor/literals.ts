@@ -10,6 +10,15 @@ export function contains(outer: Range, inner: Range): boolean {
   return outer.start <= inner.start && inner.end <= outer.end;
 }
 
+/** Where a variable's name stands in its declaration. */
+export function startOf({ identifiers }: Variable): number {
+  return identifiers[0]?.range?.[0] ?? 0;
+}
+
+export function isDeclaredIn({ start, end }: Range, variable: Variable): boolean {
+  return start <= startOf(variable) && startOf(variable) < end;
+}
+
 export function isFunction({ type }: AnyNode): boolean {
   return (
     type === "FunctionDeclaration" || type === "FunctionExpression" || type === "ArrowFunctionExpression"

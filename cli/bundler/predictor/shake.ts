@@ -2,7 +2,17 @@ import type { AnyNode, AssignmentProperty, Identifier, Property } from "acorn";
 import { findNodeAt } from "acorn-walk";
 import type { Variable } from "eslint-scope";
 import { replace, Script } from "../../../room/sandbox/script.ts";
-import { constantValueOf, contains, isFunction, keyOf, type Range, rangeOf, unfrozen } from "./literals.ts";
+import {
+  constantValueOf,
+  contains,
+  isDeclaredIn,
+  isFunction,
+  keyOf,
+  type Range,
+  rangeOf,
+  startOf,
+  unfrozen,
+} from "./literals.ts";
 import { type Unit, type Use, unitsOf } from "./uses.ts";
 
 /*
@@ -199,8 +209,7 @@ export class Shaken {
     let value = constantValueOf(variable);
     while (value?.type === "MemberExpression") value = value.object;
     const whole = value?.type === "Identifier" ? this.#script.variableOf(value) : undefined;
-    const isEarlier =
-      (whole?.identifiers[0]?.range?.[0] ?? Infinity) < (variable.identifiers[0]?.range?.[0] ?? 0);
+    const isEarlier = (whole?.identifiers[0]?.range?.[0] ?? Infinity) < startOf(variable);
     return whole && isEarlier ? this.#liveWholeOf(whole) : undefined;
   }
 
@@ -214,13 +223,13 @@ export class Shaken {
         (part): part is AssignmentProperty => keyOf(part) !== undefined,
       );
       if (named.length < only.id.properties.length) return [];
-      const isIn = ({ identifiers: [name] }: Variable, { start, end }: Range): boolean =>
-        start <= (name?.range?.[0] ?? 0) && (name?.range?.[0] ?? 0) < end;
-      const unused = named.filter((part) => !declares.some((one) => isIn(one, part) && used.has(one)));
+      const unused = named.filter(
+        (part) => !declares.some((one) => isDeclaredIn(part, one) && used.has(one)),
+      );
       const left = new Set(named.filter((part) => !unused.includes(part)).map(keyOf));
       if (left.size === 0) return [];
       for (const variable of declares)
-        if (unused.some((part) => isIn(variable, part))) this.live.delete(variable);
+        if (unused.some((part) => isDeclaredIn(part, variable))) this.live.delete(variable);
       const source = uses.find(({ node }) => node.start === only.init?.start);
       if (source?.parts.every((path) => path.length > 0) && source.parts.length > 1)
         source.parts = source.parts.filter((path) => left.has(path.at(-1)));

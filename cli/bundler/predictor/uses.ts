@@ -2,7 +2,7 @@ import type { AnyNode, Identifier, Statement } from "acorn";
 import { fullAncestor } from "acorn-walk";
 import type { Variable } from "eslint-scope";
 import { calleeName, type Script } from "../../../room/sandbox/script.ts";
-import { constantValueOf, contains, isFunction, keyOf } from "./literals.ts";
+import { constantValueOf, isDeclaredIn, isFunction, keyOf } from "./literals.ts";
 
 const MUTATORS = /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|set|add|delete|clear)$/;
 /** Calls that change their first argument. */
@@ -76,10 +76,7 @@ function partsReached(path: AnyNode[], names: string[] = []): Use["parts"] {
 
 /** The name of the outermost function on a path that `variable` is declared outside of. */
 function closureOver(variable: Variable, path: AnyNode[]): string | undefined {
-  const declaredAt = variable.identifiers[0]?.range?.[0] ?? 0;
-  const at = path.findIndex(
-    (node) => isFunction(node) && !contains(node, { start: declaredAt, end: declaredAt }),
-  );
+  const at = path.findIndex((node) => isFunction(node) && !isDeclaredIn(node, variable));
   return keyOf(path[at - 1]) ?? Object(path[at]).id?.name ?? Object(path[at - 1]).id?.name;
 }
 
