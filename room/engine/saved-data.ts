@@ -7,7 +7,7 @@ import { exactBytes } from "../exact-json.ts";
 import { freezeDeep } from "../freeze.ts";
 import { KB, MAX_FORMER_PLAYERS, MAX_SAVED_BYTES } from "../limits.ts";
 import { renameFields } from "./migration.ts";
-import { readStoredValues } from "./stored-values.ts";
+import { readStoredValue, readStoredValues } from "./stored-values.ts";
 import { checkBounds, copyAs, Misfit, showValue } from "./values.ts";
 
 /** What one call of `world.save` asks for. */
@@ -26,25 +26,18 @@ const VERBS = {
 // Its keys are those of the literal above.
 const VERB_NAMES = Object.keys(VERBS) as (keyof typeof VERBS)[];
 
-/** What a room reads for a stored value: the default, if there is none of the field's type. */
-function startOf(field: FieldDescription | undefined, stored: unknown): unknown {
-  try {
-    return field ? copyAs(field.type, stored, "") : stored;
-  } catch {
-    return field?.default;
-  }
-}
-
 /**
  * A player's values after one operation, which the engine has checked. The engine and the platform's store
  * both use this, so that they agree. A field that `values` lacks starts from its default.
  */
 export function applySave(fields: FieldDescriptions, values: FieldValues, changes: SaveChanges): FieldValues {
   const stored = renameFields(values, fields);
+  const before = (name: string): unknown =>
+    fields[name] ? readStoredValue(fields[name], stored, name, "saved", () => {}) : stored[name];
   const changed = new Map<string, unknown>();
   for (const verb of VERB_NAMES) {
     for (const [name, given] of Object.entries(changes[verb] ?? {})) {
-      const current = verb === "set" ? given : (changed.get(name) ?? startOf(fields[name], stored[name]));
+      const current = verb === "set" ? given : (changed.get(name) ?? before(name));
       // See VERBS.
       changed.set(name, VERBS[verb](current as number, given as number));
     }
