@@ -1,6 +1,7 @@
 import type { AnyNode, Identifier, Node } from "acorn";
 import type { Variable } from "eslint-scope";
 import { TickreelError } from "../../../room/errors.ts";
+import { declarationsOf } from "../../../room/sandbox/as-written.ts";
 import { calleeName, type Script } from "../../../room/sandbox/script.ts";
 
 /** A stretch of a script. */
@@ -11,8 +12,8 @@ export function contains(outer: Range, inner: Range): boolean {
 }
 
 /** Where a variable's name stands in its declaration. */
-export function startOf({ identifiers }: Variable): number {
-  return identifiers[0]?.range?.[0] ?? 0;
+export function startOf(variable: Variable): number {
+  return declarationsOf(variable)[0]?.start ?? 0;
 }
 
 export function isDeclaredIn({ start, end }: Range, variable: Variable): boolean {

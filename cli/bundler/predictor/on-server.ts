@@ -1,6 +1,6 @@
 import type { AnyNode, CallExpression, Identifier, Node } from "acorn";
 import { findNodeAt, full } from "acorn-walk";
-import type { Variable } from "eslint-scope";
+import { declarationsOf } from "../../../room/sandbox/as-written.ts";
 import type { Script } from "../../../room/sandbox/script.ts";
 import { contains, isFunction, keyOf, type Range } from "./literals.ts";
 
@@ -37,10 +37,12 @@ function plainlyDeclared(statement: AnyNode): Identifier | undefined {
 
 /** Adds to `cuts` the constants and functions, declared inside a function, that only code in `cuts` uses. */
 function cutLocals(script: Script, cuts: Range[]): void {
-  const variables = new Map<unknown, Variable>(
+  const variables = new Map(
     script.scopes
       .filter((scope) => scope !== script.moduleScope)
-      .flatMap((scope) => scope.variables.map((variable) => [variable.identifiers[0], variable] as const)),
+      .flatMap((scope) =>
+        scope.variables.map((variable) => [declarationsOf(variable)[0], variable] as const),
+      ),
   );
   const locals = new Map<Node, Range[]>();
   full(script.program, (node) => {
@@ -78,8 +80,8 @@ export function findServerBlocks(script: Script): ServerBlocks {
   // After `const { onServer } = world`, each use of that variable is a use of the method.
   for (const pattern of patterns) if (pattern.type !== "Identifier") mentions.add(pattern);
   for (const variable of script.scopes.flatMap(({ variables }) => variables)) {
+    if (!declarationsOf(variable).some((declared) => patterns.has(declared))) continue;
     // eslint-scope hands back acorn's own nodes, under ESTree's types.
-    if (!variable.identifiers.some((declared) => patterns.has(declared as AnyNode))) continue;
     for (const use of variable.references) if (!use.init) mentions.add(use.identifier as AnyNode);
   }
   for (const { callee, arguments: given } of calls) {

@@ -1,6 +1,7 @@
 import type { AnyNode, AssignmentProperty, Identifier, Property } from "acorn";
 import { findNodeAt } from "acorn-walk";
 import type { Variable } from "eslint-scope";
+import { declarationsOf } from "../../../room/sandbox/as-written.ts";
 import { replace, Script } from "../../../room/sandbox/script.ts";
 import {
   constantValueOf,
@@ -209,8 +210,8 @@ export class Shaken {
     let value = constantValueOf(variable);
     while (value?.type === "MemberExpression") value = value.object;
     const whole = value?.type === "Identifier" ? this.#script.variableOf(value) : undefined;
-    const isEarlier = (whole?.identifiers[0]?.range?.[0] ?? Infinity) < startOf(variable);
-    return whole && isEarlier ? this.#liveWholeOf(whole) : undefined;
+    const declared = whole && declarationsOf(whole)[0];
+    return declared && declared.start < startOf(variable) ? this.#liveWholeOf(whole) : undefined;
   }
 
   /** Of `const { speed, answer } = RULES`, the names that nothing uses. Such a statement reads only the others. */

@@ -1,6 +1,7 @@
 import type { AnyNode, Identifier, Statement } from "acorn";
 import { fullAncestor } from "acorn-walk";
 import type { Variable } from "eslint-scope";
+import { declarationsOf } from "../../../room/sandbox/as-written.ts";
 import { calleeName, type Script } from "../../../room/sandbox/script.ts";
 import { constantValueOf, isDeclaredIn, isFunction, keyOf } from "./literals.ts";
 
@@ -89,7 +90,7 @@ function unitOf(script: Script, statement: Statement, globals: Set<unknown>): Un
     const isObject = parent?.type === "MemberExpression" && parent.object === node;
     if (node.type === "Identifier" && (globals.has(node) || variable?.scope === script.moduleScope)) {
       // A variable's own name, where it is declared, uses nothing.
-      if (variable?.identifiers.some(({ range }) => range?.[0] === node.start)) return;
+      if (variable && declarationsOf(variable).some(({ start }) => start === node.start)) return;
       unit.uses.push({
         node,
         variable,
@@ -120,8 +121,8 @@ export function unitsOf(script: Script): Unit[] {
   const globals = new Set(script.moduleScope.through.map(({ identifier }) => identifier));
   const units = script.statements.slice(0, -1).map((statement) => unitOf(script, statement, globals));
   for (const variable of script.moduleScope.variables) {
-    for (const { range } of variable.identifiers) {
-      units.findLast(({ statement }) => statement.start <= (range?.[0] ?? 0))?.declares.push(variable);
+    for (const { start } of declarationsOf(variable)) {
+      units.findLast(({ statement }) => statement.start <= start)?.declares.push(variable);
     }
   }
   return units;
